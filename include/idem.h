@@ -1,0 +1,15 @@
+// Idem: deterministic fixed-point physics. This header gathers all the others.
+#ifndef IDEM_H
+#define IDEM_H
+
+#include "idem/base.h"
+#include "idem/body.h"
+#include "idem/draw.h"
+#include "idem/events.h"
+#include "idem/geometry.h"
+#include "idem/query.h"
+#include "idem/shape.h"
+#include "idem/types.h"
+#include "idem/world.h"
+
+#endif

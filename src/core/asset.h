@@ -1,0 +1,43 @@
+// Assets: immutable, counted, and hashed once.
+//
+// An asset is its canonical bytes, which are little-endian and all that a file keeps of it. Its type checks
+// them and derives the form that the engine works with.
+#ifndef IDEM_CORE_ASSET_H
+#define IDEM_CORE_ASSET_H
+
+#include "core/memory.h"
+#include "idem/geometry.h"
+
+#include <stdatomic.h>
+
+// Permanent.
+enum asset_id { ASSET_HULL2 = 1, ASSET_CHAIN = 2, ASSET_HULL3 = 3, ASSET_MESH = 4, ASSET_HEIGHT_FIELD = 5 };
+
+struct asset_type {
+    uint32_t id;
+    const char *name;
+    int dimensions;
+    idem_geometry_kind kind;
+    // Checks the bytes, which are untrusted, and sets `derived` to one block from the asset's allocator.
+    idem_status (*derive)(idem_asset *asset, idem_error *error);
+};
+
+struct idem_asset {
+    atomic_uint references;
+    const struct asset_type *type;
+    idem_allocator allocator;
+    uint64_t hash; // of the bytes
+    const unsigned char *bytes;
+    size_t size;
+    void *derived; // released with the asset, also if `derive` fails
+    size_t derived_size;
+};
+
+// Copies the bytes. The caller holds the one reference.
+idem_status idm_asset_create(const struct asset_type *type, const void *bytes, size_t size,
+                             const idem_allocator *allocator, idem_asset **asset, idem_error *error);
+
+// By content, never by hash alone.
+bool idm_asset_equal(const idem_asset *a, const idem_asset *b);
+
+#endif

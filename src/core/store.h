@@ -1,0 +1,47 @@
+// A store: all the tables of one world, or of one checkpoint, and the assets that they refer to.
+#ifndef IDEM_CORE_STORE_H
+#define IDEM_CORE_STORE_H
+
+#include "core/asset.h"
+#include "core/table.h"
+
+// Ids below FIRST_CACHE_ID are of state, and permanent: core has 1 to 3, dynamics 4 to 39, terrain 40 to 49,
+// character 50 to 55 and replay 56 to 63. Those of caches may change.
+enum { TABLE_ASSET_SLOTS = 1, FIRST_CACHE_ID = 64, CACHE_ASSET_POINTERS = 64, TABLE_ID_LIMIT = 96 };
+
+extern const struct table_type idm_asset_slots_table, idm_asset_pointers_table;
+
+typedef uint64_t hash_function(const void *bytes, size_t size);
+
+// XXH3, 64 bits, in code for any processor.
+uint64_t idm_hash_bytes(const void *bytes, size_t size);
+
+struct lineage;
+
+// Its tables point at its allocator, so it is not moved but by idm_store_swap.
+struct store {
+    struct table tables[TABLE_ID_LIMIT]; // by id; those that were not added have no type
+    uint8_t ids[TABLE_ID_LIMIT];         // of those that were, rising
+    uint32_t table_count;
+    idem_allocator allocator;
+    struct lineage *lineage; // whose stamps these are
+};
+
+// Neither allocates.
+void idm_store_init(struct store *store, const idem_allocator *allocator);
+void idm_store_add_table(struct store *store, const struct table_type *type);
+
+void idm_store_free(struct store *store);
+void idm_store_swap(struct store *a, struct store *b);
+
+// Hashes the pages that changed with `hash`, any build of idm_hash_bytes, and combines all. No allocation.
+uint64_t idm_store_hash(struct store *store, hash_function *hash);
+
+// Asset slots. Equal assets share one, which counts its users and is freed with the last.
+bool idm_store_reserve_asset(struct store *store);                           // room for one more
+uint32_t idm_store_find_asset(const struct store *store, const idem_asset *asset); // or NO_INDEX
+uint32_t idm_store_use_asset(struct store *store, const idem_asset *asset);  // after reserving
+void idm_store_drop_asset(struct store *store, uint32_t slot);
+const idem_asset *idm_store_asset(const struct store *store, uint32_t slot);
+
+#endif
