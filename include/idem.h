@@ -2,6 +2,7 @@
 #ifndef IDEM_H
 #define IDEM_H
 
+#include "idem/assets2.h"
 #include "idem/base.h"
 #include "idem/body.h"
 #include "idem/draw.h"
