@@ -7,10 +7,13 @@
 #include "idem/body.h"
 #include "idem/draw.h"
 #include "idem/events.h"
+#include "idem/fx.h"
 #include "idem/geometry.h"
 #include "idem/query.h"
+#include "idem/random.h"
 #include "idem/shape.h"
 #include "idem/types.h"
+#include "idem/vec.h"
 #include "idem/world.h"
 
 #endif

@@ -6,7 +6,7 @@
 #define IDEM_CORE_FX_H
 
 #include "core/wide.h"
-#include "idem/types.h"
+#include "idem/fx.h"
 
 #define FX_ONE IDEM_FX_ONE
 #define FX_INT(whole) ((idem_fx)(whole)*FX_ONE)

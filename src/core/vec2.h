@@ -3,6 +3,7 @@
 #define IDEM_CORE_VEC2_H
 
 #include "core/fx.h"
+#include "idem/vec.h"
 
 ALWAYS_INLINE idem_vec2 vec2_add(idem_vec2 a, idem_vec2 b) {
     return (idem_vec2){a.x + b.x, a.y + b.y};

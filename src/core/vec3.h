@@ -3,6 +3,7 @@
 #define IDEM_CORE_VEC3_H
 
 #include "core/fx.h"
+#include "idem/vec.h"
 
 #define VEC3_ZERO ((idem_vec3){0, 0, 0})
 #define QUAT_IDENTITY ((idem_quat){0, 0, 0, FX_ONE})
@@ -96,10 +97,12 @@ ALWAYS_INLINE idem_fx twice_sum(idem_fx a, idem_fx b, idem_fx c, idem_fx d) {
 }
 
 static inline struct mat3 mat3_from_quat(idem_quat q) {
-    return (struct mat3){
-        {FX_ONE - twice_sum(q.y, q.y, q.z, q.z), twice_sum(q.x, q.y, q.z, q.w), twice_sum(q.x, q.z, -q.y, q.w)},
-        {twice_sum(q.x, q.y, -q.z, q.w), FX_ONE - twice_sum(q.x, q.x, q.z, q.z), twice_sum(q.y, q.z, q.x, q.w)},
-        {twice_sum(q.x, q.z, q.y, q.w), twice_sum(q.y, q.z, -q.x, q.w), FX_ONE - twice_sum(q.x, q.x, q.y, q.y)}};
+    return (struct mat3){{FX_ONE - twice_sum(q.y, q.y, q.z, q.z), twice_sum(q.x, q.y, q.z, q.w),
+                          twice_sum(q.x, q.z, -q.y, q.w)},
+                         {twice_sum(q.x, q.y, -q.z, q.w), FX_ONE - twice_sum(q.x, q.x, q.z, q.z),
+                          twice_sum(q.y, q.z, q.x, q.w)},
+                         {twice_sum(q.x, q.z, q.y, q.w), twice_sum(q.y, q.z, -q.x, q.w),
+                          FX_ONE - twice_sum(q.x, q.x, q.y, q.y)}};
 }
 
 ALWAYS_INLINE idem_vec3 mat3_apply(const struct mat3 *m, idem_vec3 v) {

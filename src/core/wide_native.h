@@ -1,4 +1,5 @@
-// The primitives of wide.h on `__int128`, whose compilers all define shifts and conversions as two's complement.
+// The primitives of wide.h on `__int128`, whose compilers all define shifts and conversions as two's
+// complement.
 #ifndef IDEM_CORE_WIDE_NATIVE_H
 #define IDEM_CORE_WIDE_NATIVE_H
 
@@ -14,6 +15,10 @@ __extension__ typedef unsigned __int128 wide_bits;
 
 ALWAYS_INLINE wide wide_from(int64_t a) {
     return a;
+}
+
+ALWAYS_INLINE wide wide_from_words(uint64_t high, uint64_t low) {
+    return (wide)((wide_bits)high << 32 << 32 | low);
 }
 
 ALWAYS_INLINE int64_t wide_high(wide a) {
@@ -34,6 +39,11 @@ ALWAYS_INLINE wide wide_sub(wide a, wide b) {
 
 ALWAYS_INLINE wide wide_mul(int64_t a, int64_t b) {
     return (wide)a * b;
+}
+
+// All 128 bits of the product, which from 2^127 up reads as negative.
+ALWAYS_INLINE wide wide_mul_unsigned(uint64_t a, uint64_t b) {
+    return (wide)((wide_bits)a * b);
 }
 
 // The product must fit.
