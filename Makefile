@@ -1,0 +1,130 @@
+# Builds the library and the tool, and runs every check. `make help` lists the targets.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+CXXFLAGS ?= -O2 -g
+WARNINGS ?= -Wall -Wextra -Wconversion
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN 2>/dev/null || echo 1)
+
+SOURCES ?= $(sort $(wildcard src/*.c src/*/*.c))
+TOOL_SOURCES ?= $(sort $(wildcard tools/idem/*.c))
+BENCH_SOURCES := $(sort $(wildcard tools/bench/*.c))
+ALL_TESTS := $(sort $(wildcard tests/*.c tests/*/*.c tests/*/*/*.c))
+TESTS ?= $(ALL_TESTS)
+# Files that hold no test serve the others, so they are linked whichever tests are chosen.
+TEST_HELPERS ?= $(shell grep -LE '^(Test|ParameterizedTest|Theory)\b' $(ALL_TESTS) /dev/null | grep '^tests')
+
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
+LIBRARY_OBJECTS := $(call objects,$(SOURCES))
+TOOL_OBJECTS := $(call objects,$(TOOL_SOURCES))
+TEST_OBJECTS := $(call objects,$(sort $(wildcard $(TESTS)) $(TEST_HELPERS))) \
+                $(filter-out %/main.o,$(TOOL_OBJECTS))
+VERIFIER_OBJECTS := $(call objects,tools/cross/verify.c)
+
+INCLUDES := -Iinclude -Isrc -Itools
+COMPILE = $(CC) -std=c17 $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS)
+LINK = $(CC) $(CFLAGS) $(LDFLAGS)
+LIBRARY_LIBS := -lzstd $(LDLIBS)
+TOOL_LIBS := -ljansson $(LIBRARY_LIBS) -lm -pthread
+TEST_LIBS := -lcriterion -lmpfr -lgmp $(TOOL_LIBS)
+CHECKED_CFLAGS := -O1 -g -DIDEM_CHECKED -fsanitize=address,undefined -fno-sanitize-recover=all \
+                  -fno-omit-frame-pointer
+
+PACKAGES := tools/scripts/packages.sh
+# Targets that install first build in a second make, on every core unless -j was given.
+IN_PARALLEL = --no-print-directory $(if $(filter -j% --jobserver%,$(MAKEFLAGS)),,-j$(JOBS))
+quiet = $(if $(V),,@echo '$(1) $@';)
+export CC CXX CPPFLAGS JOBS
+
+.DELETE_ON_ERROR:
+.SUFFIXES:
+.PHONY: all library demo test run-tests test-checked test-cross recordings bench lint format clean help FORCE
+
+all: $(BUILD)/libidem.a $(BUILD)/idem ## the library and the tool; installs nothing
+
+library: $(BUILD)/libidem.a ## the library alone
+
+demo: ## simulate a scene, record it and verify the recording
+	@$(PACKAGES) install library tool
+	@$(MAKE) $(IN_PARALLEL) all
+	$(BUILD)/idem run examples/scenes/demo.json --record $(BUILD)/demo.idr
+	$(BUILD)/idem verify $(BUILD)/demo.idr
+
+test: ## the rules for src/, then the tests; TESTS='tests/core/*.c' picks files
+	@$(PACKAGES) install library tool tests
+	@$(if $(filter file,$(origin TESTS)),tools/scripts/check-sources.sh)
+	@$(MAKE) $(IN_PARALLEL) run-tests
+
+test-checked: ## the tests with IDEM_CHECKED, ASan and UBSan
+	@$(PACKAGES) install library tool tests
+	@$(MAKE) $(IN_PARALLEL) run-tests BUILD=$(BUILD)/checked CFLAGS='$(CHECKED_CFLAGS)'
+
+run-tests: $(BUILD)/tests $(if $(TOOL_SOURCES),$(BUILD)/idem)
+	IDEM_TOOL=$(abspath $(BUILD)/idem) $(BUILD)/tests $(ARGS)
+
+test-cross: ## verify tests/recordings with other compilers and processors; ONLY=word picks some
+	@$(PACKAGES) install library cross
+	@MAKE='$(MAKE)' tools/scripts/test-cross.sh $(BUILD)/cross $(ONLY)
+
+recordings: $(BUILD)/idem ## record every scene in tests/recordings anew
+	@for scene in tests/recordings/*.json; do \
+	    echo "RECORD $${scene%.json}.idr"; \
+	    $(BUILD)/idem run "$$scene" --record "$${scene%.json}.idr" >/dev/null || exit 1; \
+	done
+
+bench: ## time the benchmark scenes beside other engines; ARGS=--help lists the options
+	@$(MAKE) $(IN_PARALLEL) $(BUILD)/bench
+	@$(BUILD)/bench $(ARGS)
+
+lint: ## clang-format, clang-tidy and shellcheck; FILES='src/core/*' picks files
+	@$(PACKAGES) install library tool tests lint
+	@tools/scripts/lint.sh check $(FILES)
+
+format: ## rewrite the sources with clang-format; FILES picks files
+	@tools/scripts/lint.sh format $(FILES)
+
+clean: ## remove the build folder
+	rm -rf $(BUILD)
+
+help: ## this list
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' Makefile | awk -F'|' '{ printf "make %-13s %s\n", $$1, $$2 }'
+	@echo 'Variables: BUILD (now $(BUILD)), CC, CFLAGS (now $(CFLAGS)), CPPFLAGS, LDFLAGS, JOBS, V=1'
+
+# A stamp holds a command or a list of files and is rewritten only when that changes, so what depends on it
+# is rebuilt when a flag changes or a source is removed.
+quote = '$(subst ','\'',$(1))'
+stamp = @mkdir -p $(@D); echo $(call quote,$(1)) | cmp -s - $@ || echo $(call quote,$(1)) >$@
+
+$(BUILD)/stamps/compile: FORCE
+	@$(PACKAGES) check library $(if $(filter-out library %/libidem.a %/verify %/bench,$(or $(MAKECMDGOALS),all)),tool)
+	$(call stamp,$(COMPILE))
+
+$(BUILD)/stamps/library: FORCE
+	$(call stamp,$(LIBRARY_OBJECTS))
+
+$(BUILD)/stamps/link: FORCE
+	$(call stamp,$(LINK) $(TOOL_OBJECTS) $(TOOL_LIBS))
+
+$(BUILD)/stamps/tests: FORCE
+	$(call stamp,$(TEST_OBJECTS))
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/stamps/compile
+	@mkdir -p $(@D)
+	$(call quiet,CC) $(COMPILE) $(EXTRA_FLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/tests/%.o: private EXTRA_FLAGS = -Itests -Wno-conversion
+
+$(BUILD)/libidem.a: $(LIBRARY_OBJECTS) $(BUILD)/stamps/library
+	@rm -f $@
+	$(call quiet,AR) $(AR) qcs $@ $(LIBRARY_OBJECTS)
+
+$(BUILD)/idem: $(TOOL_OBJECTS) $(BUILD)/libidem.a $(BUILD)/stamps/link
+	$(call quiet,LINK) $(LINK) $(filter %.o %.a,$^) $(TOOL_LIBS) -o $@
+
+$(BUILD)/tests: $(TEST_OBJECTS) $(BUILD)/libidem.a $(BUILD)/stamps/link $(BUILD)/stamps/tests
+	$(call quiet,LINK) $(LINK) $(filter %.o %.a,$^) $(TEST_LIBS) -o $@
+
+$(BUILD)/verify: $(VERIFIER_OBJECTS) $(BUILD)/libidem.a $(BUILD)/stamps/link
+	$(call quiet,LINK) $(LINK) $(filter %.o %.a,$^) $(LIBRARY_LIBS) -o $@
+
+-include $(patsubst %.o,%.d,$(LIBRARY_OBJECTS) $(TOOL_OBJECTS) $(TEST_OBJECTS) $(VERIFIER_OBJECTS))

@@ -1,0 +1,35 @@
+#!/bin/sh
+# Checks or formats the sources: all of them, or the files given.
+# Usage: lint.sh check|format [FILE...]
+set -eu
+
+action=${1:?usage: lint.sh check|format [FILE...]}
+shift
+if [ $# -gt 0 ]; then
+    files=$(find "$@" -type f | sort)
+else
+    files=$(find .ci examples include src tests tools -type f | sort)
+fi
+
+matching() {
+    echo "$files" | grep -E "$1" || true
+}
+
+if [ "$action" = format ]; then
+    matching '\.(c|h|cpp|inc)$' | xargs -r clang-format -i
+    exit
+fi
+
+status=0
+echo "clang-format"
+matching '\.(c|h|cpp|inc)$' | xargs -r clang-format --dry-run --Werror || status=1
+echo "shellcheck"
+matching '\.sh$|^\.ci/run$' | xargs -r shellcheck || status=1
+echo "clang-tidy"
+# The adapters in tools/bench/peers need other engines' headers, so they are formatted but not analysed.
+# IDEM_CHECKED tells the analyser the invariants; without carets clang does not count hidden warnings aloud.
+matching '\.c$' | grep -v '^tools/bench/peers/' |
+    xargs -r -P "${JOBS:-2}" -I {} clang-tidy --quiet {} -- \
+        -std=c17 -Iinclude -Isrc -Itests -Itools -DIDEM_CHECKED -fno-caret-diagnostics \
+        -Xclang -analyzer-config -Xclang max-nodes=20000 || status=1
+exit $status
