@@ -3,6 +3,7 @@
 #define IDEM_H
 
 #include "idem/assets2.h"
+#include "idem/assets3.h"
 #include "idem/base.h"
 #include "idem/body.h"
 #include "idem/draw.h"
