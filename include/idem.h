@@ -13,6 +13,7 @@
 #include "idem/query.h"
 #include "idem/random.h"
 #include "idem/shape.h"
+#include "idem/state.h"
 #include "idem/types.h"
 #include "idem/vec.h"
 #include "idem/world.h"

@@ -1,0 +1,47 @@
+// What all files share: a header, and compression into ordinary zstd frames.
+#ifndef IDEM_REPLAY_CONTAINER_H
+#define IDEM_REPLAY_CONTAINER_H
+
+#include "core/endian.h"
+#include "core/memory.h"
+#include "idem/state.h"
+
+// Bytes that someone else owns.
+struct span {
+    const unsigned char *data;
+    size_t size;
+};
+
+static inline struct span span_of(const struct buffer *buffer) {
+    return (struct span){buffer->data, buffer->size};
+}
+
+// zstd passes over a skippable frame: one of sixteen magic numbers, the size of what follows, and that.
+#define SKIPPABLE_MAGIC 0x184D2A50U
+#define SKIPPABLE_HEAD_SIZE 8
+
+// Added to SKIPPABLE_MAGIC. Permanent; those from 3 on are left to recordings.
+enum { FRAME_HEADER = 0, FRAME_PADDING = 1, FRAME_CHECKSUM = 2 };
+
+static inline void store_skippable_head(unsigned char *at, uint32_t frame, uint32_t size) {
+    store_u32(at, SKIPPABLE_MAGIC + frame);
+    store_u32(at + 4, size);
+}
+
+// The header is a skippable frame with a checksum of its own.
+void idm_header_write(unsigned char header[IDEM_FILE_HEADER_SIZE], idem_file_kind kind, uint32_t revision);
+
+// Checks that a file begins as one of this kind (or it is IDEM_INVALID) that this build can read.
+idem_status idm_header_read(struct span file, idem_file_kind kind, uint32_t *revision, idem_error *error);
+
+// Appends one zstd frame, and padding if idm_decompress would otherwise find it too dense. zstd's own checks
+// miss some flipped bits, so a file needs a checksum over these bytes.
+idem_status idm_compress(struct span bytes, struct buffer *packed, const idem_allocator *allocator,
+                         idem_error *error);
+
+// Appends what one idm_compress was given. The bytes are untrusted, and may unpack to at most 64 MiB and 256
+// times their size.
+idem_status idm_decompress(struct span packed, struct buffer *bytes, const idem_allocator *allocator,
+                           idem_error *error);
+
+#endif
