@@ -1,0 +1,58 @@
+// Failures and their exit statuses.
+#include "failure.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool fail(failure *problem, int exit_status, const char *format, ...) {
+    if (has_failed(problem))
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(problem->message, sizeof problem->message, format, arguments);
+    va_end(arguments);
+    problem->exit_status = exit_status;
+    return false;
+}
+
+bool fail_library(failure *problem, const char *path, const idem_error *error) {
+    int exit_status = EXIT_BAD_INPUT;
+    if (error->status == IDEM_DIVERGED)
+        exit_status = EXIT_DIVERGED;
+    else if (error->status == IDEM_UNSUPPORTED)
+        exit_status = EXIT_UNSUPPORTED;
+    return fail(problem, exit_status, "%s: %s", path, error->message);
+}
+
+bool fail_system(failure *problem, const char *path, const char *doing, int error_number) {
+    return fail(problem, EXIT_BAD_INPUT, "%s: cannot %s: %s", path, doing, strerror(error_number));
+}
+
+int failure_report(const failure *problem) {
+    if (has_failed(problem))
+        (void)fprintf(stderr, "idem: %s\n", problem->message);
+    return problem->exit_status;
+}
+
+void *must_have(void *memory) {
+    if (!memory) {
+        (void)fputs("idem: out of memory\n", stderr);
+        exit(EXIT_BAD_INPUT);
+    }
+    return memory;
+}
+
+void *allocate_zeroed(size_t count, size_t size) {
+    return must_have(calloc(count ? count : 1, size));
+}
+
+void *reallocate(void *memory, size_t count, size_t size) {
+    return must_have(count > SIZE_MAX / size ? NULL : realloc(memory, count ? count * size : 1));
+}
+
+char *copy_string(const char *string) {
+    size_t size = strlen(string) + 1;
+    return memcpy(allocate_zeroed(size, 1), string, size);
+}
