@@ -75,9 +75,13 @@ ALWAYS_INLINE idem_quat quat_inverse(idem_quat q) {
     return (idem_quat){-q.x, -q.y, -q.z, q.w};
 }
 
+ALWAYS_INLINE wide quat_dot_wide(idem_quat a, idem_quat b) {
+    return wide_add(wide_add(wide_mul(a.x, b.x), wide_mul(a.y, b.y)),
+                    wide_add(wide_mul(a.z, b.z), wide_mul(a.w, b.w)));
+}
+
 ALWAYS_INLINE idem_fx quat_dot(idem_quat a, idem_quat b) {
-    return fx_from_wide(wide_add(wide_add(wide_mul(a.x, b.x), wide_mul(a.y, b.y)),
-                                 wide_add(wide_mul(a.z, b.z), wide_mul(a.w, b.w))));
+    return fx_from_wide(quat_dot_wide(a, b));
 }
 
 // First b, then a.

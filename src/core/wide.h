@@ -20,6 +20,15 @@ ALWAYS_INLINE wide wide_negate(wide a) {
     return wide_sub(wide_from(0), a);
 }
 
+// a × b / 2^64, rounded down.
+ALWAYS_INLINE int64_t high_product(int64_t a, int64_t b) {
+    return wide_high(wide_mul(a, b));
+}
+
+ALWAYS_INLINE uint64_t high_product_unsigned(uint64_t a, uint64_t b) {
+    return (uint64_t)wide_high(wide_mul_unsigned(a, b));
+}
+
 // -1, 0 or 1.
 ALWAYS_INLINE int wide_sign(wide a) {
     return wide_high(a) < 0 ? -1 : (wide_high(a) != 0 || wide_low(a) != 0);
@@ -41,7 +50,8 @@ ALWAYS_INLINE bool wide_fits(wide a) {
 
 // a / 2^shift, to nearest with ties away from zero; `shift` is 1 to 126.
 ALWAYS_INLINE wide wide_round_shift(wide a, int shift) {
-    wide half = wide_add(wide_shift_left(wide_from(1), shift - 1), wide_from(i64_floor_shift(wide_high(a), 63)));
+    wide half =
+        wide_add(wide_shift_left(wide_from(1), shift - 1), wide_from(i64_floor_shift(wide_high(a), 63)));
     return wide_floor_shift(wide_add(a, half), shift);
 }
 
