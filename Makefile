@@ -8,7 +8,6 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN 2>/dev/null || echo 1)
 
 SOURCES ?= $(sort $(wildcard src/*.c src/*/*.c))
 TOOL_SOURCES ?= $(sort $(wildcard tools/idem/*.c))
-BENCH_SOURCES := $(sort $(wildcard tools/bench/*.c))
 ALL_TESTS := $(sort $(wildcard tests/*.c tests/*/*.c tests/*/*/*.c))
 TESTS ?= $(ALL_TESTS)
 # Files that hold no test serve the others, so they are linked whichever tests are chosen.
@@ -18,7 +17,7 @@ objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
 LIBRARY_OBJECTS := $(call objects,$(SOURCES))
 TOOL_OBJECTS := $(call objects,$(TOOL_SOURCES))
 TEST_OBJECTS := $(call objects,$(sort $(wildcard $(TESTS)) $(TEST_HELPERS))) \
-                $(filter-out %/main.o,$(TOOL_OBJECTS))
+                $(filter-out %/main.o,$(TOOL_OBJECTS)) $(call objects,tools/bench/engine.c tools/bench/quality.c)
 VERIFIER_OBJECTS := $(call objects,tools/cross/verify.c)
 
 INCLUDES := -Iinclude -Isrc -Itools
@@ -127,4 +126,5 @@ $(BUILD)/tests: $(TEST_OBJECTS) $(BUILD)/libidem.a $(BUILD)/stamps/link $(BUILD)
 $(BUILD)/verify: $(VERIFIER_OBJECTS) $(BUILD)/libidem.a $(BUILD)/stamps/link
 	$(call quiet,LINK) $(LINK) $(filter %.o %.a,$^) $(LIBRARY_LIBS) -o $@
 
+include tools/bench/bench.mk
 -include $(patsubst %.o,%.d,$(LIBRARY_OBJECTS) $(TOOL_OBJECTS) $(TEST_OBJECTS) $(VERIFIER_OBJECTS))

@@ -1,0 +1,29 @@
+// What the engines' adapters share.
+#include "bench/engine.h"
+
+#include <stdlib.h>
+
+void bench_require(bool holds, const char *problem) {
+    if (!holds) {
+        fprintf(stderr, "bench: %s\n", problem);
+        exit(EXIT_FAILURE);
+    }
+}
+
+void *bench_allocate(size_t size) {
+    void *memory = calloc(1, size);
+    bench_require(memory != NULL, "out of memory");
+    return memory;
+}
+
+bench_pose bench_pose2(double x, double y, double cosine, double sine) {
+    return (bench_pose){{x, y, 0}, {{cosine, sine, 0}, {-sine, cosine, 0}, {0, 0, 1}}};
+}
+
+bench_pose bench_pose3(bench_vec position, double x, double y, double z, double w) {
+    double s = 2 / (x * x + y * y + z * z + w * w);
+    return (bench_pose){position,
+                        {{1 - s * (y * y + z * z), s * (x * y + z * w), s * (x * z - y * w)},
+                         {s * (x * y - z * w), 1 - s * (x * x + z * z), s * (y * z + x * w)},
+                         {s * (x * z + y * w), s * (y * z - x * w), 1 - s * (x * x + y * y)}}};
+}

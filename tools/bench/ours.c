@@ -1,0 +1,128 @@
+// Runs a benchmark scene in Idem, through the public API.
+#include "bench/engine.h"
+
+#include "idem/body.h"
+#include "idem/fx.h"
+#include "idem/shape.h"
+#include "idem/state.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define RING_SIZE 8
+
+typedef struct game {
+    idem_world *world;
+    idem_checkpoint *ring[RING_SIZE];
+    idem_body bodies[];
+} game;
+
+static void require(const idem_world *world, bool holds) {
+    if (!holds) {
+        bench_require(false, idem_world_error(world)->message);
+    }
+}
+
+static idem_vec2 to_vec2(bench_vec v) {
+    return (idem_vec2){idem_fx_from_double(v.x), idem_fx_from_double(v.y)};
+}
+
+static idem_vec3 to_vec3(bench_vec v) {
+    return (idem_vec3){idem_fx_from_double(v.x), idem_fx_from_double(v.y), idem_fx_from_double(v.z)};
+}
+
+static idem_geometry geometry_of(const bench_body *body, int dimensions) {
+    if (body->form == BENCH_BOX) {
+        return dimensions == 2 ? idem_box2(to_vec2(body->half_extents))
+                               : idem_box3(to_vec3(body->half_extents));
+    }
+    idem_fx radius = idem_fx_from_double(body->radius);
+    return body->form == BENCH_BALL ? idem_ball(radius)
+                                    : idem_capsule(radius, idem_fx_from_double(body->half_length));
+}
+
+static idem_body add_body2(idem_world *world, const bench_body *from) {
+    idem_body2_def def = idem_body2_def_of(from->is_static ? IDEM_STATIC : IDEM_DYNAMIC);
+    def.position = to_vec2(from->position);
+    idem_body body = idem_body2_create(world, &def);
+    require(world, !idem_body_is_null(body));
+    idem_shape2_def shape = idem_shape2_def_of(geometry_of(from, 2));
+    shape.density = IDEM_FX(BENCH_DENSITY);
+    shape.material.friction = IDEM_FX(BENCH_FRICTION);
+    require(world, !idem_shape_is_null(idem_shape2_create(world, body, &shape)));
+    return body;
+}
+
+static idem_body add_body3(idem_world *world, const bench_body *from) {
+    idem_body3_def def = idem_body3_def_of(from->is_static ? IDEM_STATIC : IDEM_DYNAMIC);
+    def.position = to_vec3(from->position);
+    idem_body body = idem_body3_create(world, &def);
+    require(world, !idem_body_is_null(body));
+    idem_shape3_def shape = idem_shape3_def_of(geometry_of(from, 3));
+    shape.density = IDEM_FX(BENCH_DENSITY);
+    shape.material.friction = IDEM_FX(BENCH_FRICTION);
+    require(world, !idem_shape_is_null(idem_shape3_create(world, body, &shape)));
+    return body;
+}
+
+static void *create(const bench_scene *scene, idem_lanes lanes) {
+    game *self = bench_allocate(sizeof *self + scene->body_count * sizeof self->bodies[0]);
+    idem_world_def def = scene->dimensions == 2 ? idem_world_def_2d() : idem_world_def_3d();
+    def.tick_rate = BENCH_TICK_RATE;
+    def.substeps = BENCH_SUBSTEPS;
+    def.gravity = to_vec3((bench_vec){0, -BENCH_GRAVITY, 0});
+    def.sleep = false;
+    def.lanes = lanes;
+    idem_error error = {0};
+    bench_require(idem_world_create(&def, &self->world, &error) == IDEM_OK, error.message);
+    for (size_t i = 0; i < scene->body_count; i++) {
+        self->bodies[i] = (scene->dimensions == 2 ? add_body2 : add_body3)(self->world, &scene->bodies[i]);
+    }
+    for (size_t i = 0; i < RING_SIZE; i++) {
+        bench_require(idem_checkpoint_create(NULL, &self->ring[i], &error) == IDEM_OK, error.message);
+    }
+    return self;
+}
+
+static void step(void *context) {
+    game *self = context;
+    require(self->world, idem_world_step(self->world) == IDEM_OK);
+}
+
+// What a rollback game does after every tick.
+static void checkpoint_and_hash(void *context) {
+    game *self = context;
+    (void)idem_world_hash(self->world);
+    idem_checkpoint *oldest = self->ring[idem_world_tick(self->world) % RING_SIZE];
+    require(self->world, idem_world_checkpoint(self->world, oldest) == IDEM_OK);
+}
+
+static bench_pose pose(const void *context, size_t index) {
+    const game *self = context;
+    const idem_body *body = &self->bodies[index];
+    double (*real)(idem_fx) = idem_fx_to_double;
+    idem_error error = {0};
+    if (idem_world_dimensions(self->world) == 2) {
+        idem_pose2 at;
+        bench_require(idem_body2_poses(self->world, body, 1, &at, &error) == IDEM_OK, error.message);
+        return bench_pose2(real(at.position.x), real(at.position.y), cos(real(at.angle)),
+                           sin(real(at.angle)));
+    }
+    idem_pose3 at;
+    bench_require(idem_body3_poses(self->world, body, 1, &at, &error) == IDEM_OK, error.message);
+    bench_vec position = {real(at.position.x), real(at.position.y), real(at.position.z)};
+    idem_quat turn = at.rotation;
+    return bench_pose3(position, real(turn.x), real(turn.y), real(turn.z), real(turn.w));
+}
+
+static void destroy(void *context) {
+    game *self = context;
+    for (size_t i = 0; i < RING_SIZE; i++) {
+        idem_checkpoint_destroy(self->ring[i]);
+    }
+    idem_world_destroy(self->world);
+    free(self);
+}
+
+const bench_engine bench_idem = {"Idem", create, step, NULL, pose, destroy};
+const bench_engine bench_idem_with_rollback = {"Idem", create, step, checkpoint_and_hash, pose, destroy};

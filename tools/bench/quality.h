@@ -1,0 +1,15 @@
+// How well a scene was simulated, judged from poses alone so that every engine has the same judge.
+#ifndef IDEM_BENCH_QUALITY_H
+#define IDEM_BENCH_QUALITY_H
+
+#include "bench/engine.h"
+
+typedef struct bench_quality {
+    double sink, drift; // of the last body from its start, down and sideways, in metres
+    double overlap;     // the deepest of any two bodies that are not both static
+    size_t lost;        // bodies below the floor or outside the bin
+} bench_quality;
+
+bench_quality bench_judge(const bench_scene *scene, const bench_pose *poses);
+
+#endif

@@ -1,0 +1,143 @@
+// Runs the engines in turn on a scene, and prints each one's best time and its quality.
+#define _POSIX_C_SOURCE 200809L
+#include "bench/race.h"
+
+#include "bench/quality.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <time.h>
+
+// The Makefile defines each as the address of its adapter, where it found the peer.
+#ifndef BOX2D_ENGINE
+#define BOX2D_ENGINE NULL
+#endif
+#ifndef BOX3D_ENGINE
+#define BOX3D_ENGINE NULL
+#endif
+#ifndef JOLT_ENGINE
+#define JOLT_ENGINE NULL
+#endif
+
+#define PEER_COUNT 3
+
+static const struct {
+    const char *name, *variable;
+    int dimensions;
+    const bench_engine *engine;
+} peers[PEER_COUNT] = {
+    {"Box2D", "BOX2D_PREFIX", 2, BOX2D_ENGINE},
+    {"Box3D", "BOX3D_PREFIX", 3, BOX3D_ENGINE},
+    {"Jolt", "JOLT_PREFIX", 3, JOLT_ENGINE},
+};
+
+typedef struct entrant {
+    const bench_engine *engine;
+    double step_us, save_us; // the mean over a run's ticks, in the best run so far
+    bench_quality quality;
+} entrant;
+
+static entrant enter(const bench_engine *engine) {
+    return (entrant){.engine = engine, .step_us = INFINITY, .save_us = INFINITY};
+}
+
+static double now_us(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec * 1e6 + (double)time.tv_nsec / 1e3;
+}
+
+static bench_quality judge(const bench_engine *engine, const void *world, const bench_scene *scene) {
+    bench_pose *poses = bench_allocate(scene->body_count * sizeof *poses);
+    for (size_t i = 0; i < scene->body_count; i++) {
+        poses[i] = engine->pose(world, i);
+    }
+    bench_quality quality = bench_judge(scene, poses);
+    free(poses);
+    return quality;
+}
+
+static void run_once(entrant *runner, const bench_scene *scene, idem_lanes lanes) {
+    const bench_engine *engine = runner->engine;
+    void *world = engine->create(scene, lanes);
+    double stepping = 0, saving = 0;
+    for (int tick = 0; tick < scene->ticks; tick++) {
+        double start = now_us();
+        engine->step(world);
+        double stepped = now_us();
+        stepping += stepped - start;
+        if (engine->save) {
+            engine->save(world);
+            saving += now_us() - stepped;
+        }
+    }
+    runner->step_us = fmin(runner->step_us, stepping / scene->ticks);
+    runner->save_us = fmin(runner->save_us, saving / scene->ticks);
+    runner->quality = judge(engine, world, scene);
+    engine->destroy(world);
+}
+
+static void print_row(const bench_scene *scene, const entrant *runner, const char *ratio,
+                      const char *saving) {
+    const bench_quality *quality = &runner->quality;
+    printf("%-10s %-6s %9.1f %9s %18s", scene->name, runner->engine->name, runner->step_us, ratio, saving);
+    if (scene->is_pyramid) {
+        printf(" %9.1f %9.1f", quality->sink * 1e3, quality->drift * 1e3);
+    } else {
+        printf(" %9s %9s", "-", "-");
+    }
+    printf(" %10.1f %5zu\n", quality->overlap * 1e3, quality->lost);
+}
+
+static idem_lanes lanes_in_use(idem_lanes wanted) {
+    idem_world_def def = idem_world_def_2d();
+    def.lanes = wanted;
+    idem_world *world = NULL;
+    idem_error error = {0};
+    bench_require(idem_world_create(&def, &world, &error) == IDEM_OK, error.message);
+    bench_require(idem_world_read(world, &def, &error) == IDEM_OK, error.message);
+    idem_world_destroy(world);
+    return def.lanes;
+}
+
+void bench_print_heading(idem_lanes lanes, int runs, bool with_peers) {
+    printf("Idem %s, %s lanes; one thread, %d substeps, sleep off; best of %d.\n", idem_version(),
+           idem_lanes_name(lanes_in_use(lanes)), BENCH_SUBSTEPS, runs);
+    for (size_t i = 0; with_peers && i < PEER_COUNT; i++) {
+        if (!peers[i].engine) {
+            printf("%s is left out: set %s to where it is installed.\n", peers[i].name, peers[i].variable);
+        }
+    }
+    printf("\n%-10s %-6s %9s %9s %18s %9s %9s %10s %5s\n", "scene", "engine", "step us", "Idem/peer",
+           "checkpoint+hash", "sink mm", "drift mm", "overlap mm", "lost");
+    fflush(stdout);
+}
+
+void bench_race(const bench_scene *scene, idem_lanes lanes, int runs, bool with_peers) {
+    // Saving disturbs the processor's caches, so it has runs of its own and the steps compared are plain.
+    enum { OURS, OURS_SAVING, FIRST_PEER };
+    entrant field[FIRST_PEER + PEER_COUNT];
+    field[OURS] = enter(&bench_idem);
+    field[OURS_SAVING] = enter(&bench_idem_with_rollback);
+    size_t count = FIRST_PEER;
+    for (size_t i = 0; with_peers && i < PEER_COUNT; i++) {
+        if (peers[i].engine && peers[i].dimensions == scene->dimensions) {
+            field[count++] = enter(peers[i].engine);
+        }
+    }
+    for (int run = 0; run < runs; run++) {
+        for (size_t i = 0; i < count; i++) {
+            run_once(&field[i], scene, lanes);
+        }
+    }
+
+    char text[64];
+    double step_us = field[OURS].step_us, save_us = field[OURS_SAVING].save_us;
+    snprintf(text, sizeof text, "%.1f us %5.1f%%", save_us, 100 * save_us / step_us);
+    print_row(scene, &field[OURS], "", text);
+    for (size_t i = FIRST_PEER; i < count; i++) {
+        snprintf(text, sizeof text, "%.2f", step_us / field[i].step_us);
+        print_row(scene, &field[i], text, "");
+    }
+    fflush(stdout);
+}

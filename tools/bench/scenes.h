@@ -1,0 +1,50 @@
+// The benchmark scenes, in a form that any engine can be built from.
+#ifndef IDEM_BENCH_SCENES_H
+#define IDEM_BENCH_SCENES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+
+// What every scene shares, and what a scene file has by default. Nothing sleeps, bounces or is damped.
+#define BENCH_TICK_RATE 60
+#define BENCH_SUBSTEPS 4
+#define BENCH_GRAVITY 10.0
+#define BENCH_FRICTION 0.6
+#define BENCH_DENSITY 1.0
+
+typedef struct bench_vec {
+    double x, y, z;
+} bench_vec;
+
+typedef enum bench_form { BENCH_BALL, BENCH_CAPSULE, BENCH_BOX } bench_form;
+
+// A body with one shape, upright and at rest. Every length is a multiple of 1/1024, so that fixed-point and
+// floating-point engines start from the same numbers. In 2D every z is zero.
+typedef struct bench_body {
+    bool is_static;
+    bench_form form;
+    double radius, half_length; // a capsule lies along y
+    bench_vec half_extents;
+    bench_vec position;
+} bench_body;
+
+typedef struct bench_scene {
+    const char *name;
+    int dimensions, ticks;
+    bool is_pyramid;   // then the last body is its top
+    double half_width; // of the bin or the floor, whose top is at y = 0
+    bench_body *bodies;
+    size_t body_count;
+} bench_scene;
+
+#define BENCH_SCENE_COUNT 6
+
+const char *bench_scene_name(size_t index);
+bool bench_scene_create(size_t index, bench_scene *scene); // false if out of memory
+void bench_scene_destroy(bench_scene *scene);
+
+// Writes a scene file for the idem command. The caller checks the stream for errors.
+void bench_scene_write(const bench_scene *scene, FILE *file);
+
+#endif
