@@ -49,12 +49,10 @@ check_floating_point() {
 }
 
 check_layers() {
-    allowed=idem
     for layer in $layers; do
         later=$(echo " $layers " | sed "s/.* $layer //; s/ /|/g")
         forbid "^src/$layer/.*#[[:space:]]*include *[\"<]($later\\.\\.)/" \
-            "src/$layer may include only from itself and: $allowed"
-        allowed="$allowed $layer"
+            "src/$layer may not include from a later layer; their order is: $layers"
     done
     for folder in src/*/; do
         case " $layers " in
