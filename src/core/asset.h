@@ -10,6 +10,8 @@
 
 #include <stdatomic.h>
 
+#define ASSET_MAX_SIZE 0x7FFFFFFF // bytes
+
 // Permanent.
 enum asset_id { ASSET_HULL2 = 1, ASSET_CHAIN = 2, ASSET_HULL3 = 3, ASSET_MESH = 4, ASSET_HEIGHT_FIELD = 5 };
 
@@ -36,6 +38,9 @@ struct idem_asset {
 // Copies the bytes. The caller holds the one reference.
 idem_status idm_asset_create(const struct asset_type *type, const void *bytes, size_t size,
                              const idem_allocator *allocator, idem_asset **asset, idem_error *error);
+
+// A total order on contents.
+int idm_asset_compare(const idem_asset *a, const idem_asset *b);
 
 // By content, never by hash alone.
 bool idm_asset_equal(const idem_asset *a, const idem_asset *b);

@@ -27,7 +27,7 @@ void idm_error_set(idem_error *error, idem_status status, const char *format, ..
         } \
     } while (0)
 
-// Puts the place of a failure in front of its message.
+// Puts the place of a failure in front of its message. The format brings its own separator: "body %u: ".
 void idm_error_prefix(idem_error *error, const char *format, ...) PRINTF_LIKE(2);
 
 // A number for a message: idm_show(x).text.

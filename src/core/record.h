@@ -6,6 +6,8 @@
 #include "core/check.h"
 #include "idem/types.h"
 
+#include <string.h>
+
 enum field_type { FIELD_U8, FIELD_I32, FIELD_U32, FIELD_I64, FIELD_U64, FIELD_FX };
 
 enum field_flag {
@@ -42,9 +44,42 @@ struct record_type {
 #define LENGTH_FIELD(record, member, low, high) FIELD_OF(record, member, FIELD_FX, FIELD_METRES, 0, low, high)
 #define VECTOR_FIELD(record, member, flag_set, bound) \
     FIELD_OF(record, member, FIELD_FX, FIELD_VECTOR | (flag_set), 0, -(bound), bound)
-#define INDEX_FIELD(record, member, table, flag_set) FIELD_OF(record, member, FIELD_U32, flag_set, table, 0, 0)
+#define INDEX_FIELD(record, member, table, flag_set) \
+    FIELD_OF(record, member, FIELD_U32, flag_set, table, 0, 0)
 #define RECORD_TYPE(name, record, fields) \
     { name, sizeof(record), fields, COUNT_OF(fields) }
+
+// The bytes of one element.
+static inline uint32_t field_width(const struct field *field) {
+    return field->type == FIELD_U8 ? 1 : field->type <= FIELD_U32 ? 4 : 8;
+}
+
+static inline uint32_t field_length(const struct field *field) {
+    return field->size / field_width(field);
+}
+
+// One element of a field, as 64 bits of two's complement.
+static inline uint64_t field_bits(const struct field *field, const void *record, uint32_t element) {
+    const unsigned char *at = (const unsigned char *)record + field->offset + element * field_width(field);
+    if (field->type == FIELD_U8) {
+        return *at;
+    }
+    if (field->type <= FIELD_U32) {
+        uint32_t narrow;
+        memcpy(&narrow, at, sizeof narrow);
+        bool negative = field->type == FIELD_I32 && narrow > INT32_MAX;
+        return negative ? narrow | ~(uint64_t)UINT32_MAX : narrow;
+    }
+    uint64_t bits;
+    memcpy(&bits, at, sizeof bits);
+    return bits;
+}
+
+// For messages: "mass", "position.y" or "links[2]".
+struct element_name {
+    char text[80];
+};
+struct element_name idm_element_name(const struct field *field, uint32_t element);
 
 // What ranges depend on.
 struct field_scale {

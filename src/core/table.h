@@ -1,7 +1,8 @@
 // Tables: flat arrays of records whose writes are tracked in pages.
 //
 // A write stamps its page, and the page's group, with the store's epoch. Hashing and copying move the epoch
-// on, so within one store a stamp stands for one content, and they skip what has the stamp they last saw.
+// on, so a stamp stands for one content of its page, and they skip what has the stamp they last saw. A page's
+// content includes how many records it has; past the last record, every stamp and hash is 0.
 #ifndef IDEM_CORE_TABLE_H
 #define IDEM_CORE_TABLE_H
 
@@ -26,9 +27,16 @@ struct table_type {
 };
 
 #define CACHE_TABLE(id, name, record) \
-    { id, TABLE_CACHE, 0, 0, {name, sizeof(record), NULL, 0} }
+    { \
+        id, TABLE_CACHE, 0, 0, { \
+            name, sizeof(record), NULL, 0 \
+        } \
+    }
 
-struct page_hashes;
+struct page_hash {
+    uint64_t stamp; // of the content that was hashed
+    uint64_t hash;
+};
 
 struct table {
     unsigned char *records; // zero from `count` up to `capacity`
@@ -36,15 +44,21 @@ struct table {
     uint32_t record_size, page_shift;
     uint64_t epoch; // the store's
     uint64_t *page_stamps, *group_stamps;
-    struct page_hashes *hashes;
+    struct page_hash *page_hashes;
+    uint64_t *summed_stamps, *group_sums; // the same for groups: the sum of their pages' hashes
+    uint64_t sum;                         // of the groups' sums
     const struct table_type *type;
     const idem_allocator *allocator;
 };
 
+// It starts empty, and does not allocate. A store does this for its own tables.
+void idm_table_init(struct table *table, const struct table_type *type, const idem_allocator *allocator);
+void idm_table_free(struct table *table);
+
 // Makes room for `capacity` records. It may move them, but changes no content, even when it fails.
 bool idm_table_reserve(struct table *table, uint32_t capacity);
 
-// Within the capacity. New records are zero.
+// Within the capacity. New records are zero; dropped ones of TABLE_ASSETS are released.
 void idm_table_set_count(struct table *table, uint32_t count);
 
 // Stamps a run of records, which may be empty, and returns the first.

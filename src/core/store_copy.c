@@ -1,0 +1,150 @@
+// Copying one store over another, moving only the pages whose stamps differ.
+#include "core/pages.h"
+
+static bool are_kin(const struct store *a, const struct store *b) {
+    return a->lineage && a->lineage == b->lineage;
+}
+
+static void move_references(const void *leaving, const void *coming, uint32_t count) {
+    const idem_asset *const *old_assets = leaving, *const *new_assets = coming;
+    for (uint32_t i = 0; i < count; i++) {
+        if (old_assets[i] != new_assets[i]) {
+            idem_asset_retain(new_assets[i]);
+            idem_asset_release(old_assets[i]);
+        }
+    }
+}
+
+static void copy_pages(struct table *to, const struct table *from, uint32_t first, uint32_t end) {
+    for (uint32_t page = first; page < end; page++) {
+        if (to->page_stamps[page] == from->page_stamps[page]) {
+            continue;
+        }
+        uint32_t records = page_records(from, page);
+        if (from->type->flags & TABLE_ASSETS) {
+            move_references(page_bytes(to, page), page_bytes(from, page), records);
+        }
+        memcpy(page_bytes(to, page), page_bytes(from, page), (size_t)records * from->record_size);
+        to->page_stamps[page] = from->page_stamps[page];
+        to->page_hashes[page] = from->page_hashes[page];
+    }
+}
+
+// Hashes carry the stamp of what they were made from, so those that are left behind do no harm.
+static void copy_table(struct table *to, const struct table *from) {
+    if (to->count > from->count) {
+        idm_table_truncate(to, from->count);
+    }
+    to->count = from->count;
+    uint32_t pages = pages_for(from, from->count), groups = groups_for(pages);
+    for (uint32_t group = 0;
+         (group = next_unequal_stamp(to->group_stamps, from->group_stamps, group, groups)) < groups;
+         group++) {
+        uint32_t first = group * GROUP_PAGES;
+        copy_pages(to, from, first, first + u32_min(pages - first, GROUP_PAGES));
+        to->group_stamps[group] = from->group_stamps[group];
+        to->summed_stamps[group] = from->summed_stamps[group];
+        to->sum += from->group_sums[group] - to->group_sums[group];
+        to->group_sums[group] = from->group_sums[group];
+    }
+    // A difference here is a record that was written without a stamp.
+    CHECK(pages == 0 || memcmp(to->records, from->records, (size_t)from->count * from->record_size) == 0);
+}
+
+static bool reserve_like(struct store *to, const struct store *from) {
+    CHECK(to->table_count == from->table_count);
+    for (uint32_t i = 0; i < from->table_count; i++) {
+        struct table *table = &to->tables[from->ids[i]];
+        const struct table *model = &from->tables[from->ids[i]];
+        CHECK(table->type == model->type);
+        if (model->count > table->capacity && !idm_table_reserve(table, model->count)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool copy_store(struct store *to, const struct store *from) {
+    if (!reserve_like(to, from)) {
+        return false;
+    }
+    if (!are_kin(to, from)) {
+        for (uint32_t i = 0; i < to->table_count; i++) {
+            idm_table_truncate(&to->tables[to->ids[i]], 0);
+        }
+        idm_store_join_lineage(to, from);
+    }
+    for (uint32_t i = 0; i < from->table_count; i++) {
+        copy_table(&to->tables[from->ids[i]], &from->tables[from->ids[i]]);
+    }
+    return true;
+}
+
+bool idm_store_checkpoint(struct store *checkpoint, struct store *store) {
+    if (!idm_store_found_lineage(store) || !copy_store(checkpoint, store)) {
+        return false;
+    }
+    idm_store_advance(store);
+    return true;
+}
+
+bool idm_store_restore(struct store *store, const struct store *checkpoint) {
+    return copy_store(store, checkpoint);
+}
+
+static void restamp(uint64_t *stamps, uint32_t count, uint64_t old_stamp, uint64_t new_stamp) {
+    for (uint32_t i = 0; i < count; i++) {
+        if (stamps[i] == old_stamp) {
+            stamps[i] = new_stamp;
+        }
+    }
+}
+
+// The parent is only read, so its epoch goes on: what bears that stamp counts as the fork's own writing.
+bool idm_store_fork(struct store *empty, const struct store *store) {
+    CHECK(!empty->lineage);
+    if (!copy_store(empty, store)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < empty->table_count; i++) {
+        struct table *table = &empty->tables[empty->ids[i]];
+        uint32_t pages = pages_for(table, table->count);
+        restamp(table->page_stamps, pages, store->epoch, empty->epoch);
+        restamp(table->group_stamps, groups_for(pages), store->epoch, empty->epoch);
+    }
+    return true;
+}
+
+// The first page from `page` on whose stamps differ, or `end`. Both tables have that many.
+static uint32_t next_unequal_page(const struct table *a, const struct table *b, uint32_t page, uint32_t end) {
+    while (page < end) {
+        uint32_t group =
+            next_unequal_stamp(a->group_stamps, b->group_stamps, page / GROUP_PAGES, groups_for(end));
+        if (group == groups_for(end)) {
+            break;
+        }
+        uint32_t first = group * GROUP_PAGES, group_end = first + u32_min(end - first, GROUP_PAGES);
+        page = next_unequal_stamp(a->page_stamps, b->page_stamps, page > first ? page : first, group_end);
+        if (page < group_end) {
+            return page;
+        }
+    }
+    return end;
+}
+
+struct record_run idm_store_next_difference(const struct store *a, const struct store *b, uint32_t table_id,
+                                            uint32_t from) {
+    const struct table *one = &a->tables[table_id], *other = &b->tables[table_id];
+    const struct table *longer = one->count > other->count ? one : other;
+    struct record_run run = {from, longer->count};
+    uint32_t shared_pages = pages_for(one, u32_min(one->count, other->count));
+    if (are_kin(a, b) && from >> one->page_shift < shared_pages) {
+        uint32_t page = next_unequal_page(one, other, from >> one->page_shift, shared_pages);
+        uint32_t first = page << one->page_shift;
+        run.first = first > from ? first : from;
+        if (page < shared_pages) {
+            run.end = first + page_records(longer, page);
+        }
+    }
+    return run.first < run.end ? run : (struct record_run){NO_INDEX, NO_INDEX};
+}
