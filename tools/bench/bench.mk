@@ -12,7 +12,7 @@ BENCH_OBJECTS += $$(BUILD)/obj/tools/bench/peers/$(2).o
 PEER_FLAGS += -isystem $$($(1)_PREFIX)/include '-D$(1)_ENGINE=&bench_$(2)'
 PEER_LIBS += $$(foreach lib,$$(wildcard $$(abspath $$($(1)_PREFIX))/lib $$(abspath $$($(1)_PREFIX))/lib64), \
                  -L$$(lib) -Xlinker -rpath -Xlinker $$(lib)) -l$(4)
-PEER_PROBLEMS += $$(if $$(wildcard $$($(1)_PREFIX)/include/$(3)),,$(1)_PREFIX has no include/$(3).)
+PEER_PROBLEMS += $$(if $$(wildcard $$($(1)_PREFIX)/include/$(3)),,$(1)_PREFIX has no include/$(3))
 endif
 endef
 
