@@ -1,0 +1,193 @@
+// The header of every file, and the one place that calls zstd.
+#include "replay/container.h"
+
+#include "core/error.h"
+#include "core/store.h"
+
+#include <inttypes.h>
+
+#define ZSTD_STATIC_LINKING_ONLY // for contexts with an allocator
+#include <zstd.h>
+
+// Where the header keeps what.
+enum { AT_SIGNATURE = 8, AT_KIND = 12, AT_FORMAT_VERSION = 16, AT_REVISION = 20, AT_CHECKSUM = 24 };
+
+#define COMPRESSION_LEVEL 3
+#define FREE_UNPACKED_BYTES (UINT64_C(64) << 20)
+#define MAX_PACKING_RATIO 256
+
+void idm_header_write(unsigned char header[IDEM_FILE_HEADER_SIZE], idem_file_kind kind, uint32_t revision) {
+    static const unsigned char signature[] = {'I', 'D', 'E', 'M'};
+    store_skippable_head(header, FRAME_HEADER, IDEM_FILE_HEADER_SIZE - SKIPPABLE_HEAD_SIZE);
+    memcpy(header + AT_SIGNATURE, signature, sizeof signature);
+    store_u32(header + AT_KIND, (uint32_t)kind);
+    store_u32(header + AT_FORMAT_VERSION, IDEM_FORMAT_VERSION);
+    store_u32(header + AT_REVISION, revision);
+    store_u64(header + AT_CHECKSUM, idm_hash_bytes(header, AT_CHECKSUM));
+}
+
+static idem_status check_header(const unsigned char *bytes, size_t size, idem_error *error) {
+    if (size == 0) {
+        return FAIL(error, IDEM_DAMAGED, "the file is empty");
+    }
+    TRY(require(bytes, "bytes", error));
+    unsigned char model[IDEM_FILE_HEADER_SIZE];
+    idm_header_write(model, IDEM_FILE_SNAPSHOT, 0);
+    if (memcmp(bytes, model, size < AT_KIND ? size : AT_KIND) != 0) {
+        return FAIL(error, IDEM_DAMAGED, "the file does not begin as an Idem snapshot or recording does");
+    }
+    if (size < IDEM_FILE_HEADER_SIZE) {
+        return FAIL(error, IDEM_DAMAGED, "the file is cut short in its header, after %zu bytes", size);
+    }
+    if (load_u64(bytes + AT_CHECKSUM) != idm_hash_bytes(bytes, AT_CHECKSUM)) {
+        return FAIL(error, IDEM_DAMAGED, "the file's header does not match its checksum");
+    }
+    return IDEM_OK;
+}
+
+idem_status idem_file_identify(const void *bytes, size_t size, idem_file_info *info, idem_error *error) {
+    TRY(require(info, "info", error));
+    const unsigned char *header = bytes;
+    TRY(check_header(header, size, error));
+    uint32_t kind = load_u32(header + AT_KIND);
+    if (kind < IDEM_FILE_SNAPSHOT || kind > IDEM_FILE_RECORDING) {
+        return FAIL(error, IDEM_UNSUPPORTED, "the file is of kind %" PRIu32 ", which this build lacks", kind);
+    }
+    *info = (idem_file_info){(idem_file_kind)kind, load_u32(header + AT_FORMAT_VERSION),
+                             load_u32(header + AT_REVISION)};
+    return IDEM_OK;
+}
+
+static const char *kind_name(idem_file_kind kind) {
+    return kind == IDEM_FILE_SNAPSHOT ? "snapshot" : kind == IDEM_FILE_DELTA ? "delta" : "recording";
+}
+
+idem_status idm_header_read(struct span file, idem_file_kind kind, uint32_t *revision, idem_error *error) {
+    idem_file_info info;
+    TRY(idem_file_identify(file.data, file.size, &info, error));
+    if (info.format_version != IDEM_FORMAT_VERSION) {
+        return FAIL(error, IDEM_UNSUPPORTED, "the file has format version %" PRIu32 "; this build reads %d",
+                    info.format_version, IDEM_FORMAT_VERSION);
+    }
+    if (info.revision < 1 || info.revision > IDEM_REVISION) {
+        return FAIL(error, IDEM_UNSUPPORTED, "the file has revision %" PRIu32 "; this build's newest is %d",
+                    info.revision, IDEM_REVISION);
+    }
+    if (info.kind != kind) {
+        return FAIL(error, IDEM_INVALID, "the file is a %s, not a %s", kind_name(info.kind), kind_name(kind));
+    }
+    *revision = info.revision;
+    return IDEM_OK;
+}
+
+// zstd does not say how large a block is when it frees it, so each begins with its size.
+enum { SIZE_PREFIX = 16 };
+
+static void *allocate_for_zstd(void *allocator, size_t size) {
+    size_t whole = size + SIZE_PREFIX;
+    unsigned char *block = whole > size ? idm_allocate(allocator, whole) : NULL;
+    if (!block) {
+        return NULL;
+    }
+    memcpy(block, &whole, sizeof whole);
+    return block + SIZE_PREFIX;
+}
+
+static void release_for_zstd(void *allocator, void *memory) {
+    if (memory) {
+        unsigned char *block = (unsigned char *)memory - SIZE_PREFIX;
+        size_t whole;
+        memcpy(&whole, block, sizeof whole);
+        idm_release(allocator, block, whole);
+    }
+}
+
+static ZSTD_customMem zstd_memory(const idem_allocator *allocator) {
+    return (ZSTD_customMem){allocate_for_zstd, release_for_zstd, (void *)allocator};
+}
+
+// The fewest packed bytes that may unpack to `size`.
+static uint64_t least_packed_size(uint64_t size) {
+    return size <= FREE_UNPACKED_BYTES ? 0 : (size - FREE_UNPACKED_BYTES - 1) / MAX_PACKING_RATIO + 1;
+}
+
+static bool make_room(struct buffer *buffer, const idem_allocator *allocator, uint64_t more) {
+    return more <= SIZE_MAX - buffer->size &&
+           idm_buffer_reserve(buffer, allocator, buffer->size + (size_t)more);
+}
+
+static size_t pad(unsigned char *frame, size_t size, size_t least) {
+    if (size >= least) {
+        return size;
+    }
+    store_skippable_head(frame + size, FRAME_PADDING, (uint32_t)(least - size));
+    memset(frame + size + SKIPPABLE_HEAD_SIZE, 0, least - size);
+    return least + SKIPPABLE_HEAD_SIZE;
+}
+
+idem_status idm_compress(struct span bytes, struct buffer *packed, const idem_allocator *allocator,
+                         idem_error *error) {
+    size_t bound = ZSTD_compressBound(bytes.size);
+    ZSTD_CCtx *context =
+        make_room(packed, allocator, bound) ? ZSTD_createCCtx_advanced(zstd_memory(allocator)) : NULL;
+    if (!context) {
+        return FAIL_MEMORY(error);
+    }
+    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+    ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
+    unsigned char *frame = packed->data + packed->size;
+    size_t size = ZSTD_compress2(context, frame, bound, bytes.data, bytes.size);
+    ZSTD_freeCCtx(context);
+    if (ZSTD_isError(size)) { // with room for the worst case, nothing else can go wrong
+        return FAIL_MEMORY(error);
+    }
+    packed->size += pad(frame, size, (size_t)least_packed_size(bytes.size));
+    return IDEM_OK;
+}
+
+static bool is_padding(const unsigned char *at, size_t size) {
+    return size == 0 || (size >= SKIPPABLE_HEAD_SIZE && load_u32(at) == SKIPPABLE_MAGIC + FRAME_PADDING &&
+                         load_u32(at + 4) == size - SKIPPABLE_HEAD_SIZE);
+}
+
+// Finds the sizes of the frame and of its content, and checks them before any memory is spent on them.
+static idem_status measure_frame(struct span packed, size_t *frame_size, uint64_t *size, idem_error *error) {
+    if (packed.size < 4 || load_u32(packed.data) != ZSTD_MAGICNUMBER) {
+        return FAIL(error, IDEM_DAMAGED, "a zstd frame is missing");
+    }
+    *frame_size = ZSTD_findFrameCompressedSize(packed.data, packed.size);
+    *size = ZSTD_getFrameContentSize(packed.data, packed.size);
+    if (ZSTD_isError(*frame_size) || *size >= ZSTD_CONTENTSIZE_ERROR) {
+        return FAIL(error, IDEM_DAMAGED, "a zstd frame is cut short, malformed or of no stated size");
+    }
+    if (!is_padding(packed.data + *frame_size, packed.size - *frame_size)) {
+        return FAIL(error, IDEM_DAMAGED, "stray bytes follow a zstd frame");
+    }
+    if (packed.size < least_packed_size(*size)) {
+        return FAIL(error, IDEM_DAMAGED,
+                    "%zu bytes claim to unpack to %" PRIu64 ", more than the format allows", packed.size,
+                    *size);
+    }
+    return IDEM_OK;
+}
+
+idem_status idm_decompress(struct span packed, struct buffer *bytes, const idem_allocator *allocator,
+                           idem_error *error) {
+    size_t frame_size;
+    uint64_t size;
+    TRY(measure_frame(packed, &frame_size, &size, error));
+    ZSTD_DCtx *context = make_room(bytes, allocator, size > 0 ? size : 1)
+                             ? ZSTD_createDCtx_advanced(zstd_memory(allocator))
+                             : NULL;
+    if (!context) {
+        return FAIL_MEMORY(error);
+    }
+    size_t result =
+        ZSTD_decompressDCtx(context, bytes->data + bytes->size, (size_t)size, packed.data, frame_size);
+    ZSTD_freeDCtx(context);
+    if (ZSTD_isError(result)) {
+        return FAIL(error, IDEM_DAMAGED, "a zstd frame does not unpack: %s", ZSTD_getErrorName(result));
+    }
+    bytes->size += result;
+    return IDEM_OK;
+}
