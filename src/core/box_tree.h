@@ -42,6 +42,7 @@ struct grid_cast {
 };
 
 // Visits at least the items whose box the cast touches, roughly nearest first.
-void idm_tree_cast(const struct table *tree, const struct grid_cast *cast, tree_visitor *visit, void *context);
+void idm_tree_cast(const struct table *tree, const struct grid_cast *cast, tree_visitor *visit,
+                   void *context);
 
 #endif
