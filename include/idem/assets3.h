@@ -19,9 +19,12 @@ IDEM_BEGIN_C
 // The convex hull of a cloud of points, in any order and with any duplicates.
 //
 // Its vertices are points of the cloud. They are taken farthest first, so a cloud with more than
-// IDEM_HULL3_MAX_VERTICES corners gives a slightly smaller hull with at most that many. Differences of less
-// than 2^-16 of the cloud's width count as rounding: points that near the surface are left out, and faces
-// that near one plane become one. Points at one place, on a line or in a plane are refused.
+// IDEM_HULL3_MAX_VERTICES corners gives a slightly smaller hull with at most that many.
+//
+// The rounding of the input is forgiven: points that stand out by no more are left out, and faces that are
+// that near one plane become one. Rounding is 2^-12 of a unit (of the width, if that is less than a unit) or
+// 2^-21 of the largest coordinate, whichever is more, but at most a 64th of the thickness. Points at one
+// place, on a line or in a plane are refused.
 IDEM_API idem_status idem_hull3_create(const idem_vec3 *points, size_t count, const idem_allocator *allocator,
                                        idem_asset **asset, idem_error *error);
 
@@ -65,25 +68,9 @@ typedef struct idem_hull3_face {
     size_t corner_count;
 } idem_hull3_face;
 
-typedef struct idem_mesh_view {
-    const idem_vec3 *vertices;
-    size_t vertex_count;
-    const uint32_t *indices;
-    size_t triangle_count;
-} idem_mesh_view;
-
-typedef struct idem_height_field_view {
-    const idem_fx *heights;
-    uint32_t columns, rows;
-    idem_vec2 cell_size;
-} idem_height_field_view;
-
 IDEM_API idem_status idem_hull3_read(const idem_asset *asset, idem_hull3_view *view, idem_error *error);
 IDEM_API idem_status idem_hull3_read_face(const idem_asset *asset, size_t index, idem_hull3_face *face,
                                           idem_error *error);
-IDEM_API idem_status idem_mesh_read(const idem_asset *asset, idem_mesh_view *view, idem_error *error);
-IDEM_API idem_status idem_height_field_read(const idem_asset *asset, idem_height_field_view *view,
-                                            idem_error *error);
 
 IDEM_END_C
 #endif

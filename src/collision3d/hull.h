@@ -55,4 +55,10 @@ struct box_hull {
 // The polyhedron of a hull or of a box. A box's is written to `storage`, which must outlive its use.
 const struct hull *idm_polyhedron(const struct geometry *geometry, struct box_hull *storage);
 
+// The block that a hull asset derives. The arrays that `hull` points to follow it.
+struct hull_asset {
+    struct hull hull;
+    struct mass_properties mass;
+};
+
 #endif

@@ -141,7 +141,8 @@ struct probe {
 static void limit_probe(struct probe *probe, idem_fx limit) {
     probe->limit = limit;
     for (int axis = 0; axis < 3; axis++) {
-        int64_t travel = fx_mul(probe->travel[axis], fx_clamp(limit, 0, FX_ONE));
+        int64_t travel =
+            fx_mul(probe->travel[axis], fx_clamp(limit, 0, FX_ONE - 1) + 1); // a limit is rounded
         probe->low[axis] = probe->start_low[axis] + fx_min(travel, 0) - 2;
         probe->high[axis] = probe->start_high[axis] + fx_max(travel, 0) + 2;
     }

@@ -1,0 +1,225 @@
+// Rays against convex solids and single triangles.
+//
+// A hit's point is found first and its fraction last, since a fraction's 32 bits cannot place a point on a
+// long ray.
+#include "collision3d/solids.h"
+#include "collision3d/space.h"
+#include "collision3d/triangles.h"
+
+struct ray {
+    idem_vec3 origin, translation;
+};
+
+static bool hit_at_entry(struct ray ray, const struct stretch *stretch, struct ray_hit *hit) {
+    if (stretch->enter < 0) {
+        return false;
+    }
+    hit->point = point_along(ray.origin, ray.translation, stretch->enter);
+    hit->normal = stretch->normal;
+    return true;
+}
+
+static bool ray_box(idem_vec3 half, struct ray ray, struct ray_hit *hit) {
+    struct stretch stretch = WHOLE_STRETCH;
+    return idm_stretch_clip_box(&stretch, ray.origin, ray.translation,
+                                (struct bounds){vec3_negate(half), half}) &&
+           hit_at_entry(ray, &stretch, hit);
+}
+
+static bool ray_hull(const struct hull *hull, struct ray ray, struct ray_hit *hit) {
+    struct stretch stretch = WHOLE_STRETCH;
+    for (int i = 0; i < hull->face_count; i++) {
+        const struct hull_face *face = &hull->faces[i];
+        wide height = wide_sub(vec3_dot_wide(face->normal, ray.origin), wide_mul(face->offset, FX_ONE));
+        if (!idm_stretch_clip(&stretch, height, vec3_dot_wide(face->normal, ray.translation), face->normal)) {
+            return false;
+        }
+    }
+    return hit_at_entry(ray, &stretch, hit);
+}
+
+// ---- Round solids ----
+
+// Cuts a ray down to its part near the origin, where the rounding of a unit direction is harmless.
+static bool trim(struct ray *ray, idem_fx reach) {
+    struct stretch stretch = WHOLE_STRETCH;
+    struct bounds near_origin = {vec3_splat(-2 * reach), vec3_splat(2 * reach)};
+    if (!idm_stretch_clip_box(&stretch, ray->origin, ray->translation, near_origin)) {
+        return false;
+    }
+    idem_vec3 from = point_along(ray->origin, ray->translation, fx_max(stretch.enter, 0));
+    *ray = (struct ray){from, vec3_sub(point_along(ray->origin, ray->translation, stretch.leave), from)};
+    return true;
+}
+
+// The stretch of a ray that is within a radius of the origin, if there is one.
+static bool pass_through_ball(struct ray ray, idem_fx radius, struct stretch *stretch) {
+    *stretch = WHOLE_STRETCH;
+    wide square = wide_mul(radius, radius);
+    int outside = wide_sign(wide_sub(vec3_dot_wide(ray.origin, ray.origin), square));
+    idem_fx length = vec3_length(ray.translation);
+    if (length == 0) {
+        return outside <= 0;
+    }
+    idem_vec3 direction = idem_vec3_normalize(ray.translation);
+    idem_fx to_nearest = -vec3_dot(ray.origin, direction);
+    idem_vec3 nearest = vec3_add(ray.origin, vec3_scale(direction, to_nearest));
+    wide room = wide_sub(square, vec3_dot_wide(nearest, nearest));
+    idem_fx half_chord = idm_wide_sqrt(room);
+    if (outside >= 0) {
+        idem_fx to_entry = fx_max(to_nearest - half_chord, 0);
+        if (to_nearest <= 0 || wide_sign(room) < 0 || to_entry > length) {
+            return false;
+        }
+        stretch->enter = fx_mul_div(to_entry, FINE_ONE, length);
+        stretch->normal = idem_vec3_normalize(point_along(ray.origin, ray.translation, stretch->enter));
+    }
+    stretch->leave = fx_mul_div(fx_clamp(to_nearest + half_chord, 0, length), FINE_ONE, length);
+    return true;
+}
+
+// The same for a radius about the y axis.
+static bool pass_through_tube(struct ray ray, idem_fx radius, struct stretch *stretch) {
+    ray.origin.y = ray.translation.y = 0;
+    return pass_through_ball(ray, radius, stretch);
+}
+
+static bool ray_cylinder(idem_fx radius, idem_fx half_length, struct ray ray, struct ray_hit *hit) {
+    struct stretch stretch;
+    return trim(&ray, radius + half_length) && pass_through_tube(ray, radius, &stretch) &&
+           idm_stretch_clip_axis(&stretch, 1, ray.origin.y, ray.translation.y, -half_length, half_length) &&
+           hit_at_entry(ray, &stretch, hit);
+}
+
+// A ray that is in the tube beyond one end of the straight part can meet only that end's cap first.
+static bool ray_capsule(idem_fx radius, idem_fx half_length, struct ray ray, struct ray_hit *hit) {
+    struct stretch stretch;
+    if (radius == 0 || !trim(&ray, radius + half_length)) {
+        return false;
+    }
+    struct ray from_cap = ray;
+    if (half_length > 0) {
+        if (!pass_through_tube(ray, radius, &stretch)) {
+            return false;
+        }
+        idem_fx y = point_along(ray.origin, ray.translation, fx_max(stretch.enter, 0)).y;
+        if (fx_abs(y) <= half_length) {
+            return hit_at_entry(ray, &stretch, hit);
+        }
+        from_cap.origin.y -= y > 0 ? half_length : -half_length;
+    }
+    return pass_through_ball(from_cap, radius, &stretch) && hit_at_entry(ray, &stretch, hit);
+}
+
+// ---- Triangles ----
+//
+// Each corner is projected along the ray, to the same place for every triangle that shares it, and exact
+// signs then say which triangle covers the ray (Woop, Benthin and Wald, 2013). A ray within the projection's
+// rounding of an edge also hits, which closes T-junctions and the rims of open meshes.
+
+#define EDGE_ROUNDING 2
+#define FAR_ASIDE (INT64_C(1) << 61) // more than any triangle is wide
+
+// The ray is at (0, 0), and a triangle that faces it runs counter-clockwise.
+static idem_vec2 project(struct ray ray, int axis, idem_vec3 point) {
+    idem_vec3 offset = vec3_sub(point, ray.origin);
+    idem_fx depth = vec3_at(offset, axis), travel = vec3_at(ray.translation, axis), aside[2];
+    for (int i = 0; i < 2; i++) {
+        int other = (axis + 1 + i) % 3;
+        wide skew = wide_sub(wide_mul(vec3_at(offset, other), travel),
+                             wide_mul(depth, vec3_at(ray.translation, other)));
+        aside[i] = wide_saturate(wide_round_shift(skew, bit_length(i64_magnitude(travel))));
+    }
+    return travel < 0 ? (idem_vec2){aside[0], aside[1]} : (idem_vec2){aside[1], aside[0]};
+}
+
+static bool is_all_aside(idem_fx a, idem_fx b, idem_fx c) {
+    idem_fx least = fx_min(fx_min(a, b), c), most = fx_max(fx_max(a, b), c);
+    return least > EDGE_ROUNDING || most < -EDGE_ROUNDING || least < -FAR_ASIDE || most > FAR_ASIDE;
+}
+
+// Whether the ray grazes the edge between two projected corners, and at what fine fraction of it.
+static bool grazes(idem_vec2 from, idem_vec2 to, int64_t *along) {
+    idem_vec3 start = vec3_from2(from), edge = vec3_sub(vec3_from2(to), start);
+    wide progress = wide_negate(vec3_dot_wide(start, edge));
+    *along = fx_clamp(idm_wide_ratio(progress, vec3_dot_wide(edge, edge), FINE_SHIFT), 0, FINE_ONE);
+    return vec3_largest(point_along(start, edge, *along)) <= EDGE_ROUNDING;
+}
+
+// Where the ray's whole line meets the front of the triangle.
+static bool pierce(const idem_vec3 *corners, const idem_vec2 *seen, idem_vec3 *point) {
+    wide weights[3], total = wide_from(0);
+    for (int i = 0; i < 3; i++) {
+        idem_vec2 a = seen[(i + 1) % 3], b = seen[(i + 2) % 3];
+        weights[i] = wide_sub(wide_mul(a.x, b.y), wide_mul(a.y, b.x));
+        total = wide_add(total, weights[i]);
+    }
+    if (wide_sign(total) <= 0) {
+        return false;
+    }
+    bool is_inside = true;
+    for (int i = 0; i < 3; i++) {
+        int from = (i + 1) % 3, to = (i + 2) % 3;
+        int64_t along;
+        if (wide_sign(weights[i]) >= 0) {
+            continue;
+        }
+        if (grazes(seen[from], seen[to], &along)) {
+            *point = point_along(corners[from], vec3_sub(corners[to], corners[from]), along);
+            return true;
+        }
+        is_inside = false;
+    }
+    *point = corners[0];
+    for (int i = 1; i < 3 && is_inside; i++) {
+        *point = point_along(*point, vec3_sub(corners[i], corners[0]),
+                             idm_wide_ratio(weights[i], total, FINE_SHIFT));
+    }
+    return is_inside;
+}
+
+static bool ray_triangle(const idem_vec3 *corners, struct ray ray, int axis, struct ray_hit *hit) {
+    idem_vec2 seen[3] = {project(ray, axis, corners[0]), project(ray, axis, corners[1]),
+                         project(ray, axis, corners[2])};
+    idem_vec3 point;
+    if (is_all_aside(seen[0].x, seen[1].x, seen[2].x) || is_all_aside(seen[0].y, seen[1].y, seen[2].y) ||
+        !pierce(corners, seen, &point)) {
+        return false;
+    }
+    idem_fx depth = vec3_at(point, axis) - vec3_at(ray.origin, axis), travel = vec3_at(ray.translation, axis);
+    idem_fx ahead = travel < 0 ? -depth : depth;
+    if (ahead < -EDGE_ROUNDING || ahead - EDGE_ROUNDING > fx_abs(travel)) {
+        return false;
+    }
+    hit->point = point;
+    hit->normal = idm_triangle_normal(corners);
+    return !vec3_is_zero(hit->normal);
+}
+
+static bool find_hit(const struct geometry *geometry, struct ray ray, int axis, struct ray_hit *hit) {
+    switch (geometry->kind) {
+    case GEOMETRY_FACET:
+        return ray_triangle(geometry->corners, ray, axis, hit);
+    case IDEM_BOX:
+        return ray_box(geometry->half_extents, ray, hit);
+    case IDEM_HULL:
+        return ray_hull(hull_of(geometry->asset), ray, hit);
+    case IDEM_CYLINDER:
+        return ray_cylinder(geometry->radius, geometry->half_length, ray, hit);
+    default:
+        CHECK(geometry->kind == IDEM_BALL || geometry->kind == IDEM_CAPSULE);
+        return ray_capsule(geometry->radius, geometry->half_length, ray, hit);
+    }
+}
+
+bool idm_ray3(const struct geometry *geometry, idem_vec3 origin, idem_vec3 translation, struct ray_hit *hit) {
+    int axis = dominant_axis(translation);
+    struct ray_hit found;
+    if (vec3_is_zero(translation) || !find_hit(geometry, (struct ray){origin, translation}, axis, &found)) {
+        return false;
+    }
+    idem_fx depth = vec3_at(found.point, axis) - vec3_at(origin, axis);
+    found.fraction = fx_clamp(fx_div_sat(depth, vec3_at(translation, axis)), 0, FX_ONE);
+    *hit = found;
+    return true;
+}
