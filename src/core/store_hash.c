@@ -1,5 +1,6 @@
 // The hash of a store: the sum of its pages' hashes, of which only those that changed are computed.
 #include "core/pages.h"
+#include "core/scramble.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -8,18 +9,12 @@ uint64_t idm_hash_bytes(const void *bytes, size_t size) {
     return XXH3_64bits(bytes, size);
 }
 
-// Ties a page's hash to its place, with the finaliser of SplitMix64 (Steele, Lea and Flood; Stafford's mix).
-static uint64_t keyed(uint64_t hash, uint32_t table_id, uint32_t page) {
-    hash += ((uint64_t)table_id << 32 | page) * UINT64_C(0x9E3779B97F4A7C15);
-    hash = (hash ^ hash >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
-    hash = (hash ^ hash >> 27) * UINT64_C(0x94D049BB133111EB);
-    return hash ^ hash >> 31;
-}
-
+// Scrambled with its place, so that pages which trade places change the sum.
 static uint64_t hash_page(const struct table *table, uint32_t page, hash_function *hash) {
     unsigned char spare[TABLE_PAGE_BYTES];
     size_t size = (size_t)page_records(table, page) * table->record_size;
-    return keyed(hash(little_endian_page(table, page, spare), size), table->type->id, page);
+    return scramble(hash(little_endian_page(table, page, spare), size),
+                    (uint64_t)table->type->id << 32 | page);
 }
 
 static uint64_t sum_pages(struct table *table, uint32_t first, uint32_t end, hash_function *hash) {
