@@ -10,13 +10,13 @@ static const struct field slot_fields[] = {
 const struct table_type idm_asset_slots_table = {
     .id = TABLE_ASSET_SLOTS,
     .flags = TABLE_SLOTS,
-    .record = RECORD_TYPE("asset", struct asset_slot, slot_fields),
+    .record = RECORD_TYPE("assets", struct asset_slot, slot_fields),
 };
 
 const struct table_type idm_asset_pointers_table = {
     .id = CACHE_ASSET_POINTERS,
     .flags = TABLE_CACHE | TABLE_ASSETS,
-    .record = {"asset pointer", sizeof(const idem_asset *), NULL, 0},
+    .record = {"asset pointers", sizeof(const idem_asset *), NULL, 0},
 };
 
 static const struct asset_slot *read_slot(const struct store *store, uint32_t slot) {

@@ -119,7 +119,7 @@ static idem_status read_asset(idem_world *world, const struct store *former, con
     const struct asset_type *type = find_asset_type(world->engine, record->type);
     if (!type) {
         return FAIL(error, IDEM_UNSUPPORTED,
-                    "asset %" PRIu32 " is of type %" PRIu32 ", which this build lacks", slot, record->type);
+                    "assets[%" PRIu32 "] is of type %" PRIu32 ", which this build lacks", slot, record->type);
     }
     const idem_asset *asset = find_same_asset(former, slot, type, section);
     idem_asset_retain(asset);
@@ -128,7 +128,7 @@ static idem_status read_asset(idem_world *world, const struct store *former, con
         idem_status status =
             idm_asset_create(type, section->planes, section->count, &world->store.allocator, &made, error);
         if (status != IDEM_OK) {
-            idm_error_prefix(error, "asset %" PRIu32 ": ", slot);
+            idm_error_prefix(error, "assets[%" PRIu32 "]: ", slot);
             return status;
         }
         asset = made;

@@ -46,9 +46,9 @@ static idem_status check_references(struct validation *validation, const struct 
             continue;
         }
         if (!is_live(validation->store, target, index)) {
-            return FAIL(validation->error, IDEM_DAMAGED, "%s is %" PRIu32 ", but there is no such %s",
+            return FAIL(validation->error, IDEM_DAMAGED, "%s is %" PRIu32 ", which is none of the %s",
                         idm_element_name(field, element).text, index,
-                        target->type ? target->type->record.name : "record");
+                        target->type ? target->type->record.name : "records");
         }
         if (field->refers == TABLE_ASSET_SLOTS) {
             validation->asset_users[index]++;
@@ -99,7 +99,7 @@ static idem_status check_asset(const struct validation *validation, uint32_t slo
 static idem_status at_record(idem_status status, const struct table *table, uint32_t index,
                              idem_error *error) {
     if (status != IDEM_OK) {
-        idm_error_prefix(error, "%s %" PRIu32 ": ", table->type->record.name, index);
+        idm_error_prefix(error, "%s[%" PRIu32 "]: ", table->type->record.name, index);
     }
     return status;
 }

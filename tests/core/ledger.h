@@ -10,14 +10,13 @@
 struct ledger {
     size_t requests;
     size_t failing_request; // counted from 1; 0 is none
-    size_t bytes, largest;  // still held, and of any one request
+    size_t bytes;           // still held
 };
 
 enum { LEDGER_PREFIX = 16 };
 
 static inline void *ledger_allocate(void *context, size_t size) {
     struct ledger *ledger = context;
-    ledger->largest = size > ledger->largest ? size : ledger->largest;
     if (++ledger->requests == ledger->failing_request) {
         return NULL;
     }
