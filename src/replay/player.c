@@ -1,0 +1,304 @@
+// The player: recomputes a recording's timeline in a world of its own, and checks it at every point.
+#include "idem/recording.h"
+
+#include "replay/image.h"
+#include "replay/timeline.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+struct idem_player {
+    idem_player_def def;
+    struct timeline timeline;
+    idem_world *world;
+    uint64_t first_tick;
+    uint32_t loaded;  // the point whose image the world was last given
+    uint32_t reached; // the last point that it was found to be at
+    uint64_t hash;    // the world's, kept here since a const world cannot be hashed
+    idem_error failure;
+    uint64_t first_bad_tick;
+    struct buffer image;
+};
+
+static const struct point *last_point(const idem_player *player) {
+    return point_at(&player->timeline, point_count(&player->timeline) - 1);
+}
+
+static bool is_at_end(const idem_player *player) {
+    return player->reached + 1 == point_count(&player->timeline);
+}
+
+static idem_status report(const idem_player *player, idem_error *error) {
+    if (error && player->failure.status != IDEM_OK) {
+        *error = player->failure;
+    }
+    return player->failure.status;
+}
+
+// Notes how reaching a point went. Commands belong to the tick that they lead to, if there is one.
+static idem_status conclude(idem_player *player, uint32_t index, idem_status status) {
+    player->hash = idem_world_hash(player->world);
+    if (status == IDEM_OK) {
+        player->reached = index;
+        return IDEM_OK;
+    }
+    const struct point *point = point_at(&player->timeline, index);
+    bool is_before_step = point->kind == ENTRY_MARK && point->steps < last_point(player)->steps;
+    player->first_bad_tick = player->first_tick + point->steps + (is_before_step ? 1 : 0);
+    idm_error_prefix(&player->failure, "%s tick %" PRIu64 ": ",
+                     status == IDEM_DIVERGED ? "diverged at" : "at", player->first_bad_tick);
+    return status;
+}
+
+static idem_status check_hash(idem_player *player, uint64_t recorded) {
+    uint64_t hash = idem_world_hash(player->world);
+    if (hash != recorded) {
+        return FAIL(&player->failure, IDEM_DIVERGED,
+                    "the hash is %016" PRIx64 ", but %016" PRIx64 " was recorded", hash, recorded);
+    }
+    return IDEM_OK;
+}
+
+static idem_status check_image(idem_player *player, struct span recorded) {
+    player->image.size = 0;
+    TRY(idm_image_write(player->world, &player->image, &player->failure));
+    if (player->image.size != recorded.size ||
+        memcmp(player->image.data, recorded.data, recorded.size) != 0) {
+        return FAIL(&player->failure, IDEM_DIVERGED, "the keyframe is not the state that was recomputed");
+    }
+    return IDEM_OK;
+}
+
+static idem_status step_world(idem_player *player) {
+    idem_status status = idem_world_step(player->world);
+    if (status == IDEM_OK) {
+        return IDEM_OK;
+    }
+    status = status == IDEM_OUT_OF_MEMORY ? status : IDEM_DIVERGED;
+    return FAIL(&player->failure, status, "the step failed: %s", player->world->error.message);
+}
+
+static idem_status play_point(idem_player *player, const struct point *point) {
+    struct entry_place place = point->from;
+    struct entry entry;
+    for (uint32_t i = 0; i < point->commands; i++) {
+        TRY(idm_timeline_read(&player->timeline, &place, &entry, &player->failure));
+        TRY(idm_entry_submit(player->world, entry.body, &player->failure));
+    }
+    if (point->kind == ENTRY_STEP) {
+        TRY(step_world(player));
+    }
+    TRY(check_hash(player, point->hash));
+    if (has_image(point->kind)) {
+        TRY(idm_timeline_read(&player->timeline, &place, &entry, &player->failure));
+        TRY(check_image(player, entry.body));
+    }
+    return IDEM_OK;
+}
+
+static idem_status play_to(idem_player *player, uint32_t target) {
+    for (uint32_t index = player->reached + 1; index <= target; index++) {
+        TRY(conclude(player, index, play_point(player, point_at(&player->timeline, index))));
+    }
+    return IDEM_OK;
+}
+
+static idem_status load_image(idem_player *player, const struct point *point) {
+    struct entry_place place = point->from;
+    struct entry entry;
+    TRY(idm_timeline_read(&player->timeline, &place, &entry, &player->failure));
+    return idm_image_load(player->world, entry.body, player->timeline.revision, &player->failure);
+}
+
+static idem_status load_keyframe(idem_player *player, uint32_t index) {
+    const struct point *point = point_at(&player->timeline, index);
+    TRY(load_image(player, point));
+    player->loaded = index;
+    player->reached = index;
+    if (idem_world_tick(player->world) != player->first_tick + point->steps) {
+        return FAIL(&player->failure, IDEM_DIVERGED, "the keyframe is of tick %" PRIu64,
+                    idem_world_tick(player->world));
+    }
+    TRY(check_hash(player, point->hash));
+    return index > 0 ? check_hash(player, point_at(&player->timeline, index - 1)->hash) : IDEM_OK;
+}
+
+static idem_status restart_at(idem_player *player, uint32_t index) {
+    player->failure = (idem_error){0};
+    return conclude(player, index, load_keyframe(player, index));
+}
+
+// The last point that has the state just after this many steps: keyframes and the end mark repeat it.
+static uint32_t point_after_steps(const struct timeline *timeline, uint32_t steps) {
+    uint32_t index = 0;
+    for (uint32_t end = point_count(timeline) - 1; index < end;) {
+        uint32_t middle = index + (end - index) / 2;
+        if (point_at(timeline, middle)->steps < steps) {
+            index = middle + 1;
+        } else {
+            end = middle;
+        }
+    }
+    while (index + 1 < point_count(timeline) && point_at(timeline, index + 1)->steps == steps &&
+           point_at(timeline, index + 1)->commands == 0) {
+        index++;
+    }
+    return index;
+}
+
+static idem_status require_finished(const idem_player *player, idem_error *error) {
+    if (player->timeline.is_finished) {
+        return IDEM_OK;
+    }
+    return FAIL(error, IDEM_UNFINISHED, "the recording is unfinished: it stops at tick %" PRIu64,
+                player->first_tick + last_point(player)->steps);
+}
+
+idem_status idem_player_step(idem_player *player, idem_error *error) {
+    TRY(require(player, "player", error));
+    TRY(report(player, error));
+    if (is_at_end(player)) {
+        TRY(require_finished(player, error));
+        return FAIL(error, IDEM_INVALID, "player is at the end of the recording");
+    }
+    uint32_t steps = point_at(&player->timeline, player->reached)->steps;
+    play_to(player, steps < last_point(player)->steps ? point_after_steps(&player->timeline, steps + 1)
+                                                      : point_count(&player->timeline) - 1);
+    return report(player, error);
+}
+
+idem_status idem_player_seek(idem_player *player, uint64_t tick, idem_error *error) {
+    TRY(require(player, "player", error));
+    uint64_t first = player->first_tick;
+    if (tick < first || tick - first > last_point(player)->steps) {
+        return FAIL(error, IDEM_INVALID, "tick is %" PRIu64 ", outside %" PRIu64 " to %" PRIu64, tick, first,
+                    first + last_point(player)->steps);
+    }
+    uint32_t target = point_after_steps(&player->timeline, (uint32_t)(tick - first));
+    uint32_t keyframe = target;
+    while (!has_image(point_at(&player->timeline, keyframe)->kind)) {
+        keyframe--;
+    }
+    bool can_play_on =
+        player->failure.status == IDEM_OK && keyframe <= player->reached && player->reached <= target;
+    if (can_play_on || restart_at(player, keyframe) == IDEM_OK) {
+        play_to(player, target);
+    }
+    return report(player, error);
+}
+
+idem_status idem_player_verify(idem_player *player, idem_error *error) {
+    TRY(require(player, "player", error));
+    if ((player->failure.status == IDEM_OK && player->loaded == 0) || restart_at(player, 0) == IDEM_OK) {
+        play_to(player, point_count(&player->timeline) - 1);
+    }
+    TRY(report(player, error));
+    return require_finished(player, error);
+}
+
+static idem_player_def default_def(void) {
+    return (idem_player_def){.size = sizeof(idem_player_def), .max_points = 1U << 24};
+}
+
+void idem_player_def_init(idem_player_def *def, size_t size) {
+    idem_player_def filled = default_def();
+    idm_def_write(def, size, &filled, sizeof filled);
+}
+
+static bool read_memory(void *context, uint64_t offset, void *bytes, size_t size) {
+    const idem_player_def *def = context;
+    memcpy(bytes, (const unsigned char *)def->bytes + (size_t)offset, size);
+    return true;
+}
+
+static idem_status open_recording(idem_player *player) {
+    idem_player_def *def = &player->def;
+    idem_world_def world_def = idem_world_def_2d(); // the starting state replaces all but these two
+    world_def.lanes = def->lanes;
+    world_def.allocator = def->allocator;
+    TRY(idem_world_create(&world_def, &player->world, &player->failure));
+
+    player->timeline.reader.file =
+        def->reader.read ? def->reader : (idem_reader){read_memory, def, def->byte_count};
+    TRY(idm_timeline_open(&player->timeline, def->max_points, &player->failure));
+    const struct point *start = point_at(&player->timeline, 0);
+    TRY(load_image(player, start));
+    player->first_tick = idem_world_tick(player->world);
+    player->hash = idem_world_hash(player->world);
+    if (player->hash != start->hash) {
+        return FAIL(&player->failure, IDEM_DAMAGED, "the starting state does not match its hash");
+    }
+    play_to(player, point_after_steps(&player->timeline, 0)); // a failure here is the first step's to report
+    return IDEM_OK;
+}
+
+idem_status idem_player_create(const idem_player_def *def, idem_player **player, idem_error *error) {
+    TRY(require(player, "player", error));
+    idem_player_def checked = default_def();
+    TRY(idm_def_read(&checked, sizeof checked, sizeof checked, def, "def", error));
+    if (!checked.reader.read && checked.byte_count > 0) {
+        TRY(require(checked.bytes, "def.bytes", error));
+    }
+    idem_player *made = idm_allocate_zeroed(&checked.allocator, sizeof *made);
+    if (!made) {
+        return FAIL_MEMORY(error);
+    }
+    made->def = checked;
+    made->timeline.reader.allocator = &made->def.allocator;
+    if (open_recording(made) != IDEM_OK) {
+        idem_status status = report(made, error);
+        idem_player_destroy(made);
+        return status;
+    }
+    *player = made;
+    return IDEM_OK;
+}
+
+void idem_player_destroy(idem_player *player) {
+    if (player) {
+        idem_allocator allocator = player->def.allocator;
+        idem_world_destroy(player->world);
+        idm_timeline_free(&player->timeline);
+        idm_buffer_free(&player->image, &allocator);
+        idm_release(&allocator, player, sizeof *player);
+    }
+}
+
+idem_recording_info idem_player_info(const idem_player *player) {
+    if (!player) {
+        return (idem_recording_info){0};
+    }
+    return (idem_recording_info){.format_version = IDEM_FORMAT_VERSION,
+                                 .revision = player->timeline.revision,
+                                 .dimensions = idem_world_dimensions(player->world),
+                                 .finished = player->timeline.is_finished,
+                                 .first_tick = player->first_tick,
+                                 .last_tick = player->first_tick + last_point(player)->steps,
+                                 .final_hash = last_point(player)->hash,
+                                 .commands = player->timeline.commands,
+                                 .keyframes = player->timeline.keyframes,
+                                 .abandoned_ticks = player->timeline.abandoned_ticks};
+}
+
+idem_playback idem_player_playback(const idem_player *player) {
+    if (!player) {
+        return (idem_playback){0};
+    }
+    bool diverged = player->failure.status == IDEM_DIVERGED;
+    return (idem_playback){.tick = idem_world_tick(player->world),
+                           .hash = player->hash,
+                           .ticks_checked = point_at(&player->timeline, player->reached)->steps -
+                                            point_at(&player->timeline, player->loaded)->steps,
+                           .at_end = is_at_end(player) && player->failure.status == IDEM_OK,
+                           .diverged = diverged,
+                           .first_bad_tick = diverged ? player->first_bad_tick : 0};
+}
+
+const idem_world *idem_player_world(const idem_player *player) {
+    return player ? player->world : NULL;
+}
+
+idem_status idem_player_fork(const idem_player *player, idem_world **fork, idem_error *error) {
+    TRY(require(player, "player", error));
+    return idem_world_fork(player->world, fork, error);
+}
