@@ -3,8 +3,6 @@
 #include "core/box_tree_node.h"
 #include "core/fx.h"
 
-#include <string.h>
-
 ALWAYS_INLINE struct grid_box box_union(const struct grid_box *a, const struct grid_box *b) {
     struct grid_box both;
     for (int axis = 0; axis < 3; axis++) {
@@ -15,13 +13,8 @@ ALWAYS_INLINE struct grid_box box_union(const struct grid_box *a, const struct g
 }
 
 ALWAYS_INLINE bool boxes_equal(const struct grid_box *a, const struct grid_box *b) {
-    return memcmp(a, b, sizeof *a) == 0;
-}
-
-ALWAYS_INLINE bool box_contains(const struct grid_box *outer, const struct grid_box *inner) {
-    return (outer->low[0] <= inner->low[0]) & (inner->high[0] <= outer->high[0]) &
-           (outer->low[1] <= inner->low[1]) & (inner->high[1] <= outer->high[1]) &
-           (outer->low[2] <= inner->low[2]) & (inner->high[2] <= outer->high[2]);
+    return (a->low[0] == b->low[0]) & (a->low[1] == b->low[1]) & (a->low[2] == b->low[2]) &
+           (a->high[0] == b->high[0]) & (a->high[1] == b->high[1]) & (a->high[2] == b->high[2]);
 }
 
 ALWAYS_INLINE uint64_t joint_extent(const struct grid_box *a, const struct grid_box *b, int axis) {
@@ -65,8 +58,7 @@ ALWAYS_INLINE bool refit(struct table *tree, uint32_t index) {
     const struct tree_node *a = &nodes[nodes[index].links[0]];
     const struct tree_node *b = &nodes[nodes[index].links[1]];
     struct grid_box box = box_union(&a->box, &b->box);
-    if (box_contains(&box, &nodes[index].box) && box_contains(&nodes[index].box, &box) &&
-        joint_height(a, b) == height_of(&nodes[index])) {
+    if (boxes_equal(&box, &nodes[index].box) && joint_height(a, b) == height_of(&nodes[index])) {
         return false;
     }
     struct tree_node *node = write_node(tree, index);
@@ -177,9 +169,9 @@ static struct place better_child(const struct tree_node *nodes, uint32_t branch,
     return height_of(&nodes[a.index]) <= height_of(&nodes[b.index]) ? a : b;
 }
 
-// Follows one path down from `start`, while going deeper could still be as cheap as the best so far.
-static uint32_t find_sibling(const struct tree_node *nodes, uint32_t start, const struct grid_box *box) {
-    struct place place = place_at(nodes, start, box);
+// Follows one path down from the root, while going deeper could still be as cheap as the best so far.
+static uint32_t find_sibling(const struct tree_node *nodes, const struct grid_box *box) {
+    struct place place = place_at(nodes, nodes[TREE_HEAD].links[LINK_ROOT], box);
     while (height_of(&nodes[place.index]) > TREE_FREE_HEIGHT) { // a leaf this high would upset the balance
         place = better_child(nodes, place.index, box);
     }
@@ -197,10 +189,10 @@ static uint32_t find_sibling(const struct tree_node *nodes, uint32_t start, cons
     return best;
 }
 
-// Hangs a leaf somewhere below `start`, from the spare node `branch`.
-static void attach(struct table *tree, uint32_t leaf, uint32_t branch, uint32_t start) {
+// Hangs a leaf in the tree, from the spare node `branch`.
+static void attach(struct table *tree, uint32_t leaf, uint32_t branch) {
     const struct tree_node *nodes = tree_nodes(tree);
-    uint32_t sibling = find_sibling(nodes, start, &nodes[leaf].box);
+    uint32_t sibling = find_sibling(nodes, &nodes[leaf].box);
     uint32_t parent = nodes[sibling].links[LINK_PARENT];
     *write_node(tree, branch) = (struct tree_node){.links = {sibling, leaf}};
     replace_child(tree, parent, sibling, branch);
@@ -209,13 +201,12 @@ static void attach(struct table *tree, uint32_t leaf, uint32_t branch, uint32_t 
     mend(tree, branch);
 }
 
-// Takes out a leaf and the branch that it hangs from, and returns its sibling.
-static uint32_t detach(struct table *tree, uint32_t leaf, uint32_t branch) {
+// Takes out a leaf and the branch that it hangs from.
+static void detach(struct table *tree, uint32_t leaf, uint32_t branch) {
     const struct tree_node *node = &tree_nodes(tree)[branch];
     uint32_t sibling = node->links[node->links[0] == leaf];
     replace_child(tree, node->links[LINK_PARENT], branch, sibling);
     mend(tree, node->links[LINK_PARENT]);
-    return sibling;
 }
 
 static uint32_t take_node(struct table *tree) {
@@ -250,7 +241,7 @@ uint32_t idm_tree_insert(struct table *tree, const struct grid_box *box, uint32_
     if (head->links[LINK_LEAF_COUNT]++ == 0) {
         head->links[LINK_ROOT] = leaf;
     } else {
-        attach(tree, leaf, take_node(tree), head->links[LINK_ROOT]);
+        attach(tree, leaf, take_node(tree));
     }
     return leaf;
 }
@@ -268,21 +259,34 @@ void idm_tree_remove(struct table *tree, uint32_t leaf) {
     write_node(tree, TREE_HEAD)->links[LINK_LEAF_COUNT]--;
 }
 
-// Most moves are short, so the search for a new place starts at the lowest branch that holds the new box.
+// Whether a box stays in its cell of a grid that is about as coarse as the box is large, and grows little.
+static bool stays_near(const struct grid_box *from, const struct grid_box *to) {
+    uint64_t extents = 0;
+    uint32_t changed = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        extents |= joint_extent(from, from, axis);
+        changed |= (uint32_t)from->low[axis] ^ (uint32_t)to->low[axis];
+    }
+    return bit_length(changed) <= bit_length(extents) && cost_of(to) / 2 <= cost_of(from);
+}
+
+// A leaf seeks a new place only once in about its own length of travel. In between, the branches above it
+// are just refitted.
 void idm_tree_move(struct table *tree, uint32_t leaf, const struct grid_box *box) {
     const struct tree_node *nodes = tree_nodes(tree);
     CHECK(leaf != TREE_HEAD && leaf < tree->count && height_of(&nodes[leaf]) == 0);
     if (boxes_equal(box, &nodes[leaf].box)) {
         return;
     }
+    bool is_near = stays_near(&nodes[leaf].box, box);
     write_node(tree, leaf)->box = *box;
     uint32_t branch = nodes[leaf].links[LINK_PARENT];
-    if (branch == TREE_HEAD) {
+    if (is_near || branch == TREE_HEAD) {
+        while (branch != TREE_HEAD && refit(tree, branch)) {
+            branch = nodes[branch].links[LINK_PARENT];
+        }
         return;
     }
-    uint32_t start = detach(tree, leaf, branch);
-    while (nodes[start].links[LINK_PARENT] != TREE_HEAD && !box_contains(&nodes[start].box, box)) {
-        start = nodes[start].links[LINK_PARENT];
-    }
-    attach(tree, leaf, branch, start);
+    detach(tree, leaf, branch);
+    attach(tree, leaf, branch);
 }

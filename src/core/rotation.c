@@ -41,10 +41,10 @@ static const int64_t cosine_terms[] = {ONE_OVER(1),   ONE_OVER(2),     ONE_OVER(
 // With no component above 1/2, the squared half angle needs neither a root nor a wide.
 ALWAYS_INLINE idem_quat from_small_rotation_vector(idem_vec3 v, int terms) {
     int64_t z = -(int64_t)(((uint64_t)(v.x * v.x) + (uint64_t)(v.y * v.y) + (uint64_t)(v.z * v.z)) / 4);
-    int64_t factor = power_series(sine_terms, terms, z);
-    return (idem_quat){wide_narrow(wide_mul(v.x, factor), 63), wide_narrow(wide_mul(v.y, factor), 63),
-                       wide_narrow(wide_mul(v.z, factor), 63),
-                       fx_round_shift(power_series(cosine_terms, terms, z), 30)};
+    idem_fx factor = fx_round_shift(power_series(sine_terms, terms, z), 30);
+    idem_fx cosine = fx_round_shift(power_series(cosine_terms, terms, z), 30);
+    return (idem_quat){fx_round_shift(v.x * factor, 33), fx_round_shift(v.y * factor, 33),
+                       fx_round_shift(v.z * factor, 33), cosine};
 }
 
 ALWAYS_INLINE wide quarter_square(idem_fx x) {
@@ -74,10 +74,11 @@ static idem_quat enlarged(idem_quat q) {
 }
 
 idem_vec3 idem_quat_to_rotation_vector(idem_quat q) {
+    int64_t direction = q.w < 0 ? -1 : 1;
     q = enlarged(q);
     int64_t sine = vec3_length((idem_vec3){q.x, q.y, q.z});
     int64_t half_angle = idm_first_quadrant_angle((uint64_t)sine, i64_magnitude(q.w)); // Q61
-    wide divisor = wide_mul(sine, q.w < 0 ? -(1 << 28) : 1 << 28);
+    wide divisor = wide_mul(sine, direction * (1 << 28));
     return (idem_vec3){idm_wide_ratio(wide_mul(q.x, half_angle), divisor, 0),
                        idm_wide_ratio(wide_mul(q.y, half_angle), divisor, 0),
                        idm_wide_ratio(wide_mul(q.z, half_angle), divisor, 0)};

@@ -50,8 +50,9 @@ ALWAYS_INLINE bool wide_fits(wide a) {
 
 // a / 2^shift, to nearest with ties away from zero; `shift` is 1 to 126.
 ALWAYS_INLINE wide wide_round_shift(wide a, int shift) {
-    wide half =
-        wide_add(wide_shift_left(wide_from(1), shift - 1), wide_from(i64_floor_shift(wide_high(a), 63)));
+    uint64_t negative = (uint64_t)wide_high(a) >> 63;
+    wide half = shift <= 64 ? wide_from_words(0, (UINT64_C(1) << (shift - 1)) - negative)
+                            : wide_from_words((UINT64_C(1) << (shift - 65)) - negative, 0 - negative);
     return wide_floor_shift(wide_add(a, half), shift);
 }
 
