@@ -1,0 +1,216 @@
+// Clips one shape's face by the sides of another's, after Sutherland and Hodgman.
+#include "collision3d/clip.h"
+
+#include "collision3d/triangles.h"
+
+#define HALF_ROOT_2 INT64_C(3037000500)
+#define CAP_CORNERS 8
+
+static void add_corner(struct polygon *polygon, idem_vec3 at, int edge_in, int edge_out) {
+    if (polygon->count < POLYGON_MAX_CORNERS) {
+        polygon->corners[polygon->count++] = (struct polygon_corner){at, (uint8_t)edge_in, (uint8_t)edge_out};
+    }
+}
+
+static void add_face_corner(struct polygon *polygon, const struct clip_side *side, idem_vec3 at, int index,
+                            int count) {
+    add_corner(polygon, at, side->first_edge + (index == 0 ? count : index) - 1, side->first_edge + index);
+}
+
+// Its edges are on the sides +u, +v, −u and −v, in that order, where u and v are the axes after the face's.
+static void outline_box_face(const struct clip_side *side, struct polygon *polygon) {
+    const struct convex *box = side->convex;
+    int u = (side->face->index / 2 + 1) % 3;
+    int v = (side->face->index / 2 + 2) % 3;
+    idem_vec3 along_u = vec3_scale(convex_axis(box, u), vec3_at(box->half_extents, u));
+    idem_vec3 along_v = vec3_scale(convex_axis(box, v), vec3_at(box->half_extents, v));
+    idem_vec3 ahead = vec3_add(side->face->point, along_u);
+    idem_vec3 behind = vec3_sub(side->face->point, along_u);
+    add_face_corner(polygon, side, vec3_sub(ahead, along_v), 0, 4);
+    add_face_corner(polygon, side, vec3_add(ahead, along_v), 1, 4);
+    add_face_corner(polygon, side, vec3_add(behind, along_v), 2, 4);
+    add_face_corner(polygon, side, vec3_sub(behind, along_v), 3, 4);
+}
+
+// An eighth of a turn about y, counter-clockwise from above for a positive `sine`.
+static idem_vec3 next_spoke(idem_vec3 spoke, idem_fx sine) {
+    return (idem_vec3){fx_mul(spoke.x, HALF_ROOT_2) + fx_mul(spoke.z, sine), 0,
+                       fx_mul(spoke.z, HALF_ROOT_2) - fx_mul(spoke.x, sine)};
+}
+
+// An octagon stands for the cap. It is fixed to the cylinder while that stands level, and otherwise turns by
+// the least angle that puts a corner at the lowest point of the rim.
+static void outline_cap(const struct clip_side *side, idem_vec3 toward, idem_fx slop,
+                        struct polygon *polygon) {
+    const struct convex *cylinder = side->convex;
+    idem_fx radius = cylinder->half_extents.x;
+    idem_fx sine = side->face->index == 0 ? HALF_ROOT_2 : -HALF_ROOT_2;
+    idem_vec3 lean = convex_unturn(cylinder, toward);
+    lean.y = 0;
+    idem_vec3 spoke = {FX_ONE, 0, 0};
+    if (fx_mul(vec3_largest(lean), radius) > slop / 64) {
+        idem_vec3 turned = idem_vec3_normalize(lean);
+        spoke = turned;
+        for (int i = 1; i < CAP_CORNERS; i++) {
+            turned = next_spoke(turned, sine);
+            spoke = turned.x > spoke.x ? turned : spoke;
+        }
+    }
+    idem_vec3 arms[CAP_CORNERS / 2];
+    for (int i = 0; i < CAP_CORNERS / 2; i++) {
+        arms[i] = convex_turn(cylinder, vec3_scale(spoke, radius));
+        spoke = next_spoke(spoke, sine);
+    }
+    for (int i = 0; i < CAP_CORNERS; i++) {
+        idem_vec3 arm = i < CAP_CORNERS / 2 ? arms[i] : vec3_negate(arms[i - CAP_CORNERS / 2]);
+        add_face_corner(polygon, side, vec3_add(side->face->point, arm), i, CAP_CORNERS);
+    }
+}
+
+static void outline_round(const struct clip_side *side, idem_vec3 toward, struct polygon *polygon) {
+    const struct convex *convex = side->convex;
+    struct segment spine = convex_spine(convex);
+    idem_vec3 offset = VEC3_ZERO;
+    if (convex->kind == IDEM_CYLINDER) {
+        idem_vec3 rim = idm_convex_own_support(convex, convex_unturn(convex, toward));
+        offset = convex_turn(convex, (idem_vec3){rim.x, 0, rim.z});
+    }
+    add_corner(polygon, vec3_add(spine.from, offset), side->first_edge + 1, side->first_edge);
+    if (convex->half_extents.y > 0) {
+        add_corner(polygon, vec3_add(spine.to, offset), side->first_edge, side->first_edge + 2);
+    }
+}
+
+static void outline(const struct clip_side *side, idem_vec3 toward, idem_fx slop, struct polygon *polygon) {
+    const struct convex *convex = side->convex;
+    polygon->count = 0;
+    if (side->face == NULL) {
+        outline_round(side, toward, polygon);
+    } else if (convex->kind == IDEM_BOX) {
+        outline_box_face(side, polygon);
+    } else if (convex->kind == IDEM_CYLINDER) {
+        outline_cap(side, toward, slop, polygon);
+    } else if (convex->kind == IDEM_HULL) {
+        const struct hull_face *face = &convex->hull->faces[side->face->index];
+        for (int i = 0; i < face->count; i++) {
+            idem_vec3 vertex = convex->hull->vertices[convex->hull->corners[face->first + i]];
+            add_face_corner(polygon, side, convex_place(convex, vertex), i, face->count);
+        }
+    } else {
+        for (int i = 0; i < 3; i++) {
+            add_face_corner(polygon, side, convex_place(convex, convex->corners[i]), i, 3);
+        }
+    }
+}
+
+// Removes what is above a plane, given the heights of the corners, of which at least one is above it.
+static void cut(struct polygon *polygon, const idem_fx *heights, int edge) {
+    struct polygon_corner old[POLYGON_MAX_CORNERS];
+    int count = polygon->count;
+    for (int i = 0; i < count; i++) {
+        old[i] = polygon->corners[i];
+    }
+    polygon->count = 0;
+    for (int i = 0; i < count; i++) {
+        int next = i + 1 == count ? 0 : i + 1;
+        bool has_edge = count > 2 || next > i;
+        if (heights[i] <= 0) {
+            bool leaves_here = heights[i] == 0 && heights[next] > 0 && count > 2;
+            add_corner(polygon, old[i].at, old[i].edge_in, leaves_here ? edge : old[i].edge_out);
+        }
+        bool leaves = heights[i] < 0 && heights[next] > 0;
+        bool returns = heights[i] > 0 && heights[next] < 0;
+        if (has_edge && (leaves || returns)) {
+            int64_t share =
+                share_of(wide_from(fx_abs(heights[i])), wide_from(fx_abs(heights[i] - heights[next])));
+            add_corner(polygon, vec3_between(old[i].at, old[next].at, share), leaves ? old[i].edge_out : edge,
+                       leaves ? edge : old[i].edge_out);
+        }
+    }
+}
+
+// Corners within the tolerance count as on the plane. Otherwise rounding would rename those of a box that is
+// stacked on its like at every tick. `outward` is 1 to 3.5 long.
+ALWAYS_INLINE void clip_by_plane(struct polygon *polygon, idem_vec3 outward, idem_vec3 origin, idem_fx level,
+                                 int edge, idem_fx tolerance) {
+    idem_fx heights[POLYGON_MAX_CORNERS];
+    bool any_above = false;
+    for (int i = 0; i < polygon->count; i++) {
+        idem_fx height = vec3_dot(outward, vec3_sub(polygon->corners[i].at, origin)) - level;
+        heights[i] = fx_abs(height) <= tolerance ? 0 : height;
+        any_above |= height > tolerance;
+    }
+    if (any_above) {
+        cut(polygon, heights, edge);
+    }
+}
+
+static void clip_by_box(const struct clip_side *side, idem_fx tolerance, struct polygon *polygon) {
+    const struct convex *box = side->convex;
+    for (int edge = 0; edge < 4; edge++) {
+        int axis = (side->face->index / 2 + 1 + edge % 2) % 3;
+        idem_vec3 outward = edge < 2 ? convex_axis(box, axis) : vec3_negate(convex_axis(box, axis));
+        clip_by_plane(polygon, outward, box->position, vec3_at(box->half_extents, axis),
+                      side->first_edge + edge, tolerance);
+    }
+}
+
+static void clip_by_outline(const struct clip_side *side, idem_fx slop, idem_fx tolerance,
+                            struct polygon *polygon) {
+    struct polygon sides;
+    outline(side, side->face->normal, slop, &sides);
+    for (int from = sides.count - 1, to = 0; to < sides.count && polygon->count > 0; from = to++) {
+        const struct polygon_corner *start = &sides.corners[from];
+        idem_vec3 direction = direction_across(vec3_sub(sides.corners[to].at, start->at), side->face->normal);
+        idem_vec3 outward = vec3_scale(direction, INT64_C(1) << (64 - (DIRECTION_BITS - 1)));
+        clip_by_plane(polygon, outward, start->at, 0, start->edge_out, tolerance);
+    }
+}
+
+static idem_vec3 from_axis(const struct convex *cylinder, idem_vec3 point) {
+    idem_vec3 own = convex_unplace(cylinder, point);
+    return (idem_vec3){own.x, 0, own.z};
+}
+
+// Deals with the polygons that an octagon would cut needlessly: those that are wholly on the cap, and those
+// so small that the rim is nearly straight for them.
+static bool clip_by_rim(const struct clip_side *side, idem_fx tolerance, struct polygon *polygon) {
+    const struct convex *cylinder = side->convex;
+    idem_fx radius = cylinder->half_extents.x;
+    wide farthest = wide_mul(radius + tolerance, radius + tolerance);
+    idem_vec3 outermost = VEC3_ZERO;
+    idem_fx size = 0;
+    for (int i = 0; i < polygon->count; i++) {
+        idem_vec3 arm = from_axis(cylinder, polygon->corners[i].at);
+        if (wide_less(farthest, vec3_dot_wide(arm, arm))) {
+            farthest = vec3_dot_wide(arm, arm);
+            outermost = arm;
+        }
+        size = fx_max(size, vec3_largest(vec3_sub(polygon->corners[i].at, polygon->corners[0].at)));
+    }
+    if (vec3_is_zero(outermost)) {
+        return true;
+    }
+    if (size > radius / 3) {
+        return false;
+    }
+    idem_vec3 outward = convex_turn(cylinder, idem_vec3_normalize(outermost));
+    clip_by_plane(polygon, outward, cylinder->position, radius, side->first_edge + CAP_CORNERS, tolerance);
+    return true;
+}
+
+void idm_clip(const struct clip_side *reference, const struct clip_side *incident, idem_fx slop,
+              struct polygon *polygon) {
+    outline(incident, vec3_negate(reference->face->normal), slop, polygon);
+    idem_fx tolerance = slop / 16;
+    if (reference->convex->kind == GEOMETRY_FACET && incident->face == NULL) {
+        // An edge that counts as flat may be a slight ridge, and something round must not drop into the wedge
+        // between the two triangles' prisms.
+        tolerance += fx_mul(incident->convex->radius + incident->convex->half_extents.x, 4 * EDGE_FLAT_SINE);
+    }
+    if (reference->convex->kind == IDEM_BOX) {
+        clip_by_box(reference, tolerance, polygon);
+    } else if (reference->convex->kind != IDEM_CYLINDER || !clip_by_rim(reference, tolerance, polygon)) {
+        clip_by_outline(reference, slop, tolerance, polygon);
+    }
+}

@@ -1,0 +1,31 @@
+// The manifolds of pairs of convex shapes. The pair's limit is the set's margin.
+#ifndef IDEM_COLLISION3D_PATCH_H
+#define IDEM_COLLISION3D_PATCH_H
+
+#include "collision3d/search.h"
+#include "core/manifold.h"
+
+// How much shallower another axis must be to be taken in place of a face.
+static inline idem_fx face_preference(idem_fx slop) {
+    return slop / 8;
+}
+
+// Whether an axis with this gap will do beside the best. One that overlaps will not do for a pair that is
+// apart.
+static inline bool gap_will_do(idem_fx gap, idem_fx best, idem_fx slop) {
+    return gap >= best - face_preference(slop) && (gap >= 0 || best <= 0);
+}
+
+// The points of the other shape that are over a face of a, or of b, and within the margin; there may be none.
+// Returns the least of their separations, or IDEM_FX_MAX.
+idem_fx idm_face_manifold(const struct convex_pair *pair, const struct convex_face *face, bool of_b,
+                          const struct manifold_set *set, struct manifold *manifold);
+
+// The patch around a separation that is within the margin.
+void idm_manifold_around(const struct convex_pair *pair, const struct separation *separation,
+                         const struct manifold_set *set, struct manifold *manifold);
+
+// Fills in the set and returns true, unless the boxes meet in a way that needs their true separation.
+bool idm_collide_boxes(const struct convex_pair *pair, struct manifold_set *set);
+
+#endif
