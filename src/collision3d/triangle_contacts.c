@@ -11,16 +11,15 @@
 // How far a normal may lean past a neighbour's, since the searches find it no better on a curved shape.
 #define LEAN_SINE (FX_ONE >> 8)
 
+static idem_vec3 extremes_of(const struct convex *convex, idem_fx sign, idem_fx margin) {
+    idem_fx more = sign * (convex->radius + margin);
+    return (idem_vec3){convex_support(convex, vec3_on_axis(0, sign * FX_ONE)).x + more,
+                       convex_support(convex, vec3_on_axis(1, sign * FX_ONE)).y + more,
+                       convex_support(convex, vec3_on_axis(2, sign * FX_ONE)).z + more};
+}
+
 static struct bounds bounds_of(const struct convex *convex, idem_fx margin) {
-    idem_fx low[3];
-    idem_fx high[3];
-    for (int axis = 0; axis < 3; axis++) {
-        low[axis] =
-            vec3_at(convex_support(convex, vec3_on_axis(axis, -FX_ONE)), axis) - convex->radius - margin;
-        high[axis] =
-            vec3_at(convex_support(convex, vec3_on_axis(axis, FX_ONE)), axis) + convex->radius + margin;
-    }
-    return (struct bounds){{low[0], low[1], low[2]}, {high[0], high[1], high[2]}};
+    return (struct bounds){extremes_of(convex, -1, margin), extremes_of(convex, 1, margin)};
 }
 
 static struct bounds own_bounds_of(const struct geometry *geometry, idem_fx margin) {
