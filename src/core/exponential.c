@@ -25,7 +25,7 @@ idem_fx idem_fx_log(idem_fx x) {
     if (x <= 0) {
         return IDEM_FX_MIN;
     }
-    int power = bit_length((uint64_t)x + (uint64_t)x / 3) - 1;
+    int power = bit_length(((uint64_t)x + (uint64_t)x / 3) / 2);
     wide nearest = wide_shift_left(wide_from(1), power);
     int64_t ratio = idm_wide_ratio(wide_sub(wide_from(x), nearest), wide_add(wide_from(x), nearest), 64);
     int64_t whole = (power - 32) * (int64_t)(log_of_two.high >> 6); // Q56

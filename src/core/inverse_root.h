@@ -22,6 +22,7 @@ ALWAYS_INLINE struct inverse_root inverse_root_of(wide a) {
     uint64_t x = (uint64_t)wide_high(wide_shift_left(a, 128 - 2 * root_bits));
 
     // A Newton step takes 8 bits to 15, in Q31. Rounding x up keeps it short, so what follows is unsigned.
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): it cannot see that x is at least 1/4
     uint64_t guess = idm_inverse_root_guesses[(x >> 56) - 64];
     uint64_t y = guess * (((UINT64_C(3) << 62) - ((x >> 32) + 1) * (guess * guess)) >> 32) >> 15;
 

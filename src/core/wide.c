@@ -84,17 +84,15 @@ static uint64_t ratio_by_two_words(struct words upper, uint64_t lowest, struct w
         return INT64_MAX;
     }
 
-    // Dividing by the high word alone gives at most two too many.
+    // Dividing by the high word alone gives at most one too many, unless the result saturates anyway.
     uint64_t quotient = divide_by_word(upper, divisor.high);
     struct words rest = {upper.low - quotient * divisor.high, lowest << shift};
     struct words owed = words_of(wide_mul_unsigned(quotient, divisor.low));
-    bool negative = words_less(rest, owed);
-    rest = words_sub(rest, owed);
-    for (int i = 0; i < 2 && negative; i++) {
+    if (words_less(rest, owed)) {
         quotient--;
-        rest = words_sub(rest, words_sub((struct words){0, 0}, divisor));
-        negative = !words_less(rest, divisor); // adding the divisor did not carry
+        owed = words_sub(owed, divisor);
     }
+    rest = words_sub(rest, owed);
     return round_quotient(quotient, !words_less(rest, words_sub(divisor, rest)));
 }
 

@@ -111,10 +111,13 @@ static bool cast_touches(const struct grid_cast *cast, const struct grid_box *bo
 static void check_cast(uint32_t items, struct grid_cast cast) {
     memset(visits, 0, items * sizeof *visits);
     idm_tree_cast(&tree, &cast, count_visit, NULL);
+    int64_t blur =
+        1 +
+        (llabs(cast.translation[0]) | llabs(cast.translation[1]) | llabs(cast.translation[2])) / (1 << 25);
     for (uint32_t i = 0; i < items; i++) {
         ASSERT_SAME(visits[i] <= (leaves[i] != 0), true);
         if (leaves[i] != 0) { // every box that it touches, and none that it clearly misses
-            ASSERT_SAME(cast_touches(&cast, &boxes[i], visits[i] ? 64 : 0), visits[i]);
+            ASSERT_SAME(cast_touches(&cast, &boxes[i], visits[i] ? blur : 0), visits[i]);
         }
     }
 }
@@ -134,10 +137,11 @@ static struct grid_cast random_cast(idem_random *random, struct grid_box from,
                                     const struct grid_box *target) {
     struct grid_cast cast = {from, {0}, FX_ONE};
     bool grazes = idem_random_below(random, 2);
+    int64_t overshoot = 1 + llabs(sample_of(random, 6));
     for (int axis = 0; axis < 3; axis++) {
         int64_t gap = idem_random_below(random, 2) ? (int64_t)target->low[axis] - from.high[axis]
                                                    : (int64_t)target->high[axis] - from.low[axis];
-        cast.translation[axis] = grazes ? gap : gap * idem_random_int(random, -1, 1);
+        cast.translation[axis] = gap * (grazes ? overshoot : idem_random_int(random, -1, 1));
     }
     cast.limit = grazes ? FX_ONE : idem_random_fraction(random);
     return cast;
