@@ -33,8 +33,8 @@ typedef struct idem_visitor {
 } idem_visitor;
 
 // Visits the members of the root object, with no `begin` or `end` for the root itself: a list for each table
-// that is not empty, of an object for each live record, with its "index" and its fields; then "assets" and
-// "blocks". Returns IDEM_IO if a callback ended the walk.
+// that is not empty, of an object for each live record; then "assets" and "blocks". Where a table may have
+// free slots, its records begin with their "index". Returns IDEM_IO if a callback ended the walk.
 IDEM_API idem_status idem_world_visit(const idem_world *world, const idem_visitor *visitor,
                                       idem_error *error);
 

@@ -35,8 +35,8 @@ static void compare_numbers(struct comparison *comparison, const char *member, u
     }
 }
 
-static void compare_field(struct comparison *comparison, const struct field *field, const void *a,
-                          const void *b) {
+static void compare_field(struct comparison *comparison, const char *group, const struct field *field,
+                          const void *a, const void *b) {
     for (uint32_t element = 0; element < field_length(field); element++) {
         if (a && b && field_bits(field, a, element) == field_bits(field, b, element)) {
             continue;
@@ -45,8 +45,9 @@ static void compare_field(struct comparison *comparison, const struct field *fie
             comparison->count++;
             continue;
         }
-        char member[1 + sizeof(struct element_name)];
-        snprintf(member, sizeof member, ".%s", idm_element_name(field, element).text);
+        char member[2 * sizeof(struct element_name)];
+        snprintf(member, sizeof member, ".%s%s%s", group ? group : "", group ? "." : "",
+                 idm_element_name(field, element).text);
         add(comparison, member, a ? idm_field_value(field, a, element) : idm_absent_value(),
             b ? idm_field_value(field, b, element) : idm_absent_value());
     }
@@ -56,10 +57,11 @@ static void compare_field(struct comparison *comparison, const struct field *fie
 static void compare_record(struct comparison *comparison, uint32_t id, uint32_t index) {
     for (uint32_t part = id; part != 0; part = idm_next_part(comparison->a, id, part)) {
         const struct record_type *type = &comparison->a->tables[part].type->record;
+        const char *group = idm_part_name(comparison->a, id, part);
         const void *a = idm_live_record(&comparison->a->tables[part], index);
         const void *b = idm_live_record(&comparison->b->tables[part], index);
         for (uint32_t i = 0; (a || b) && i < type->field_count; i++) {
-            compare_field(comparison, &type->fields[i], a, b);
+            compare_field(comparison, group, &type->fields[i], a, b);
         }
     }
 }

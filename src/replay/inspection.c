@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 bool idm_is_listed_table(const struct store *store, uint32_t id) {
     const struct table_type *type = store->tables[id].type;
@@ -23,6 +24,11 @@ uint32_t idm_next_part(const struct store *store, uint32_t listed_id, uint32_t a
         }
     }
     return 0;
+}
+
+const char *idm_part_name(const struct store *store, uint32_t listed_id, uint32_t part) {
+    const char *name = store->tables[part].type->record.name;
+    return strcmp(name, store->tables[listed_id].type->record.name) != 0 ? name : NULL;
 }
 
 const void *idm_live_record(const struct table *table, uint32_t index) {

@@ -12,6 +12,9 @@ bool idm_is_listed_table(const struct store *store, uint32_t id);
 // The next table after `after` (0 at first) that has fields of the listed table's records, or 0.
 uint32_t idm_next_part(const struct store *store, uint32_t listed_id, uint32_t after);
 
+// The name that a part's fields are grouped under, or null if it shares the listed table's.
+const char *idm_part_name(const struct store *store, uint32_t listed_id, uint32_t part);
+
 // Null for a free slot and for an index past the end.
 const void *idm_live_record(const struct table *table, uint32_t index);
 

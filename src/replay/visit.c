@@ -43,8 +43,18 @@ static void visit_field(struct walk *walk, const struct field *field, const void
 static void visit_record(struct walk *walk, uint32_t id, uint32_t index) {
     for (uint32_t part = id; part != 0; part = idm_next_part(walk->store, id, part)) {
         const struct table *table = &walk->store->tables[part];
-        for (uint32_t i = 0; index < table->count && i < table->type->record.field_count; i++) {
+        if (index >= table->count) { // it is of the other dimension
+            continue;
+        }
+        const char *group = idm_part_name(walk->store, id, part);
+        if (group) {
+            begin(walk, group, OBJECT);
+        }
+        for (uint32_t i = 0; i < table->type->record.field_count; i++) {
             visit_field(walk, &table->type->record.fields[i], table_read(table, index));
+        }
+        if (group) {
+            end(walk, OBJECT);
         }
     }
 }
@@ -141,7 +151,9 @@ static void visit_table(struct walk *walk, const char *name, uint32_t id, record
     for (uint32_t index = 0; index < table->count && walk->is_going; index++) {
         if (idm_live_record(table, index)) {
             begin(walk, NULL, OBJECT);
-            give(walk, "index", idm_unsigned_value(index));
+            if (table->type->flags & TABLE_SLOTS) {
+                give(walk, "index", idm_unsigned_value(index));
+            }
             visit(walk, id, index);
             end(walk, OBJECT);
         }
