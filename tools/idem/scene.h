@@ -18,6 +18,8 @@
 #include "buffer.h"
 #include "idem/world.h"
 
+#define MOST_TICKS UINT64_C(1000000000000)
+
 typedef struct scene scene;
 
 // These return null on failure. `path` names the text in messages, and files are found from its folder.
@@ -27,7 +29,7 @@ void scene_free(scene *loaded); // null is ignored
 
 uint64_t scene_ticks(const scene *loaded);
 
-// The world at tick 0, or null. Mistakes in the scene's bodies are found here.
+// The world at tick 0, or null. Values that the library refuses are found here.
 idem_world *scene_create_world(scene *loaded, idem_lanes lanes, failure *problem);
 
 // Tries the actions of the first `ticks` ticks on a fork that is never stepped, to find before a long run

@@ -1,0 +1,37 @@
+// The tool's commands, and what the command line gives them.
+#ifndef IDEM_TOOL_COMMANDS_H
+#define IDEM_TOOL_COMMANDS_H
+
+#include "failure.h"
+#include "idem/world.h"
+
+#define NOT_GIVEN UINT64_MAX
+
+// The library steps on one thread, however many are asked for.
+enum { THREADS_USED = 1 };
+
+typedef struct command_line {
+    const char **files;
+    size_t file_count;
+    const char *trace, *record, *save;
+    uint64_t ticks, tick; // or NOT_GIVEN
+    uint64_t threads, sync_depth, limit;
+    idem_lanes lanes;
+    bool json;
+} command_line;
+
+// Each prints its own messages, and returns the exit status.
+int command_run(const command_line *given);
+int command_verify(const command_line *given);
+int command_bench(const command_line *given);
+int command_info(const command_line *given);
+int command_dump(const command_line *given);
+int command_diff(const command_line *given);
+
+// For commands that take several files: treats each, and returns the highest exit status.
+int for_each_file(const command_line *given, void (*treat)(const command_line *, const char *, failure *));
+
+// Reads the arguments after the program's name, and runs the command that they name.
+int run_command_line(size_t count, char **arguments);
+
+#endif

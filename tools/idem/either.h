@@ -1,0 +1,54 @@
+// The library's 2D and 3D definitions in one form, so that scenes and traces are written once for both.
+//
+// That form is the 3D one, with an angle beside it. In 2D, vectors have z = 0 and a spin is along z.
+#ifndef IDEM_TOOL_EITHER_H
+#define IDEM_TOOL_EITHER_H
+
+#include "idem.h"
+
+typedef struct either_pose {
+    idem_vec3 position;
+    idem_fx angle;
+    idem_quat rotation;
+} either_pose;
+
+typedef struct either_body {
+    idem_body3_def def;
+    idem_fx angle;
+} either_body;
+
+typedef struct either_shape {
+    idem_shape3_def def;
+    idem_fx angle;
+} either_shape;
+
+extern const char *const body_type_names[3]; // by idem_body_type
+
+static inline bool is_flat(const idem_world *world) {
+    return idem_world_dimensions(world) == 2;
+}
+
+static inline idem_vec2 xy(idem_vec3 v) {
+    return (idem_vec2){v.x, v.y};
+}
+
+static inline idem_pose2 pose2_of(either_pose pose) {
+    return (idem_pose2){xy(pose.position), pose.angle};
+}
+
+static inline idem_pose3 pose3_of(either_pose pose) {
+    return (idem_pose3){pose.position, pose.rotation};
+}
+
+idem_body either_body_create(idem_world *world, const either_body *body);
+idem_shape either_shape_create(idem_world *world, idem_body body, const either_shape *shape);
+
+// The handle must exist.
+either_body either_body_read(const idem_world *world, idem_body handle);
+either_shape either_shape_read(const idem_world *world, idem_shape handle);
+
+// In 2D the radius of gyration is gyration.z.
+idem_mass3 either_mass_read(const idem_world *world, idem_body body);
+idem_status either_mass_set(idem_world *world, idem_body body, const idem_mass3 *mass);
+
+#endif

@@ -1,0 +1,195 @@
+// The block of names. It is a run of entries, each of little-endian numbers and a string:
+//
+//     kind (1 byte), index (4), generation (4), last tick (8), name, a zero byte
+#include "names.h"
+
+#include "idem.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ENTRY_HEAD_SIZE = 17, TARGET_KEY_SIZE = 32 };
+
+// ---- The book
+
+static void target_key(char key[TARGET_KEY_SIZE], name_kind kind, name_target target) {
+    (void)snprintf(key, TARGET_KEY_SIZE, "%c%" PRIx32 ".%" PRIx32, 'A' + (int)kind, target.index,
+                   target.generation);
+}
+
+static buffer name_key(name_kind kind, const char *name) {
+    buffer key = {0};
+    buffer_format(&key, "%c%s", 'a' + (int)kind, name);
+    return key;
+}
+
+static void index_under(name_book *book, const char *key, size_t entry) {
+    if (!book->index)
+        book->index = must_have(json_object());
+    if (json_object_set_new_nocheck(book->index, key, json_integer((json_int_t)entry)) != 0)
+        must_have(NULL);
+}
+
+static const name_entry *entry_under(const name_book *book, const char *key) {
+    json_t *entry = json_object_get(book->index, key);
+    return entry ? &book->entries[json_integer_value(entry)] : NULL;
+}
+
+void names_add(name_book *book, name_kind kind, const char *name, name_target target) {
+    if (book->count == book->capacity) {
+        book->capacity = book->capacity * 2 + 16;
+        book->entries = reallocate(book->entries, book->capacity, sizeof *book->entries);
+    }
+    char by_target[TARGET_KEY_SIZE];
+    target_key(by_target, kind, target);
+    index_under(book, by_target, book->count);
+    buffer by_name = name_key(kind, name);
+    index_under(book, by_name.bytes, book->count);
+    buffer_free(&by_name);
+    book->entries[book->count++] = (name_entry){kind, target, 0, copy_string(name)};
+    book->zone_count += kind == NAME_ZONE;
+    book->unsaved = true;
+}
+
+void names_free(name_book *book) {
+    for (size_t i = 0; i < book->count; i++)
+        free(book->entries[i].name);
+    free(book->entries);
+    json_decref(book->index);
+    buffer_free(&book->stored);
+    *book = (name_book){0};
+}
+
+bool name_is_live(const name_entry *entry, const idem_world *world) {
+    name_target target = entry->target;
+    if (entry->kind == NAME_BODY)
+        return idem_body_exists(world, (idem_body){target.index, target.generation});
+    return entry->kind == NAME_ZONE ||
+           idem_shape_exists(world, (idem_shape){target.index, target.generation});
+}
+
+bool names_find(const name_book *book, const idem_world *world, name_kind kind, const char *name,
+                name_target *target) {
+    buffer key = name_key(kind, name);
+    const name_entry *entry = entry_under(book, key.bytes);
+    buffer_free(&key);
+    if (!entry || !name_is_live(entry, world))
+        return false;
+    *target = entry->target;
+    return true;
+}
+
+static const char *name_of(const name_book *book, name_kind kind, name_target target) {
+    char key[TARGET_KEY_SIZE];
+    target_key(key, kind, target);
+    const name_entry *entry = entry_under(book, key);
+    return entry ? entry->name : NULL;
+}
+
+const char *name_of_body(const name_book *book, idem_body body) {
+    return name_of(book, NAME_BODY, (name_target){body.index, body.generation});
+}
+
+const char *name_of_shape(const name_book *book, idem_shape shape) {
+    return name_of(book, NAME_SHAPE, (name_target){shape.index, shape.generation});
+}
+
+const char *name_of_zone(const name_book *book, uint64_t zone) {
+    return zone <= UINT32_MAX ? name_of(book, NAME_ZONE, (name_target){(uint32_t)zone, 0}) : NULL;
+}
+
+// ---- The block
+
+static void add_little_endian(buffer *out, uint64_t value, size_t size) {
+    for (size_t i = 0; i < size; i++, value >>= 8)
+        buffer_append(out, &(uint8_t){(uint8_t)value}, 1);
+}
+
+static uint64_t little_endian(const char *bytes, size_t size) {
+    uint64_t value = 0;
+    while (size-- > 0)
+        value = value << 8 | (uint8_t)bytes[size];
+    return value;
+}
+
+// Takes over the bytes, which may come from any snapshot. False if they are not a run of entries.
+static bool adopt(name_book *book, buffer bytes) {
+    names_free(book);
+    for (size_t at = 0; at < bytes.size;) {
+        const char *head = bytes.bytes + at;
+        size_t left = bytes.size - at;
+        if (left <= ENTRY_HEAD_SIZE || (uint8_t)head[0] >= NAME_KINDS ||
+            !memchr(head + ENTRY_HEAD_SIZE, 0, left - ENTRY_HEAD_SIZE)) {
+            buffer_free(&bytes);
+            return false;
+        }
+        name_target target = {(uint32_t)little_endian(head + 1, 4), (uint32_t)little_endian(head + 5, 4)};
+        names_add(book, (name_kind)head[0], head + ENTRY_HEAD_SIZE, target);
+        book->entries[book->count - 1].last_tick = little_endian(head + 9, 8);
+        at += ENTRY_HEAD_SIZE + strlen(head + ENTRY_HEAD_SIZE) + 1;
+    }
+    book->stored = bytes;
+    book->unsaved = false;
+    return true;
+}
+
+bool names_load(name_book *book, const idem_world *world, const char *path, failure *problem) {
+    idem_block block = idem_block_find(world, NAMES_BLOCK);
+    idem_block_info info = {.size = 0};
+    if (!idem_block_is_null(block))
+        idem_block_get_info(world, block, &info, NULL);
+    buffer bytes = {allocate_zeroed(info.size + 1, 1), info.size, info.size + 1};
+    if (info.size)
+        idem_block_read(world, block, 0, bytes.bytes, bytes.size, NULL);
+    if (!book->unsaved && buffer_holds(&book->stored, bytes.bytes, bytes.size)) {
+        buffer_free(&bytes);
+        return true;
+    }
+    return adopt(book, bytes) ||
+           fail(problem, EXIT_BAD_INPUT, "%s: the block \"" NAMES_BLOCK "\" is not a list of names", path);
+}
+
+// A destroyed thing keeps its name through the next step's events. It is dropped with the first change after
+// that, so that a tick without such a change writes nothing.
+static buffer encode(const name_book *book, const idem_world *world) {
+    uint64_t tick = idem_world_tick(world);
+    buffer bytes = {0};
+    for (size_t i = 0; i < book->count; i++) {
+        const name_entry *entry = &book->entries[i];
+        if (entry->last_tick != 0 && entry->last_tick <= tick)
+            continue;
+        add_little_endian(&bytes, entry->kind, 1);
+        add_little_endian(&bytes, entry->target.index, 4);
+        add_little_endian(&bytes, entry->target.generation, 4);
+        add_little_endian(&bytes, name_is_live(entry, world) ? 0 : tick + 1, 8);
+        buffer_append(&bytes, entry->name, strlen(entry->name) + 1);
+    }
+    return bytes;
+}
+
+static bool write_block(idem_world *world, const buffer *bytes) {
+    idem_block block = idem_block_find(world, NAMES_BLOCK);
+    if (bytes->size == 0)
+        return idem_block_is_null(block) || idem_block_destroy(world, block) == IDEM_OK;
+    if (idem_block_is_null(block))
+        block = idem_block_create(world, NAMES_BLOCK, bytes->size, NULL, 0);
+    else if (idem_block_resize(world, block, bytes->size) != IDEM_OK)
+        return false;
+    // Closing records only the ranges that changed.
+    void *contents = idem_block_is_null(block) ? NULL : idem_block_open(world, block);
+    if (contents)
+        memcpy(contents, bytes->bytes, bytes->size);
+    return contents && idem_block_close(world, block) == IDEM_OK;
+}
+
+bool names_store(name_book *book, idem_world *world, const char *path, failure *problem) {
+    if (!book->unsaved)
+        return true;
+    buffer bytes = encode(book, world);
+    if (write_block(world, &bytes))
+        return adopt(book, bytes);
+    buffer_free(&bytes);
+    return fail(problem, EXIT_BAD_INPUT, "%s: cannot store the names: %s", path,
+                idem_world_error(world)->message);
+}

@@ -1,0 +1,174 @@
+// Writing output files.
+#define _XOPEN_SOURCE 700
+#define _FILE_OFFSET_BITS 64
+#include "output.h"
+
+#include "buffer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MOST_LINKS = 40 };
+
+// ---- Paths
+
+static const char *last_part(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+// The path of a file called `name` in the folder that `path` is in.
+static buffer beside(const char *path, const char *name) {
+    buffer sibling = {0};
+    buffer_append(&sibling, path, (size_t)(last_part(path) - path));
+    buffer_add(&sibling, name);
+    return sibling;
+}
+
+// Where symbolic links lead, whether or not a file is there yet.
+static buffer follow_links(const char *path) {
+    buffer target = {0};
+    buffer_add(&target, path);
+    for (int links = 0; links < MOST_LINKS; links++) {
+        char link[PATH_MAX] = "";
+        if (readlink(buffer_string(&target), link, sizeof link - 1) <= 0)
+            break;
+        buffer next = beside(link[0] == '/' ? "" : buffer_string(&target), link);
+        buffer_free(&target);
+        target = next;
+    }
+    return target;
+}
+
+static bool is_same_node(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool look_at(const char *path, struct stat *status) {
+    return (strcmp(path, "-") == 0 ? fstat(STDOUT_FILENO, status) : stat(path, status)) == 0;
+}
+
+bool is_standard_output(const char *path) {
+    struct stat file, standard;
+    return path && look_at(path, &file) && look_at("-", &standard) && is_same_node(&file, &standard);
+}
+
+static bool would_be_same_file(const char *a, const char *b) {
+    buffer targets[2] = {follow_links(a), follow_links(b)};
+    struct stat folders[2];
+    bool same = strcmp(last_part(buffer_string(&targets[0])), last_part(buffer_string(&targets[1]))) == 0;
+    for (size_t i = 0; i < 2; i++) {
+        buffer folder = beside(buffer_string(&targets[i]), ".");
+        same = same && stat(folder.bytes, &folders[i]) == 0;
+        buffer_free(&folder);
+        buffer_free(&targets[i]);
+    }
+    return same && is_same_node(&folders[0], &folders[1]);
+}
+
+bool is_same_file(const char *output, const char *other) {
+    struct stat a, b;
+    if (!output || !other)
+        return false;
+    if (!look_at(output, &a))
+        return would_be_same_file(output, other);
+    return look_at(other, &b) && is_same_node(&a, &b) && !S_ISCHR(a.st_mode);
+}
+
+// Whether it must be written where it is, and cannot be replaced.
+static bool is_special(const char *path) {
+    struct stat status;
+    return is_standard_output(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+}
+
+bool check_writable(const char *path, bool whole, failure *problem) {
+    if (!path || is_standard_output(path))
+        return true;
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (exists ? access(path, W_OK) != 0 : errno != ENOENT)
+        return fail_system(problem, path, "write it", errno);
+    if (exists && S_ISDIR(status.st_mode))
+        return fail_system(problem, path, "write it", EISDIR);
+    if (exists && (!whole || is_special(path)))
+        return true;
+    buffer target = follow_links(path);
+    buffer folder = beside(buffer_string(&target), ".");
+    bool writable = access(folder.bytes, W_OK | X_OK) == 0 || fail_system(problem, path, "create it", errno);
+    buffer_free(&folder);
+    buffer_free(&target);
+    return writable;
+}
+
+// ---- Streams
+
+bool stream_open(stream *file, const char *path, failure *problem) {
+    int descriptor =
+        is_standard_output(path) ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    if (descriptor < 0)
+        return fail_system(problem, path, "create it", errno);
+    *file = (stream){path, descriptor, problem};
+    return true;
+}
+
+bool stream_write(stream *file, const void *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t written = write(file->descriptor, (const char *)bytes + done, size - done);
+        if (written == 0 || (written < 0 && errno != EINTR))
+            return fail_system(file->problem, file->path, "write it", written ? errno : EIO);
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return true;
+}
+
+bool stream_close(stream *file) {
+    bool closed = !file->path || close(file->descriptor) == 0 ||
+                  fail_system(file->problem, file->path, "write it", errno);
+    *file = (stream){0};
+    return closed;
+}
+
+// ---- Whole files
+
+// Those of the file that is being replaced, or else what a new file gets.
+static mode_t permissions_for(const char *path) {
+    struct stat status;
+    mode_t mask = umask(0);
+    umask(mask);
+    return stat(path, &status) == 0 ? status.st_mode & 0777 : 0666 & ~mask;
+}
+
+static bool replace(const char *path, const char *target, const void *bytes, size_t size, failure *problem) {
+    buffer temporary = beside(target, ".idem-XXXXXX");
+    stream file = {path, mkstemp(temporary.bytes), problem};
+    bool done = file.descriptor >= 0 || fail_system(problem, path, "create it", errno);
+    if (done) {
+        (void)fchmod(file.descriptor, permissions_for(target)); // some file systems have no permissions
+        done = stream_write(&file, bytes, size) && (fsync(file.descriptor) == 0 || errno == EINVAL ||
+                                                    fail_system(problem, path, "write it", errno));
+        done = stream_close(&file) && done &&
+               (rename(temporary.bytes, target) == 0 || fail_system(problem, path, "replace it", errno));
+        if (!done)
+            unlink(temporary.bytes);
+    }
+    buffer_free(&temporary);
+    return done;
+}
+
+bool write_whole(const char *path, const void *bytes, size_t size, failure *problem) {
+    if (is_special(path)) {
+        stream file = {0};
+        bool written = stream_open(&file, path, problem) && stream_write(&file, bytes, size);
+        return stream_close(&file) && written;
+    }
+    buffer target = follow_links(path);
+    bool done = replace(path, buffer_string(&target), bytes, size, problem);
+    buffer_free(&target);
+    return done;
+}

@@ -1,0 +1,122 @@
+// Scenes, snapshots and recordings behind one interface.
+#include "timeline.h"
+
+#include "progress.h"
+
+#include <inttypes.h>
+
+static bool open_scene(timeline *line, idem_lanes lanes, failure *problem) {
+    line->scene = scene_parse(line->file.path, line->file.bytes.bytes, line->file.bytes.size, problem);
+    line->world = line->scene ? scene_create_world(line->scene, lanes, problem) : NULL;
+    line->last_tick = line->scene ? scene_ticks(line->scene) : 0;
+    return line->world != NULL;
+}
+
+static bool open_snapshot(timeline *line, idem_lanes lanes, failure *problem) {
+    idem_error error;
+    if (idem_world_open(line->file.bytes.bytes, line->file.bytes.size, NULL, &line->world, &error) != IDEM_OK)
+        return fail_library(problem, line->file.path, &error);
+    line->first_tick = line->last_tick = idem_world_tick(line->world);
+    return idem_world_set_lanes(line->world, lanes) == IDEM_OK ||
+           fail_library(problem, line->file.path, idem_world_error(line->world));
+}
+
+static bool open_recording(timeline *line, idem_lanes lanes, failure *problem) {
+    idem_player_def def = input_player_def(&line->file);
+    def.lanes = lanes;
+    idem_error error;
+    if (idem_player_create(&def, &line->player, &error) != IDEM_OK)
+        return fail_library(problem, line->file.path, &error);
+    line->first_tick = idem_player_info(line->player).first_tick;
+    line->last_tick = idem_player_info(line->player).last_tick;
+    return true;
+}
+
+bool timeline_open(timeline *line, const char *path, idem_lanes lanes, failure *problem) {
+    *line = (timeline){.first_tick = 0};
+    if (!input_open(&line->file, path, problem))
+        return false;
+    if (line->file.is_scene)
+        return open_scene(line, lanes, problem);
+    if (line->file.info.kind == IDEM_FILE_RECORDING)
+        return open_recording(line, lanes, problem);
+    return open_snapshot(line, lanes, problem);
+}
+
+void timeline_close(timeline *line) {
+    idem_player_destroy(line->player);
+    idem_world_destroy(line->world);
+    scene_free(line->scene);
+    input_close(&line->file);
+}
+
+const idem_world *timeline_world(const timeline *line) {
+    return line->player ? idem_player_world(line->player) : line->world;
+}
+
+uint64_t timeline_tick(const timeline *line) {
+    return idem_world_tick(timeline_world(line));
+}
+
+uint64_t timeline_hash(timeline *line) {
+    return line->player ? idem_player_playback(line->player).hash : idem_world_hash(line->world);
+}
+
+idem_world_def timeline_settings(const timeline *line) {
+    idem_world_def def;
+    idem_world_def_init(&def, sizeof def, idem_world_dimensions(timeline_world(line)));
+    idem_world_read(timeline_world(line), &def, NULL);
+    return def;
+}
+
+bool timeline_act(timeline *line, buffer *results, failure *problem) {
+    return !line->scene || scene_run_actions(line->scene, line->world, results, problem);
+}
+
+bool timeline_step(timeline *line, failure *problem) {
+    idem_error error;
+    if (line->player)
+        return idem_player_step(line->player, &error) == IDEM_OK ||
+               fail_library(problem, line->file.path, &error);
+    uint64_t tick = idem_world_tick(line->world);
+    return idem_world_step(line->world) == IDEM_OK ||
+           fail(problem, EXIT_BAD_INPUT, "%s: the step from tick %" PRIu64 " failed: %s", line->file.path,
+                tick, idem_world_error(line->world)->message);
+}
+
+bool timeline_advance(timeline *line, buffer *results, failure *problem) {
+    return timeline_act(line, results, problem) && timeline_step(line, problem);
+}
+
+bool timeline_seek(timeline *line, uint64_t tick, failure *problem) {
+    if (tick < line->first_tick)
+        return fail(problem, EXIT_BAD_INPUT, "%s: it starts at tick %" PRIu64 ", after tick %" PRIu64,
+                    line->file.path, line->first_tick, tick);
+    idem_error error;
+    if (line->player)
+        return idem_player_seek(line->player, tick, &error) == IDEM_OK ||
+               fail_library(problem, line->file.path, &error);
+    progress work = progress_start("running", timeline_tick(line), tick);
+    while (timeline_tick(line) < tick && timeline_advance(line, NULL, problem))
+        progress_show(&work, timeline_tick(line));
+    progress_end(&work);
+    return !has_failed(problem);
+}
+
+bool timeline_play_rest(timeline *line, failure *problem) {
+    return !line->player || idem_player_playback(line->player).at_end || timeline_step(line, problem);
+}
+
+bool timeline_require_finished(const timeline *line, failure *problem) {
+    return !line->player || idem_player_info(line->player).finished ||
+           fail(problem, EXIT_BAD_INPUT, "%s: the recording is unfinished: it stops at tick %" PRIu64,
+                line->file.path, line->last_tick);
+}
+
+bool timeline_prepare_run(timeline *line, uint64_t ticks, failure *problem) {
+    if (line->player)
+        return fail(problem, EXIT_BAD_INPUT,
+                    "%s: this is a recording, not a scene or a snapshot; `idem verify` plays it",
+                    line->file.path);
+    return !line->scene || scene_rehearse(line->scene, line->world, ticks, problem);
+}
