@@ -111,15 +111,22 @@ ALWAYS_INLINE void find_faces(const struct block *reference, int face, const str
     faces->incident = side_at(incident, facing);
 }
 
+ALWAYS_INLINE bool parts_them(idem_fx gap, struct manifold_set *set) {
+    set->clearance = gap;
+    return gap > set->margin;
+}
+
 static void collide_faces(const struct block *a, const struct block *b, const struct place *b_in_a,
                           struct manifold_set *set) {
     idem_fx radii = a->radius + b->radius;
     idem_fx bound = 0;
     struct block_axis of_a = widest_gap(a, b, b_in_a, &bound);
+    if (parts_them(bound - radii, set)) {
+        return;
+    }
     struct place a_in_b = place_inverse(b_in_a);
     struct block_axis of_b = widest_gap(b, a, &a_in_b, &bound);
-    if (bound > radii + set->margin) {
-        set->clearance = bound - radii;
+    if (parts_them(bound - radii, set)) {
         return;
     }
     struct faces faces;

@@ -53,14 +53,6 @@ struct nearest idm_faces_nearest(const struct faces *faces) {
     return nearer(best, nearer(from_reference_end(faces, 0), from_reference_end(faces, faces->length)));
 }
 
-ALWAYS_INLINE uint32_t corner_code(int corner) {
-    return (uint32_t)corner * 2;
-}
-
-ALWAYS_INLINE uint32_t face_code(int face) {
-    return (uint32_t)face * 2 + 1;
-}
-
 ALWAYS_INLINE uint32_t point_id(const struct faces *faces, uint32_t of_reference, uint32_t of_incident) {
     return faces->of_b ? of_incident << 8 | of_reference : of_reference << 8 | of_incident;
 }

@@ -55,6 +55,15 @@ struct nearest {
 };
 struct nearest idm_faces_nearest(const struct faces *faces);
 
+// The bytes of a point's id.
+ALWAYS_INLINE uint32_t corner_code(int corner) {
+    return (uint32_t)corner * 2;
+}
+
+ALWAYS_INLINE uint32_t face_code(int face) {
+    return (uint32_t)face * 2 + 1;
+}
+
 enum meeting {
     MEET_NOWHERE,
     MEET_ON_FACE,   // along the reference face's normal

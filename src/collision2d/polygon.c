@@ -3,67 +3,95 @@
 
 #include "collision2d/assets.h"
 
-#define NO_GAP (-IDEM_FX_MAX)
+#define NO_GAP (-IDEM_FX_MAX) // below any gap
 
-static int block_corners(struct block block, struct polygon_room *room) {
-    idem_vec2 half = block.half;
-    int count = half.x > 0 ? 4 : half.y > 0 ? 2 : 1;
-    room->corners[0] = (idem_vec2){half.x, -half.y};
-    room->corners[1] = half;
-    room->corners[2] = (idem_vec2){-half.x, half.y};
-    room->corners[3] = vec2_negate(half);
-    room->normals[0] = (idem_vec2){FX_ONE, 0};
-    room->normals[1] = count == 4 ? (idem_vec2){0, FX_ONE} : (idem_vec2){-FX_ONE, 0};
-    room->normals[2] = (idem_vec2){-FX_ONE, 0};
-    room->normals[3] = (idem_vec2){0, -FX_ONE};
-    return count;
+static struct polygon from_block(struct block block, const struct place *place, struct polygon_room *room) {
+    idem_vec2 centre = place != NULL ? place->position : (idem_vec2){0, 0};
+    struct polygon polygon = {1, block.radius, centre, room->corners, room->normals};
+    idem_vec2 x_axis =
+        place != NULL ? (idem_vec2){place->rotation.cos, place->rotation.sin} : (idem_vec2){FX_ONE, 0};
+    room->corners[0] = centre;
+    room->normals[0] = x_axis;
+    if (block.half.y == 0) {
+        return polygon;
+    }
+    idem_vec2 y_axis = vec2_left(x_axis);
+    idem_vec2 across = vec2_scale(x_axis, block.half.x);
+    idem_vec2 along = vec2_scale(y_axis, block.half.y);
+    polygon.count = block.half.x > 0 ? 4 : 2;
+    room->corners[0] = vec2_add(centre, vec2_sub(across, along));
+    room->corners[1] = vec2_add(centre, vec2_add(across, along));
+    room->corners[2] = vec2_sub(centre, vec2_sub(across, along));
+    room->corners[3] = vec2_sub(centre, vec2_add(across, along));
+    room->normals[1] = polygon.count == 4 ? y_axis : vec2_negate(x_axis);
+    room->normals[2] = vec2_negate(x_axis);
+    room->normals[3] = vec2_negate(y_axis);
+    return polygon;
 }
 
-static struct polygon in_own_frame(const struct geometry *convex, struct polygon_room *room) {
-    if (convex->kind == IDEM_HULL) {
-        const struct hull2 *hull = hull2_of(convex);
-        return (struct polygon){hull->count, 0, vec3_xy(hull->mass.centroid), hull->corners, hull->normals};
-    }
-    if (convex->kind == GEOMETRY_FACET) {
-        idem_vec2 from = vec3_xy(convex->corners[0]);
-        idem_vec2 to = vec3_xy(convex->corners[1]);
-        room->corners[0] = to;
-        room->corners[1] = from;
-        room->normals[0] = left_normal(from, to);
-        room->normals[1] = vec2_negate(room->normals[0]);
-        idem_vec2 middle = {(from.x + to.x) / 2, (from.y + to.y) / 2};
-        return (struct polygon){2, 0, middle, room->corners, room->normals};
-    }
-    struct block block = block_of(convex);
-    return (struct polygon){block_corners(block, room), block.radius, {0, 0}, room->corners, room->normals};
+static struct polygon from_hull(const struct hull2 *hull) {
+    return (struct polygon){hull->count, 0, vec3_xy(hull->mass.centroid), hull->corners, hull->normals};
+}
+
+static struct polygon from_facet(idem_vec2 from, idem_vec2 to, struct polygon_room *room) {
+    room->corners[0] = to;
+    room->corners[1] = from;
+    room->normals[0] = left_normal(from, to);
+    room->normals[1] = vec2_negate(room->normals[0]);
+    idem_vec2 middle = {(from.x + to.x) / 2, (from.y + to.y) / 2};
+    return (struct polygon){2, 0, middle, room->corners, room->normals};
 }
 
 struct polygon idm_polygon(const struct geometry *convex, const struct place *place,
                            struct polygon_room *room) {
-    struct polygon own = in_own_frame(convex, room);
+    if (is_block(convex)) {
+        return from_block(block_of(convex), place, room);
+    }
+    struct polygon own = convex->kind == IDEM_HULL
+                             ? from_hull(hull2_of(convex))
+                             : from_facet(vec3_xy(convex->corners[0]), vec3_xy(convex->corners[1]), room);
     if (place == NULL) {
         return own;
     }
+    struct place to = *place;
     for (int i = 0; i < own.count; i++) {
-        room->corners[i] = place_apply(place, own.corners[i]);
-        room->normals[i] = rot2_apply(place->rotation, own.normals[i]);
+        room->corners[i] = place_apply(&to, own.corners[i]);
+        room->normals[i] = rot2_apply(to.rotation, own.normals[i]);
     }
-    return (struct polygon){own.count, own.radius, place_apply(place, own.centre), room->corners,
-                            room->normals};
+    return (struct polygon){own.count, 0, place_apply(&to, own.centre), room->corners, room->normals};
+}
+
+static int after(const struct polygon *polygon, int index) {
+    return index + 1 == polygon->count ? 0 : index + 1;
+}
+
+static int before(const struct polygon *polygon, int index) {
+    return (index == 0 ? polygon->count : index) - 1;
+}
+
+ALWAYS_INLINE wide height_over(const struct polygon *polygon, int face, idem_vec2 point) {
+    return vec2_dot_wide(vec2_sub(point, polygon->corners[face]), polygon->normals[face]);
 }
 
 // The face of `own` with the widest gap to `other`, if that is wider than `bar`; otherwise face -1.
+//
+// No face's gap is wider than the height of any one corner over it. So the face that looks at the other's
+// centre goes first, and the corner that is nearest to it rules out most of the rest.
 static struct axis widest_gap(const struct polygon *own, const struct polygon *other, idem_fx bar,
                               idem_fx enough) {
     struct axis best = {bar, -1, false};
-    int face_count = own->count > 1 ? own->count : 0;
-    for (int i = 0; i < face_count; i++) {
-        idem_fx gap = polygon_gap(other, own->corners[i], own->normals[i], best.gap);
-        if (gap > best.gap) {
-            best = (struct axis){gap, i, false};
-            if (gap > enough) {
-                break;
-            }
+    if (own->count == 1) {
+        return best;
+    }
+    idem_vec2 backwards = vec2_sub(own->centre, other->centre);
+    int face = lowest_along(own->normals, own->count, backwards);
+    idem_vec2 nearest = {0, 0};
+    for (int i = 0; i < own->count && best.gap <= enough; i++, face = after(own, face)) {
+        if (i == 0 || wide_less(wide_mul(best.gap, FX_ONE), height_over(own, face, nearest))) {
+            idem_vec2 corner = other->corners[lowest_along(other->corners, other->count, own->normals[face])];
+            idem_fx gap = fx_from_wide(height_over(own, face, corner));
+            nearest = i == 0 || gap > best.gap ? corner : nearest;
+            best = gap > best.gap ? (struct axis){gap, face, false} : best;
         }
     }
     return best;
@@ -80,17 +108,10 @@ struct axis idm_polygons_axis(const struct polygon *a, const struct polygon *b, 
     return of_b.face >= 0 ? of_b : of_a;
 }
 
-static int after(const struct polygon *polygon, int index) {
-    return index + 1 == polygon->count ? 0 : index + 1;
-}
-
-static int before(const struct polygon *polygon, int index) {
-    return (index == 0 ? polygon->count : index) - 1;
-}
-
 // Whether a neighbouring face, with its far corner, carries a face on so straight that rounding could
 // mistake one for the other.
-static bool continues(const struct polygon *polygon, int face, int neighbour, int corner, idem_fx slop) {
+ALWAYS_INLINE bool continues(const struct polygon *polygon, int face, int neighbour, int corner,
+                             idem_fx slop) {
     idem_vec2 normal = polygon->normals[face];
     if (vec2_largest(vec2_sub(normal, polygon->normals[neighbour])) > FX_ONE / 64) {
         return false;
@@ -100,7 +121,7 @@ static bool continues(const struct polygon *polygon, int face, int neighbour, in
 }
 
 // A side of a hull may be in several pieces, whose corners are out of line only by their rounding.
-static struct side whole_side(const struct polygon *polygon, int face, idem_fx slop) {
+ALWAYS_INLINE struct side whole_side(const struct polygon *polygon, int face, idem_fx slop) {
     struct side side = {face, face, after(polygon, face)};
     if (polygon->count < 3) {
         return side;
@@ -120,19 +141,6 @@ static struct side whole_side(const struct polygon *polygon, int face, idem_fx s
     return side;
 }
 
-static int facing(const struct polygon *polygon, idem_vec2 normal) {
-    int best = 0;
-    wide least = vec2_dot_wide(polygon->normals[0], normal);
-    for (int i = 1; i < polygon->count; i++) {
-        wide alike = vec2_dot_wide(polygon->normals[i], normal);
-        if (wide_less(alike, least)) {
-            least = alike;
-            best = i;
-        }
-    }
-    return best;
-}
-
 void idm_polygons_faces(const struct polygon *a, const struct polygon *b, struct axis axis, idem_fx slop,
                         struct faces *faces) {
     const struct polygon *reference = axis.of_b ? b : a;
@@ -140,7 +148,8 @@ void idm_polygons_faces(const struct polygon *a, const struct polygon *b, struct
     faces->of_b = axis.of_b;
     faces->normal = reference->normals[axis.face];
     faces->reference = whole_side(reference, axis.face, slop);
-    faces->incident = whole_side(incident, facing(incident, faces->normal), slop);
+    faces->incident =
+        whole_side(incident, lowest_along(incident->normals, incident->count, faces->normal), slop);
     faces->reference_radius = reference->radius;
     faces->incident_radius = incident->radius;
     faces->origin = reference->corners[faces->reference.first];

@@ -23,17 +23,23 @@ struct polygon_room {
 struct polygon idm_polygon(const struct geometry *convex, const struct place *place,
                            struct polygon_room *room);
 
-// How far the corners are in front of a line. It may stop at any answer that is `enough` or less.
-static inline idem_fx polygon_gap(const struct polygon *polygon, idem_vec2 point, idem_vec2 normal,
-                                  idem_fx enough) {
-    wide level = vec2_dot_wide(point, normal);
-    wide stop = wide_add(level, wide_mul(enough, FX_ONE));
-    wide least = vec2_dot_wide(polygon->corners[0], normal);
-    for (int i = 1; i < polygon->count && wide_less(stop, least); i++) {
-        wide height = vec2_dot_wide(polygon->corners[i], normal);
-        least = wide_less(height, least) ? height : least;
+// The first of the points that are lowest in a direction.
+ALWAYS_INLINE int lowest_along(const idem_vec2 *points, int count, idem_vec2 direction) {
+    int best = 0;
+    wide least = vec2_dot_wide(points[0], direction);
+    for (int i = 1; i < count; i++) {
+        wide height = vec2_dot_wide(points[i], direction);
+        bool lower = wide_less(height, least);
+        best = lower ? i : best;
+        least = lower ? height : least;
     }
-    return fx_from_wide(wide_sub(least, level));
+    return best;
+}
+
+// How far the corners are in front of a line.
+static inline idem_fx polygon_gap(const struct polygon *polygon, idem_vec2 point, idem_vec2 normal) {
+    idem_vec2 lowest = polygon->corners[lowest_along(polygon->corners, polygon->count, normal)];
+    return vec2_dot(vec2_sub(lowest, point), normal);
 }
 
 // A face, and how far the other polygon's corners are in front of it.

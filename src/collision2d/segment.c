@@ -83,7 +83,7 @@ static struct axis allowed_axis(const struct joins *joins, const struct polygon 
     struct axis best = {*bound, 0, false};
     idem_fx bar = best.gap + bias;
     for (int i = 0; i < polygon->count; i++) {
-        idem_fx gap = polygon_gap(line, polygon->corners[i], polygon->normals[i], best.gap);
+        idem_fx gap = polygon_gap(line, polygon->corners[i], polygon->normals[i]);
         idem_vec2 push = vec2_negate(polygon->normals[i]);
         *bound = fx_max(*bound, gap);
         // What overlaps a free end is never pushed out through the back.
@@ -99,15 +99,34 @@ static struct axis allowed_axis(const struct joins *joins, const struct polygon 
 static bool is_around_join(const struct joins *joins, const struct polygon *polygon, idem_fx gap) {
     const struct segment *segment = joins->segment;
     return (joins->convex_before && side_of(segment->before.point, segment->from, polygon->centre) > 0 &&
-            polygon_gap(polygon, segment->from, segment->before.normal, gap) > gap) ||
+            polygon_gap(polygon, segment->from, segment->before.normal) > gap) ||
            (joins->convex_after && side_of(segment->to, segment->after.point, polygon->centre) > 0 &&
-            polygon_gap(polygon, segment->to, segment->after.normal, gap) > gap);
+            polygon_gap(polygon, segment->to, segment->after.normal) > gap);
+}
+
+static bool is_straight(const struct segment *segment, const struct ghost *ghost) {
+    return vec2_largest(vec2_sub(ghost->normal, segment->normal)) <= FX_ONE >> 22;
+}
+
+// Where the ground runs straight on, the neighbours find the polygon's own corners, and a point at the join
+// would only compete with those. It stays if the polygon is so deep that its corners might be passed over.
+static void drop_straight_joins(const struct segment *segment, idem_fx margin, struct manifold *manifold) {
+    int count = 0;
+    for (int i = 0; i < manifold->point_count; i++) {
+        struct manifold_point point = manifold->points[i];
+        uint32_t code = point.id >> 8;
+        const struct ghost *ghost = code == corner_code(0) ? &segment->after : &segment->before;
+        if (code == face_code(0) || !is_straight(segment, ghost) || point.separation < -margin / 2) {
+            manifold->points[count++] = point;
+        }
+    }
+    manifold->point_count = count;
 }
 
 static bool meet_polygon(const struct segment *segment, const struct polygon *polygon,
                          const struct manifold_set *set, struct manifold *manifold) {
     idem_fx reach = polygon->radius + set->margin;
-    idem_fx bound = polygon_gap(polygon, segment->from, segment->normal, -IDEM_FX_MAX);
+    idem_fx bound = polygon_gap(polygon, segment->from, segment->normal);
     if (bound > reach) {
         return false;
     }
@@ -127,13 +146,16 @@ static bool meet_polygon(const struct segment *segment, const struct polygon *po
     if (meeting == MEET_AT_CORNER && !in_fan(&joins, vec3_xy(manifold->normal))) {
         meeting = idm_faces_press(&faces, set, manifold);
     }
-    if (meeting == MEET_NOWHERE || meeting == MEET_BURIED) {
+    if (meeting == MEET_ON_FACE && !axis.of_b) {
+        drop_straight_joins(segment, set->margin, manifold);
+    }
+    if (meeting == MEET_NOWHERE || meeting == MEET_BURIED || manifold->point_count == 0) {
         return false;
     }
-    // What passes under the segment without touching it is not to be pulled up through it.
+    // What passes well under the segment without touching it is not to be pulled up through it.
     idem_fx least =
         fx_min(manifold->points[0].separation, manifold->points[manifold->point_count - 1].separation);
-    return bound <= polygon->radius || least >= -leeway(set);
+    return bound <= polygon->radius || least >= -set->margin;
 }
 
 void idm_collide_segment(const struct segment *segment, const struct polygon *polygon,

@@ -23,31 +23,34 @@ static idem_fx true_length(idem_fx length, idem_vec2 normal) {
     return length - wide_narrow(wide_mul(length, excess), 65);
 }
 
-static struct gap between_faces(const struct faces *faces, const struct polygon *a, idem_fx slop) {
-    int deeper = faces_deeper_end(faces);
-    idem_vec2 lowest = faces->ends[deeper];
-    idem_fx x = fx_clamp(lowest.x, 0, faces->length);
-    struct nearest nearest = {{x, 0}, {x, lowest.y}, deeper};
-    struct gap gap = {.distance = lowest.y, .normal = {0, FX_ONE}};
-
-    idem_fx rounding = slop / 4096;
-    idem_vec2 cut[2];
-    if (!idm_faces_cut(faces, rounding, cut) ||
-        (lowest.y > 0 && fx_min(cut[0].y, cut[1].y) > lowest.y + rounding)) {
-        nearest = idm_faces_nearest(faces);
-        gap = between_points(nearest.on_reference, nearest.on_incident);
-    }
+// From the reference face's frame to a's.
+static struct gap in_frame_of_a(const struct faces *faces, const struct polygon *a, struct nearest nearest,
+                                struct gap gap) {
     gap.distance = true_length(gap.distance, faces->normal);
     gap.normal = faces_turn(faces, faces->of_b ? vec2_negate(gap.normal) : gap.normal);
     if (faces->of_b) {
         // From a's own corner, which is exact however far away the reference face is.
         idem_vec2 corner = a->corners[nearest.end == 0 ? faces->incident.last : faces->incident.first];
-        gap.point =
-            vec2_add(corner, faces_turn(faces, vec2_sub(nearest.on_incident, faces->ends[nearest.end])));
+        idem_vec2 rest = vec2_sub(nearest.on_incident, faces->ends[nearest.end]);
+        gap.point = vec2_add(corner, faces_turn(faces, rest));
     } else {
         gap.point = faces_locate(faces, nearest.on_reference);
     }
     return gap;
+}
+
+static struct gap over_face(const struct faces *faces, const struct polygon *a) {
+    int deeper = faces_deeper_end(faces);
+    idem_vec2 lowest = {fx_clamp(faces->ends[deeper].x, 0, faces->length), faces->ends[deeper].y};
+    struct nearest nearest = {{lowest.x, 0}, lowest, deeper};
+    return in_frame_of_a(faces, a, nearest, (struct gap){.distance = lowest.y, .normal = {0, FX_ONE}});
+}
+
+static bool is_nearest_over_face(const struct faces *faces, idem_fx rounding) {
+    idem_fx lowest = faces->ends[faces_deeper_end(faces)].y;
+    idem_vec2 cut[2];
+    return idm_faces_cut(faces, rounding, cut) &&
+           (lowest <= 0 || fx_min(cut[0].y, cut[1].y) <= lowest + rounding);
 }
 
 static struct gap between_polygons(const struct polygon *a, const struct polygon *b, idem_fx slop) {
@@ -56,7 +59,18 @@ static struct gap between_polygons(const struct polygon *a, const struct polygon
     }
     struct faces faces;
     idm_polygons_faces(a, b, idm_polygons_axis(a, b, 0, IDEM_FX_MAX), slop, &faces);
-    return between_faces(&faces, a, slop);
+    struct gap by_face = over_face(&faces, a);
+    idem_fx rounding = slop / 4096;
+    if (is_nearest_over_face(&faces, rounding)) {
+        return by_face;
+    }
+    struct nearest nearest = idm_faces_nearest(&faces);
+    struct gap by_corner =
+        in_frame_of_a(&faces, a, nearest, between_points(nearest.on_reference, nearest.on_incident));
+    // Between corners that all but touch, rounding can point the normal into a face, where it parts nothing.
+    idem_fx parting = polygon_gap(b, by_corner.point, by_corner.normal) +
+                      polygon_gap(a, by_corner.point, vec2_negate(by_corner.normal));
+    return true_length(parting, by_corner.normal) >= by_face.distance - rounding ? by_corner : by_face;
 }
 
 static idem_vec2 shrunk(idem_vec2 point) {
