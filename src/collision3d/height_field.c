@@ -20,9 +20,12 @@ struct field {
     idem_fx cell_size[2];
 };
 
+ALWAYS_INLINE idem_fx height_at(const struct field *field, uint32_t column, uint32_t row) {
+    return load_i64(field->heights + 8 * ((size_t)row * (field->cells[0] + 1) + column));
+}
+
 static idem_vec3 sample(const struct field *field, uint32_t column, uint32_t row) {
-    size_t index = (size_t)row * (field->cells[0] + 1) + column;
-    return (idem_vec3){column * field->cell_size[0], load_i64(field->heights + 8 * index),
+    return (idem_vec3){column * field->cell_size[0], height_at(field, column, row),
                        row * field->cell_size[1]};
 }
 
@@ -85,22 +88,26 @@ static struct cell_run cells_between(const struct field *field, int axis, idem_f
                              high < 0 ? -1 : fx_min(high / size, field->cells[axis] - 1)};
 }
 
-static void visit_cell(const struct walk *walk, uint32_t column, uint32_t row, bool backwards, idem_fx low,
-                       idem_fx high) {
-    for (uint32_t i = 0; i < 2 && walk->cast->limit >= 0; i++) {
-        uint32_t half = backwards ? 1 - i : i;
-        struct triangle triangle;
-        corners_in_cell(walk->field, column, row, half, triangle.corners);
-        idem_fx a = triangle.corners[0].y, b = triangle.corners[1].y, c = triangle.corners[2].y;
-        if (fx_max(fx_max(a, b), c) >= low && fx_min(fx_min(a, b), c) <= high) {
+static bool spans(idem_fx a, idem_fx b, idem_fx c, idem_fx low, idem_fx high) {
+    return fx_max(fx_max(a, b), c) >= low && fx_min(fx_min(a, b), c) <= high;
+}
+
+// Visits those of its triangles that reach between two heights.
+static void visit_cell(const struct walk *walk, uint32_t column, uint32_t row, idem_fx low, idem_fx high) {
+    const struct field *field = walk->field;
+    idem_fx a = height_at(field, column + 1, row), b = height_at(field, column, row + 1); // of the diagonal
+    for (uint32_t i = 0; i < 2; i++) {
+        uint32_t half = walk->to.x < walk->from.x ? 1 - i : i;
+        if (spans(a, b, height_at(field, column + half, row + half), low, high) && walk->cast->limit >= 0) {
+            struct triangle triangle = {.feature = 2 * (row * field->cells[0] + column) + half};
+            corners_in_cell(field, column, row, half, triangle.corners);
             triangle.normal = idm_triangle_normal(triangle.corners);
-            triangle.feature = 2 * (row * walk->field->cells[0] + column) + half;
             walk->visit(walk->context, &triangle);
         }
     }
 }
 
-static idem_vec3 path_at(const struct walk *walk, idem_fx x) {
+ALWAYS_INLINE idem_vec3 path_at(const struct walk *walk, idem_fx x) {
     idem_fx run =
         fx_clamp(x, fx_min(walk->from.x, walk->to.x), fx_max(walk->from.x, walk->to.x)) - walk->from.x;
     return (idem_vec3){x, walk->from.y + wide_narrow(wide_mul(walk->slope.y, run), walk->slope_shift),
@@ -118,8 +125,8 @@ static void visit_strip(const struct walk *walk, int64_t strip) {
     struct cell_run run = cells_between(walk->field, 1 - walk->major, low.z, high.z);
     for (int64_t i = run.first; i <= run.last; i++) {
         uint32_t cell = (uint32_t)(walk->to.z < walk->from.z ? run.first + run.last - i : i);
-        visit_cell(walk, walk->major ? cell : (uint32_t)strip, walk->major ? (uint32_t)strip : cell,
-                   walk->to.x < walk->from.x, low.y, high.y);
+        visit_cell(walk, walk->major ? cell : (uint32_t)strip, walk->major ? (uint32_t)strip : cell, low.y,
+                   high.y);
     }
 }
 
@@ -146,9 +153,9 @@ static bool plan_walk(struct walk *walk) {
     walk->half = major_first(walk, half);
 
     idem_vec3 travel = vec3_sub(walk->to, walk->from);
+    int steepness = bit_length((uint64_t)vec3_largest(travel)) - bit_length(i64_magnitude(travel.x));
+    walk->slope_shift = (int)fx_max(FINE_SHIFT - 1 - steepness, 1);
     if (travel.x != 0) {
-        int steepness = bit_length((uint64_t)vec3_largest(travel)) - bit_length(i64_magnitude(travel.x));
-        walk->slope_shift = (int)fx_max(FINE_SHIFT - 1 - steepness, 1);
         walk->slope.y = idm_wide_ratio(wide_from(travel.y), wide_from(travel.x), walk->slope_shift);
         walk->slope.z = idm_wide_ratio(wide_from(travel.z), wide_from(travel.x), walk->slope_shift);
     }
