@@ -309,3 +309,19 @@ Test(surfaces, a_long_ray_over_a_large_field_tries_few_triangles) {
     cr_assert_lt(asset->derived_size, 256);
     idem_asset_release(asset);
 }
+
+// One triangle's edge runs past the shared corner of two others, so their projections round differently.
+Test(surfaces, rays_do_not_slip_through_a_t_junction) {
+    uint64_t seed = 5;
+    idem_vec3 step = IDEM_VEC3(0.013, 0.002, 0.007);
+    const idem_vec3 vertices[] = {VEC3_ZERO, vec3_scale(step, FX_INT(37)), vec3_scale(step, FX_INT(100)),
+                                  IDEM_VEC3(0, 0, 1), IDEM_VEC3(1, 0, -1)};
+    const uint32_t indices[] = {0, 3, 2, 0, 1, 4, 1, 2, 4};
+    struct geometry mesh = mesh_of(vertices, 5, indices, 3);
+    for (int round = 0; round < 2000; round++) {
+        idem_vec3 target = vec3_scale(step, FX_INT(1 + round % 99));
+        idem_vec3 half = to_fixed(plus((real3){0, -50, 0}, any_point(&seed, 20), 1));
+        HOLDS(cast_ray(&mesh, vec3_sub(target, half), vec3_add(half, half)).is_hit, round, round % 99);
+    }
+    idem_asset_release(mesh.asset);
+}
