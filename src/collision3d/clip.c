@@ -5,6 +5,7 @@
 
 #define HALF_ROOT_2 INT64_C(3037000500)
 #define CAP_CORNERS 8
+#define MAX_TANGENTS 24
 
 static void add_corner(struct polygon *polygon, idem_vec3 at, int edge_in, int edge_out) {
     if (polygon->count < POLYGON_MAX_CORNERS) {
@@ -40,12 +41,11 @@ static idem_vec3 next_spoke(idem_vec3 spoke, idem_fx sine) {
 
 // An octagon stands for the cap. It is fixed to the cylinder while that stands level, and otherwise turns by
 // the least angle that puts a corner at the lowest point of the rim.
-static void outline_cap(const struct clip_side *side, idem_vec3 toward, idem_fx slop,
-                        struct polygon *polygon) {
+static void outline_cap(const struct clip_side *side, idem_fx slop, struct polygon *polygon) {
     const struct convex *cylinder = side->convex;
     idem_fx radius = cylinder->half_extents.x;
     idem_fx sine = side->face->index == 0 ? HALF_ROOT_2 : -HALF_ROOT_2;
-    idem_vec3 lean = convex_unturn(cylinder, toward);
+    idem_vec3 lean = convex_unturn(cylinder, side->toward);
     lean.y = 0;
     idem_vec3 spoke = {FX_ONE, 0, 0};
     if (fx_mul(vec3_largest(lean), radius) > slop / 64) {
@@ -67,29 +67,23 @@ static void outline_cap(const struct clip_side *side, idem_vec3 toward, idem_fx 
     }
 }
 
-static void outline_round(const struct clip_side *side, idem_vec3 toward, struct polygon *polygon) {
-    const struct convex *convex = side->convex;
-    struct segment spine = convex_spine(convex);
-    idem_vec3 offset = VEC3_ZERO;
-    if (convex->kind == IDEM_CYLINDER) {
-        idem_vec3 rim = idm_convex_own_support(convex, convex_unturn(convex, toward));
-        offset = convex_turn(convex, (idem_vec3){rim.x, 0, rim.z});
-    }
-    add_corner(polygon, vec3_add(spine.from, offset), side->first_edge + 1, side->first_edge);
-    if (convex->half_extents.y > 0) {
-        add_corner(polygon, vec3_add(spine.to, offset), side->first_edge, side->first_edge + 2);
+static void outline_round(const struct clip_side *side, struct polygon *polygon) {
+    struct segment line = idm_convex_surface_line(side->convex, side->toward);
+    add_corner(polygon, line.from, side->first_edge + 1, side->first_edge);
+    if (side->convex->half_extents.y > 0) {
+        add_corner(polygon, line.to, side->first_edge, side->first_edge + 2);
     }
 }
 
-static void outline(const struct clip_side *side, idem_vec3 toward, idem_fx slop, struct polygon *polygon) {
+static void outline(const struct clip_side *side, idem_fx slop, struct polygon *polygon) {
     const struct convex *convex = side->convex;
     polygon->count = 0;
     if (side->face == NULL) {
-        outline_round(side, toward, polygon);
+        outline_round(side, polygon);
     } else if (convex->kind == IDEM_BOX) {
         outline_box_face(side, polygon);
     } else if (convex->kind == IDEM_CYLINDER) {
-        outline_cap(side, toward, slop, polygon);
+        outline_cap(side, slop, polygon);
     } else if (convex->kind == IDEM_HULL) {
         const struct hull_face *face = &convex->hull->faces[side->face->index];
         for (int i = 0; i < face->count; i++) {
@@ -158,7 +152,7 @@ static void clip_by_box(const struct clip_side *side, idem_fx tolerance, struct 
 static void clip_by_outline(const struct clip_side *side, idem_fx slop, idem_fx tolerance,
                             struct polygon *polygon) {
     struct polygon sides;
-    outline(side, side->face->normal, slop, &sides);
+    outline(side, slop, &sides);
     for (int from = sides.count - 1, to = 0; to < sides.count && polygon->count > 0; from = to++) {
         const struct polygon_corner *start = &sides.corners[from];
         idem_vec3 direction = direction_across(vec3_sub(sides.corners[to].at, start->at), side->face->normal);
@@ -167,41 +161,53 @@ static void clip_by_outline(const struct clip_side *side, idem_fx slop, idem_fx 
     }
 }
 
-static idem_vec3 from_axis(const struct convex *cylinder, idem_vec3 point) {
-    idem_vec3 own = convex_unplace(cylinder, point);
-    return (idem_vec3){own.x, 0, own.z};
-}
-
-// Deals with the polygons that an octagon would cut needlessly: those that are wholly on the cap, and those
-// so small that the rim is nearly straight for them.
-static bool clip_by_rim(const struct clip_side *side, idem_fx tolerance, struct polygon *polygon) {
-    const struct convex *cylinder = side->convex;
-    idem_fx radius = cylinder->half_extents.x;
-    wide farthest = wide_mul(radius + tolerance, radius + tolerance);
+// From the axis to the corner that is farthest beyond the rim; zero if none is beyond it.
+static idem_vec3 outermost_arm(const struct convex *cylinder, idem_fx tolerance,
+                               const struct polygon *polygon) {
+    idem_fx radius = cylinder->half_extents.x + tolerance;
+    wide farthest = wide_mul(radius, radius);
     idem_vec3 outermost = VEC3_ZERO;
-    idem_fx size = 0;
     for (int i = 0; i < polygon->count; i++) {
-        idem_vec3 arm = from_axis(cylinder, polygon->corners[i].at);
+        idem_vec3 arm = convex_unplace(cylinder, polygon->corners[i].at);
+        arm.y = 0;
         if (wide_less(farthest, vec3_dot_wide(arm, arm))) {
             farthest = vec3_dot_wide(arm, arm);
             outermost = arm;
         }
+    }
+    return outermost;
+}
+
+static idem_fx size_of(const struct polygon *polygon) {
+    idem_fx size = 0;
+    for (int i = 1; i < polygon->count; i++) {
         size = fx_max(size, vec3_largest(vec3_sub(polygon->corners[i].at, polygon->corners[0].at)));
     }
-    if (vec3_is_zero(outermost)) {
-        return true;
+    return size;
+}
+
+// An octagon would cut too much from a polygon that is wholly on the cap, or that is small beside it. Those
+// are cut by tangents of the rim instead.
+static void clip_by_cap(const struct clip_side *side, idem_fx slop, idem_fx tolerance,
+                        struct polygon *polygon) {
+    const struct convex *cylinder = side->convex;
+    for (int tangent = 0; tangent < MAX_TANGENTS; tangent++) {
+        idem_vec3 arm = outermost_arm(cylinder, tolerance, polygon);
+        if (vec3_is_zero(arm)) {
+            return;
+        }
+        if (polygon->count > 2 && size_of(polygon) > cylinder->half_extents.x / 2) {
+            break;
+        }
+        clip_by_plane(polygon, convex_turn(cylinder, idem_vec3_normalize(arm)), cylinder->position,
+                      cylinder->half_extents.x, side->first_edge + CAP_CORNERS + tangent, tolerance / 2);
     }
-    if (size > radius / 3) {
-        return false;
-    }
-    idem_vec3 outward = convex_turn(cylinder, idem_vec3_normalize(outermost));
-    clip_by_plane(polygon, outward, cylinder->position, radius, side->first_edge + CAP_CORNERS, tolerance);
-    return true;
+    clip_by_outline(side, slop, tolerance, polygon);
 }
 
 void idm_clip(const struct clip_side *reference, const struct clip_side *incident, idem_fx slop,
               struct polygon *polygon) {
-    outline(incident, vec3_negate(reference->face->normal), slop, polygon);
+    outline(incident, slop, polygon);
     idem_fx tolerance = slop / 16;
     if (reference->convex->kind == GEOMETRY_FACET && incident->face == NULL) {
         // An edge that counts as flat may be a slight ridge, and something round must not drop into the wedge
@@ -210,7 +216,9 @@ void idm_clip(const struct clip_side *reference, const struct clip_side *inciden
     }
     if (reference->convex->kind == IDEM_BOX) {
         clip_by_box(reference, tolerance, polygon);
-    } else if (reference->convex->kind != IDEM_CYLINDER || !clip_by_rim(reference, tolerance, polygon)) {
+    } else if (reference->convex->kind == IDEM_CYLINDER) {
+        clip_by_cap(reference, slop, tolerance, polygon);
+    } else {
         clip_by_outline(reference, slop, tolerance, polygon);
     }
 }

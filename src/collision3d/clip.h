@@ -25,10 +25,11 @@ struct polygon {
 struct clip_side {
     const struct convex *convex;
     const struct convex_face *face; // null where it is round
+    idem_vec3 toward;               // the other shape; of unit length
     int first_edge;                 // 0 or EDGE_OF_B
 };
 
-// The face, line or point of the incident core that looks at the reference face, cut down to what is over
+// The face, line or point of the incident shape that looks at the reference face, cut down to what is over
 // that.
 void idm_clip(const struct clip_side *reference, const struct clip_side *incident, idem_fx slop,
               struct polygon *polygon);

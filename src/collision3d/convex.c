@@ -116,6 +116,16 @@ struct segment idm_convex_edge(const struct convex *convex, idem_vec3 toward) {
     return (struct segment){convex_place(convex, from), convex_place(convex, to), 0};
 }
 
+struct segment idm_convex_surface_line(const struct convex *convex, idem_vec3 unit) {
+    struct segment line = idm_convex_edge(convex, unit);
+    idem_vec3 offset = vec3_scale(unit, convex->radius);
+    if (convex->kind == IDEM_CYLINDER) {
+        idem_vec3 rim = idm_convex_own_support(convex, convex_unturn(convex, unit));
+        offset = convex_turn(convex, (idem_vec3){rim.x, 0, rim.z});
+    }
+    return (struct segment){vec3_add(line.from, offset), vec3_add(line.to, offset), line.radius};
+}
+
 idem_vec3 idm_segment_nearest(const struct segment *segment, idem_vec3 point) {
     idem_vec3 span = vec3_sub(segment->to, segment->from);
     int64_t share = share_of(vec3_dot_wide(vec3_sub(point, segment->from), span), vec3_dot_wide(span, span));

@@ -117,6 +117,9 @@ bool idm_convex_face(const struct convex *convex, idem_vec3 toward, struct conve
 // The most level edge at the farthest point, or the spine of something round.
 struct segment idm_convex_edge(const struct convex *convex, idem_vec3 toward);
 
+// The same, but moved from the spine to the surface, towards a unit vector.
+struct segment idm_convex_surface_line(const struct convex *convex, idem_vec3 unit);
+
 idem_vec3 idm_segment_nearest(const struct segment *segment, idem_vec3 point);
 void idm_segments_nearest(const struct segment *a, const struct segment *b, idem_vec3 *on_a, idem_vec3 *on_b);
 

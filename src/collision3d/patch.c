@@ -55,8 +55,9 @@ static void add_points_over_face(const struct convex_pair *pair, const struct co
     const struct convex *other = of_b ? pair->a : pair->b;
     struct convex_face other_face;
     bool flat = idm_convex_face(other, vec3_negate(face->normal), &other_face);
-    struct clip_side reference = {of_b ? pair->b : pair->a, face, of_b ? EDGE_OF_B : 0};
-    struct clip_side incident = {other, flat ? &other_face : NULL, of_b ? 0 : EDGE_OF_B};
+    struct clip_side reference = {of_b ? pair->b : pair->a, face, face->normal, of_b ? EDGE_OF_B : 0};
+    struct clip_side incident = {other, flat ? &other_face : NULL,
+                                 of_b ? patch->normal : vec3_negate(patch->normal), of_b ? 0 : EDGE_OF_B};
     struct polygon polygon;
     idm_clip(&reference, &incident, pair->slop, &polygon);
 
@@ -67,12 +68,10 @@ static void add_points_over_face(const struct convex_pair *pair, const struct co
     idem_vec3 gauge = vec3_scale(face->normal, fx_abs(vec3_dot(face->normal, patch->normal)));
     for (int i = 0; i < polygon.count; i++) {
         const struct polygon_corner *corner = &polygon.corners[i];
-        idem_fx separation =
-            fx_max(vec3_dot(gauge, vec3_sub(corner->at, face->point)) - other->radius, patch->floor);
+        idem_fx separation = fx_max(vec3_dot(gauge, vec3_sub(corner->at, face->point)), patch->floor);
         if (separation <= patch->margin) {
-            idem_fx to_a = of_b ? other->radius : -other->radius - separation;
-            add_point(patch, vec3_advance(corner->at, patch->normal, to_a), separation,
-                      corner_id(corner, faces));
+            idem_vec3 on_a = of_b ? corner->at : vec3_advance(corner->at, patch->normal, -separation);
+            add_point(patch, on_a, separation, corner_id(corner, faces));
         }
     }
 }
@@ -93,35 +92,42 @@ static bool are_nearly_parallel(const struct segment *a, const struct segment *b
            vec3_largest(vec3_cross(along_a, along_b)) < FX_ONE / 8;
 }
 
-// A cylinder is the same as a capsule only along its side.
+// A cylinder has a line to offer only along its side.
 static bool has_line_towards(const struct convex *convex, idem_vec3 normal) {
-    return convex->kind != IDEM_CYLINDER || fx_abs(vec3_dot(convex->axes.y, normal)) <= FX_ONE / 32;
+    return convex->kind != IDEM_CYLINDER || fx_abs(vec3_dot(convex->axes.y, normal)) <= FX_ONE / 16;
 }
 
-// Both ends of the stretch along which two edges or spines run side by side.
+// Lines that cross at a small angle part sideways, and the surfaces behind them then fall away.
+static void add_end(struct patch *patch, const struct segment *a, const struct segment *b, idem_vec3 on_b,
+                    uint32_t id) {
+    idem_vec3 on_a = idm_segment_nearest(a, on_b);
+    idem_fx along = vec3_dot(vec3_sub(on_b, on_a), patch->normal);
+    idem_vec3 aside = vec3_advance(vec3_sub(on_b, on_a), patch->normal, -along);
+    idem_fx radii = a->radius + b->radius;
+    idem_fx fall = idm_wide_sqrt(wide_add(wide_mul(radii, radii), vec3_dot_wide(aside, aside))) - radii;
+    idem_fx separation = fx_max(along + fall, patch->floor);
+    if (separation <= patch->margin && fall <= patch->margin / 32 + radii / 8) {
+        int64_t share = share_of(wide_from(a->radius), wide_from(radii));
+        add_point(patch, vec3_add(on_a, vec3_share(vec3_advance(aside, patch->normal, -fall), share)),
+                  separation, id);
+    }
+}
+
+// Both ends of the stretch along which two edges or round sides run together.
 static void add_points_along_edges(const struct convex_pair *pair, struct patch *patch) {
     if (!has_line_towards(pair->a, patch->normal) || !has_line_towards(pair->b, patch->normal)) {
         return;
     }
-    struct segment a = idm_convex_edge(pair->a, patch->normal);
-    struct segment b = idm_convex_edge(pair->b, vec3_negate(patch->normal));
+    struct segment a = idm_convex_surface_line(pair->a, patch->normal);
+    struct segment b = idm_convex_surface_line(pair->b, vec3_negate(patch->normal));
     if (!are_nearly_parallel(&a, &b)) {
         return;
     }
-    idem_vec3 on_b[2] = {idm_segment_nearest(&b, a.from), idm_segment_nearest(&b, a.to)};
-    if (vec3_largest(vec3_sub(on_b[1], on_b[0])) <= pair->slop / 4) {
-        return;
-    }
-    for (int end = 0; end < 2; end++) {
-        idem_vec3 on_a = idm_segment_nearest(&a, on_b[end]);
-        idem_vec3 offset = vec3_sub(on_b[end], on_a);
-        idem_fx along = vec3_dot(offset, patch->normal);
-        idem_fx astray = vec3_length(offset) - fx_abs(along); // edges that cross part sideways
-        idem_fx separation = fx_max(along + astray - a.radius - b.radius, patch->floor);
-        if (separation <= patch->margin) {
-            add_point(patch, vec3_advance(on_a, patch->normal, a.radius), separation,
-                      end == 0 ? FIRST_END_ID : SECOND_END_ID);
-        }
+    idem_vec3 first = idm_segment_nearest(&b, a.from);
+    idem_vec3 second = idm_segment_nearest(&b, a.to);
+    if (vec3_largest(vec3_sub(second, first)) > pair->slop / 4) {
+        add_end(patch, &a, &b, first, FIRST_END_ID);
+        add_end(patch, &a, &b, second, SECOND_END_ID);
     }
 }
 

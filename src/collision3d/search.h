@@ -36,9 +36,15 @@ static inline struct simplex_vertex lowest_vertex(const struct convex_pair *pair
 // By the method of Gilbert, Johnson and Keerthi. The first shape is at the frame's origin.
 struct separation idm_search_separation(const struct convex_pair *pair);
 
-// For cores that touch or overlap, from a simplex that holds the origin: the direction of the shortest way
-// out and the point of a's core that leaves last. By van den Bergen's expanding polytope.
-idem_vec3 idm_search_way_out(const struct convex_pair *pair, const struct simplex *start, idem_vec3 *on_a);
+struct way_out {
+    idem_vec3 direction;
+    idem_vec3 on_a;  // the point of a's core that leaves last
+    bool is_settled; // otherwise the search met its bound, and the point is a guess
+};
+
+// For cores that touch or overlap, from a simplex that holds the origin. By van den Bergen's expanding
+// polytope.
+struct way_out idm_search_way_out(const struct convex_pair *pair, const struct simplex *start);
 
 // By a closed form where there is one, and otherwise by the searches.
 struct separation idm_convex_separation(const struct convex_pair *pair);

@@ -160,19 +160,21 @@ static idem_vec3 nearest_on_a(const struct polytope *polytope) {
     return best;
 }
 
-static void expand(struct polytope *polytope) {
+// Returns whether it reached the surface.
+static bool expand(struct polytope *polytope) {
     idem_fx tolerance = search_tolerance(polytope->pair);
     while (polytope->face_count > 0 && polytope->vertex_count < MAX_VERTICES) {
         const struct polytope_face *face = nearest_face(polytope);
         struct simplex_vertex vertex = probe(polytope, face->inward);
         if (face->gap - polytope->best_gap <= tolerance) {
-            return;
+            return true;
         }
         add_vertex(polytope, vertex);
     }
+    return false;
 }
 
-idem_vec3 idm_search_way_out(const struct convex_pair *pair, const struct simplex *start, idem_vec3 *on_a) {
+struct way_out idm_search_way_out(const struct convex_pair *pair, const struct simplex *start) {
     struct polytope polytope;
     polytope.pair = pair;
     polytope.vertex_count = start->count;
@@ -183,11 +185,10 @@ idem_vec3 idm_search_way_out(const struct convex_pair *pair, const struct simple
         polytope.vertices[i] = start->vertices[i];
     }
     if (!grow_to_tetrahedron(&polytope)) {
-        *on_a = idm_simplex_nearest(start).on_a;
-        return polytope.best_direction;
+        return (struct way_out){polytope.best_direction, idm_simplex_nearest(start).on_a, true};
     }
     add_first_faces(&polytope);
-    expand(&polytope);
-    *on_a = polytope.face_count > 0 ? nearest_on_a(&polytope) : start->vertices[0].on_a;
-    return polytope.best_direction;
+    bool is_settled = expand(&polytope);
+    return (struct way_out){polytope.best_direction,
+                            is_settled ? nearest_on_a(&polytope) : start->vertices[0].on_a, is_settled};
 }

@@ -5,7 +5,9 @@
 #include "collision3d/search.h"
 
 #define MAX_STEPS 64
+#define MAX_LIFTS 8
 #define FAR_DIVISOR 16
+#define ENDLESS (FAR_APART / 2) // longer than any shape
 
 struct search {
     const struct convex_pair *pair;
@@ -80,55 +82,112 @@ static enum outcome approach(struct search *search) {
     return APART;
 }
 
-// Whether a normal leaves the shape by the curved side of a cylinder, to within a sine.
-static bool is_sideways(const struct convex *convex, idem_vec3 normal, idem_fx sine) {
-    return convex->kind == IDEM_CYLINDER && fx_abs(vec3_dot(convex->axes.y, normal)) <= sine;
-}
-
-// On a curved side the searches find the normal only to the square root of their tolerance, which would make
-// a rolling cylinder rattle. The line from its axis to the other's nearest edge gives it exactly.
-static void polish_side(const struct convex_pair *pair, struct separation *separation) {
-    if (!is_sideways(pair->a, separation->normal, FX_ONE / 32) &&
-        !is_sideways(pair->b, separation->normal, FX_ONE / 32)) {
-        return;
-    }
-    struct segment a = idm_convex_edge(pair->a, separation->normal);
-    struct segment b = idm_convex_edge(pair->b, vec3_negate(separation->normal));
-    idem_vec3 on_a;
-    idem_vec3 on_b;
-    idm_segments_nearest(&a, &b, &on_a, &on_b);
-    idem_vec3 normal = idem_vec3_normalize(vec3_sub(on_b, on_a));
-    if (vec3_is_zero(normal)) {
-        return;
-    }
-    idem_fx gap = convex_gap(pair->a, pair->b, normal);
-    idem_fx between_edges = vec3_dot(normal, vec3_sub(on_b, on_a)) - a.radius - b.radius;
-    idem_fx tolerance = search_tolerance(pair);
-    if (gap >= separation->distance - tolerance / 8 && fx_abs(gap - between_edges) <= tolerance) {
-        *separation = (struct separation){gap, normal, vec3_advance(on_a, normal, a.radius)};
-    }
-}
-
-struct separation idm_search_separation(const struct convex_pair *pair) {
+static struct separation search_once(const struct convex_pair *pair, bool *is_settled) {
     struct search search;
     search.pair = pair;
     search.far = vec3_largest(pair->b->position) > FAR_APART;
     search.simplex.count = 0;
     enum outcome outcome = approach(&search);
-
-    idem_vec3 on_core;
-    if (outcome == TOUCHING) {
-        search.direction = idm_search_way_out(pair, &search.simplex, &on_core);
-    } else {
-        on_core = idm_simplex_nearest(&search.simplex).on_a;
-    }
-    idem_vec3 normal = idem_vec3_normalize(search.direction);
+    struct way_out way =
+        outcome == TOUCHING
+            ? idm_search_way_out(pair, &search.simplex)
+            : (struct way_out){search.direction, idm_simplex_nearest(&search.simplex).on_a, true};
+    idem_vec3 normal = idem_vec3_normalize(way.direction);
     idem_vec3 lowest =
         outcome == BEYOND_LIMIT ? search.simplex.vertices[0].at : next_vertex(&search, normal).at;
-    struct separation separation = {gap_at(&search, normal, lowest), normal,
-                                    vec3_advance(on_core, normal, pair->a->radius)};
-    if (outcome != BEYOND_LIMIT && !is_remote(pair)) {
-        polish_side(pair, &separation);
+    *is_settled = way.is_settled;
+    return (struct separation){gap_at(&search, normal, lowest), normal,
+                               vec3_advance(way.on_a, normal, pair->a->radius)};
+}
+
+// How far a normal leans along a cylinder's axis, times its radius; 0 for any other shape.
+static idem_fx lean_of(const struct convex *convex, idem_vec3 normal) {
+    return convex->kind == IDEM_CYLINDER
+               ? fx_abs(fx_mul(vec3_dot(convex->axes.y, normal), convex->half_extents.x))
+               : 0;
+}
+
+static bool is_sideways(const struct convex *convex, idem_vec3 normal) {
+    return convex->kind == IDEM_CYLINDER && lean_of(convex, normal) <= convex->half_extents.x / 32;
+}
+
+// The line from one shape's spine or nearest edge to the other's. Returns whether they meet along that.
+static bool across_lines(const struct convex_pair *pair, idem_vec3 guess, struct separation *separation) {
+    struct segment a = idm_convex_edge(pair->a, guess);
+    struct segment b = idm_convex_edge(pair->b, vec3_negate(guess));
+    idem_vec3 on_a;
+    idem_vec3 on_b;
+    idm_segments_nearest(&a, &b, &on_a, &on_b);
+    idem_vec3 offset = vec3_sub(on_b, on_a);
+    idem_vec3 normal = vec3_is_zero(offset) ? guess : idem_vec3_normalize(offset);
+    *separation = (struct separation){convex_gap(pair->a, pair->b, normal), normal,
+                                      vec3_advance(on_a, normal, a.radius)};
+    idem_fx mismatch = fx_abs(vec3_dot(normal, offset) - a.radius - b.radius - separation->distance);
+    return mismatch + lean_of(pair->a, normal) + lean_of(pair->b, normal) <= search_tolerance(pair);
+}
+
+// The shortest way out that is square to a cylinder's axis: that of the endless line through it.
+static idem_vec3 sideways_out(const struct convex_pair *pair, bool of_b) {
+    struct convex line = of_b ? *pair->b : *pair->a;
+    line.kind = IDEM_CAPSULE;
+    line.half_extents = (idem_vec3){0, ENDLESS, 0};
+    bool is_settled;
+    return search_once(
+               &(struct convex_pair){of_b ? pair->a : &line, of_b ? &line : pair->b, pair->slop, IDEM_FX_MAX},
+               &is_settled)
+        .normal;
+}
+
+static void keep_better(const struct convex_pair *pair, idem_vec3 normal, struct separation *best) {
+    idem_fx gap = convex_gap(pair->a, pair->b, normal);
+    if (gap > best->distance) {
+        best->distance = gap;
+        best->normal = normal;
     }
-    return separation;
+}
+
+// Deep in a cylinder, so many ways out are nearly as short as the best that the polytope cannot rule them
+// out. Try those that are likely, then take b out by the best and see where the two are nearest.
+static void settle(const struct convex_pair *pair, struct separation *best) {
+    struct separation other;
+    across_lines(pair, best->normal, &other);
+    keep_better(pair, other.normal, best);
+    for (int of_b = 0; of_b < 2; of_b++) {
+        const struct convex *convex = of_b ? pair->b : pair->a;
+        if (convex->kind == IDEM_CYLINDER) {
+            keep_better(pair, convex->axes.y, best);
+            keep_better(pair, vec3_negate(convex->axes.y), best);
+            keep_better(pair, sideways_out(pair, of_b), best);
+        }
+    }
+    struct convex moved = *pair->b;
+    for (int attempt = 0; attempt < MAX_LIFTS; attempt++) {
+        idem_fx before = best->distance;
+        moved.position = vec3_advance(pair->b->position, best->normal, 2 * search_tolerance(pair) - before);
+        bool is_settled;
+        other = search_once(&(struct convex_pair){pair->a, &moved, pair->slop / 4, IDEM_FX_MAX}, &is_settled);
+        best->point = other.point;
+        keep_better(pair, other.normal, best);
+        if (best->distance == before) {
+            break;
+        }
+    }
+}
+
+struct separation idm_search_separation(const struct convex_pair *pair) {
+    bool is_settled;
+    struct separation found = search_once(pair, &is_settled);
+    if (!is_settled) {
+        settle(pair, &found);
+    }
+    // On a curved side the searches find the normal only to the square root of their tolerance, which would
+    // make a rolling cylinder rattle.
+    bool rolls = is_sideways(pair->a, found.normal) || is_sideways(pair->b, found.normal);
+    struct separation exact;
+    if (rolls && found.distance <= pair->limit && !is_remote(pair) &&
+        across_lines(pair, found.normal, &exact) &&
+        exact.distance >= found.distance - search_tolerance(pair) / 8) {
+        return exact;
+    }
+    return found;
 }
