@@ -103,9 +103,13 @@ struct axis idm_polygons_axis(const struct polygon *a, const struct polygon *b, 
     if (of_a.gap > enough) {
         return of_a;
     }
-    struct axis of_b = widest_gap(b, a, of_a.gap + bias, enough);
+    struct axis of_b = widest_gap(b, a, of_a.gap, enough);
     of_b.of_b = true;
-    return of_b.face >= 0 ? of_b : of_a;
+    if (of_b.face < 0 || (of_b.gap <= of_a.gap + bias &&
+                          of_b.face == lowest_along(b->normals, b->count, a->normals[of_a.face]))) {
+        return of_a;
+    }
+    return of_b;
 }
 
 // Whether a neighbouring face, with its far corner, carries a face on so straight that rounding could

@@ -49,8 +49,8 @@ struct axis {
     bool of_b;
 };
 
-// The face with the widest gap, or the first with a gap beyond `enough`. One of b's must be better by more
-// than `bias`. At least one of the two has faces.
+// The face with the widest gap, or the first with a gap beyond `enough`. Of two that look at each other, b's
+// must be better by more than `bias`. At least one of the polygons has faces.
 struct axis idm_polygons_axis(const struct polygon *a, const struct polygon *b, idem_fx bias, idem_fx enough);
 
 // The axis's face, and the other polygon's face that looks most squarely at it.

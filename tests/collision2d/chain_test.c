@@ -3,7 +3,7 @@
 #include "collision2d/figures.h"
 
 #ifndef TRIALS
-#define TRIALS 400
+#define TRIALS 400 // raise it for a longer search
 #endif
 
 static struct geometry chain_from(const idem_vec2 *points, size_t count, bool loop) {

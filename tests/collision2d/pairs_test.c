@@ -2,7 +2,7 @@
 #include "collision2d/figures.h"
 
 #ifndef TRIALS
-#define TRIALS 400
+#define TRIALS 400 // raise it for a longer search
 #endif
 
 struct scale {
