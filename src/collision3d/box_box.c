@@ -176,7 +176,8 @@ bool idm_collide_boxes(const struct convex_pair *pair, struct manifold_set *set)
                      : !gap_will_do(of_a.gap, best_gap, set->slop);
     const struct axis *face = use_b ? &of_b : &of_a;
     idem_fx bar = best_gap + face_preference(set->slop);
-    struct axis edges = best_edges(&boxes, best_gap < 0 ? fx_min(bar, 0) : bar, set->margin);
+    struct axis edges =
+        best_edges(&boxes, face->gap < 0 ? fx_min(bar, least_apart(set->slop)) : bar, set->margin);
     return vec3_is_zero(edges.normal) ? collide_face(pair, face, use_b, best_gap, set)
                                       : collide_edges(pair, edges.normal, set);
 }

@@ -102,10 +102,11 @@ static void add_end(struct patch *patch, const struct segment *a, const struct s
                     uint32_t id) {
     idem_vec3 on_a = idm_segment_nearest(a, on_b);
     idem_fx along = vec3_dot(vec3_sub(on_b, on_a), patch->normal);
-    idem_vec3 aside = vec3_advance(vec3_sub(on_b, on_a), patch->normal, -along);
+    idem_vec3 sideways = idem_vec3_normalize(direction_across(vec3_sub(a->to, a->from), patch->normal));
+    idem_vec3 aside = vec3_scale(sideways, vec3_dot(vec3_sub(on_b, on_a), sideways));
     idem_fx radii = a->radius + b->radius;
     idem_fx fall = idm_wide_sqrt(wide_add(wide_mul(radii, radii), vec3_dot_wide(aside, aside))) - radii;
-    idem_fx separation = fx_max(along + fall, patch->floor);
+    idem_fx separation = patch->floor + fx_max(along + fall, 0);
     if (separation <= patch->margin && fall <= patch->margin / 32 + radii / 8) {
         int64_t share = share_of(wide_from(a->radius), wide_from(radii));
         add_point(patch, vec3_add(on_a, vec3_share(vec3_advance(aside, patch->normal, -fall), share)),
@@ -123,6 +124,9 @@ static void add_points_along_edges(const struct convex_pair *pair, struct patch 
     if (!are_nearly_parallel(&a, &b)) {
         return;
     }
+    // Bring the lines together, lest a deep overlap skew their ends.
+    b.from = vec3_advance(b.from, patch->normal, -patch->floor);
+    b.to = vec3_advance(b.to, patch->normal, -patch->floor);
     idem_vec3 first = idm_segment_nearest(&b, a.from);
     idem_vec3 second = idm_segment_nearest(&b, a.to);
     if (vec3_largest(vec3_sub(second, first)) > pair->slop / 4) {

@@ -10,10 +10,16 @@ static inline idem_fx face_preference(idem_fx slop) {
     return slop / 8;
 }
 
-// Whether an axis with this gap will do beside the best. One that overlaps will not do for a pair that is
-// apart.
+// The least gap that shows a pair to be apart. It is not 0, or the rule below would be for ever coming and
+// going between shapes that rest on each other.
+static inline idem_fx least_apart(idem_fx slop) {
+    return slop / 32;
+}
+
+// Whether an axis with this gap will do beside the best. A pair that is apart needs an axis that separates
+// it.
 static inline bool gap_will_do(idem_fx gap, idem_fx best, idem_fx slop) {
-    return gap >= best - face_preference(slop) && (gap >= 0 || best <= 0);
+    return gap >= best - face_preference(slop) && (gap >= 0 || best <= least_apart(slop));
 }
 
 // The points of the other shape that are over a face of a, or of b, and within the margin; there may be none.

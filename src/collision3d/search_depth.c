@@ -4,9 +4,6 @@
 #define MAX_VERTICES 96
 #define MAX_FACES (2 * MAX_VERTICES - 4)
 
-// A vertex that is less than this above a face, in raw units, may be in its plane or in line with an edge.
-#define ROUNDING 4
-
 struct polytope_face {
     idem_vec3 inward; // a direction: b leaves along it
     idem_fx gap;      // of its plane, so negative while the origin is inside
@@ -112,8 +109,11 @@ static void toggle_edge(struct horizon *horizon, uint8_t from, uint8_t to) {
     horizon->edges[horizon->count++][1] = to;
 }
 
+// It forgives only the rounding of the face's direction, so that a point in line with an edge makes no face.
+// Any more would let the polytope dent, and then tear.
 static bool sees(const struct polytope *polytope, const struct polytope_face *face, idem_vec3 point) {
-    return rough_height(face->inward, vec3_sub(polytope->vertices[face->corners[0]].at, point)) > ROUNDING;
+    idem_vec3 offset = vec3_sub(polytope->vertices[face->corners[0]].at, point);
+    return wide_less(wide_mul(vec3_largest(offset), 24), vec3_dot_wide(face->inward, offset));
 }
 
 static void add_vertex(struct polytope *polytope, struct simplex_vertex vertex) {
@@ -167,7 +167,7 @@ static bool expand(struct polytope *polytope) {
         const struct polytope_face *face = nearest_face(polytope);
         struct simplex_vertex vertex = probe(polytope, face->inward);
         if (face->gap - polytope->best_gap <= tolerance) {
-            return true;
+            return face->gap - polytope->best_gap >= -tolerance;
         }
         add_vertex(polytope, vertex);
     }

@@ -100,18 +100,11 @@ static struct separation search_once(const struct convex_pair *pair, bool *is_se
                                vec3_advance(way.on_a, normal, pair->a->radius)};
 }
 
-// How far a normal leans along a cylinder's axis, times its radius; 0 for any other shape.
-static idem_fx lean_of(const struct convex *convex, idem_vec3 normal) {
-    return convex->kind == IDEM_CYLINDER
-               ? fx_abs(fx_mul(vec3_dot(convex->axes.y, normal), convex->half_extents.x))
-               : 0;
-}
-
 static bool is_sideways(const struct convex *convex, idem_vec3 normal) {
-    return convex->kind == IDEM_CYLINDER && lean_of(convex, normal) <= convex->half_extents.x / 32;
+    return convex->kind == IDEM_CYLINDER && fx_abs(vec3_dot(convex->axes.y, normal)) <= FX_ONE / 32;
 }
 
-// The line from one shape's spine or nearest edge to the other's. Returns whether they meet along that.
+// Along the line from one shape's spine or nearest edge to the other's. Returns whether they meet on that.
 static bool across_lines(const struct convex_pair *pair, idem_vec3 guess, struct separation *separation) {
     struct segment a = idm_convex_edge(pair->a, guess);
     struct segment b = idm_convex_edge(pair->b, vec3_negate(guess));
@@ -120,10 +113,15 @@ static bool across_lines(const struct convex_pair *pair, idem_vec3 guess, struct
     idm_segments_nearest(&a, &b, &on_a, &on_b);
     idem_vec3 offset = vec3_sub(on_b, on_a);
     idem_vec3 normal = vec3_is_zero(offset) ? guess : idem_vec3_normalize(offset);
-    *separation = (struct separation){convex_gap(pair->a, pair->b, normal), normal,
-                                      vec3_advance(on_a, normal, a.radius)};
-    idem_fx mismatch = fx_abs(vec3_dot(normal, offset) - a.radius - b.radius - separation->distance);
-    return mismatch + lean_of(pair->a, normal) + lean_of(pair->b, normal) <= search_tolerance(pair);
+    idem_fx gap = convex_gap(pair->a, pair->b, normal);
+
+    struct segment side_a = idm_convex_surface_line(pair->a, normal);
+    struct segment side_b = idm_convex_surface_line(pair->b, vec3_negate(normal));
+    on_b = vec3_add(on_b, vec3_sub(side_b.from, b.from));
+    on_a = idm_segment_nearest(&side_a, vec3_advance(on_b, normal, -gap));
+    idem_vec3 twin = vec3_advance(on_a, normal, gap);
+    *separation = (struct separation){gap, normal, on_a};
+    return vec3_largest(vec3_sub(idm_segment_nearest(&side_b, twin), twin)) <= search_tolerance(pair);
 }
 
 // The shortest way out that is square to a cylinder's axis: that of the endless line through it.
@@ -154,6 +152,11 @@ static void settle(const struct convex_pair *pair, struct separation *best) {
     keep_better(pair, other.normal, best);
     for (int of_b = 0; of_b < 2; of_b++) {
         const struct convex *convex = of_b ? pair->b : pair->a;
+        struct convex_face face;
+        if (convex->kind != GEOMETRY_FACET &&
+            idm_convex_face(convex, of_b ? vec3_negate(best->normal) : best->normal, &face)) {
+            keep_better(pair, of_b ? vec3_negate(face.normal) : face.normal, best);
+        }
         if (convex->kind == IDEM_CYLINDER) {
             keep_better(pair, convex->axes.y, best);
             keep_better(pair, vec3_negate(convex->axes.y), best);
@@ -163,7 +166,8 @@ static void settle(const struct convex_pair *pair, struct separation *best) {
     struct convex moved = *pair->b;
     for (int attempt = 0; attempt < MAX_LIFTS; attempt++) {
         idem_fx before = best->distance;
-        moved.position = vec3_advance(pair->b->position, best->normal, 2 * search_tolerance(pair) - before);
+        moved.position = vec3_advance(pair->b->position, best->normal,
+                                      2 * search_tolerance(pair) + fx_abs(before) / (1 << 27) - before);
         bool is_settled;
         other = search_once(&(struct convex_pair){pair->a, &moved, pair->slop / 4, IDEM_FX_MAX}, &is_settled);
         best->point = other.point;

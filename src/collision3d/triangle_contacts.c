@@ -47,6 +47,7 @@ void idm_triangle_contacts_begin(struct triangle_contacts *contacts, const struc
     contacts->centre = convex_centre(&contacts->convex);
     contacts->bounds = bounds_of(&contacts->convex, set->margin);
     contacts->own_bounds = own_bounds_of(convex, set->margin);
+    contacts->pools.count = 0;
     contacts->held_count = 0;
     contacts->plane_count = 0;
 }
@@ -164,7 +165,7 @@ static void release(struct triangle_contacts *contacts, struct held_contact *hel
         bend(contacts, manifold, plane->normal);
     }
     if (manifold->point_count > 0) {
-        idm_manifold_set_add(contacts->set, manifold);
+        idm_pools_add(&contacts->pools, manifold, contacts->set);
     }
 }
 
@@ -232,7 +233,7 @@ static void add_face_contact(struct triangle_contacts *contacts, const struct fa
     if (has_lowest_point(face, contacts->set->slop)) {
         add_plane(contacts, face->manifold.normal, face->manifold.points[0].on_a);
     }
-    idm_manifold_set_add(contacts->set, &face->manifold);
+    idm_pools_add(&contacts->pools, &face->manifold, contacts->set);
 }
 
 // For a shape that may be beside the triangle or under it, rather than on it.
@@ -294,6 +295,7 @@ static void turn_round(const struct convex *surface, struct manifold *manifold) 
 
 void idm_triangle_contacts_end(struct triangle_contacts *contacts) {
     release_all(contacts);
+    idm_pools_empty(&contacts->pools, contacts->set);
     for (int i = 0; i < contacts->set->count && contacts->surface_is_b; i++) {
         turn_round(&contacts->surface, &contacts->set->manifolds[i]);
     }

@@ -5,8 +5,8 @@
 #define IDEM_COLLISION3D_TRIANGLE_CONTACTS_H
 
 #include "collision3d/convex.h"
+#include "collision3d/point_pool.h"
 #include "collision3d/triangles.h"
-#include "core/manifold.h"
 
 #define MAX_HELD_CONTACTS 32
 #define MAX_SUPPORT_PLANES 16
@@ -33,6 +33,7 @@ struct triangle_contacts {
     bool surface_is_b;
     struct convex surface; // its pose in the shape's frame, if it is b
 
+    struct point_pools pools;
     int held_count, plane_count;
     struct held_contact held[MAX_HELD_CONTACTS];
     struct support_plane planes[MAX_SUPPORT_PLANES];

@@ -117,8 +117,8 @@ static int widest_point(const struct choice *choice) {
     return best;
 }
 
-static int choose_points(const struct manifold_set *set, idem_vec3 normal, struct manifold_point *points,
-                         int count) {
+int idm_manifold_choose(const struct manifold_set *set, idem_vec3 normal, struct manifold_point *points,
+                        int count) {
     struct choice choice = {points, count, 0, nearest_axis(normal), tolerance_of(set)};
     choose(&choice, outermost_deep_point(&choice));
     if (choose(&choice, farthest_point(&choice)) && set->dimensions == 3 &&
@@ -131,7 +131,7 @@ static int choose_points(const struct manifold_set *set, idem_vec3 normal, struc
 int idm_manifold_reduce(const struct manifold_set *set, idem_vec3 normal, struct manifold_point *points,
                         int count) {
     int limit = set->dimensions == 2 ? 2 : MANIFOLD_MAX_POINTS;
-    return count <= limit ? count : choose_points(set, normal, points, count);
+    return count <= limit ? count : idm_manifold_choose(set, normal, points, count);
 }
 
 static idem_fx depth_of(const struct manifold *manifold) {
@@ -182,7 +182,7 @@ static void merge(const struct manifold_set *set, struct manifold *into, const s
         points[i] = deeper->points[i];
     }
     count = gather(points, count, shallower, merged.normal, tolerance);
-    merged.point_count = choose_points(set, merged.normal, points, count);
+    merged.point_count = idm_manifold_choose(set, merged.normal, points, count);
     for (int i = 0; i < merged.point_count; i++) {
         merged.points[i] = points[i];
     }
@@ -219,11 +219,13 @@ void idm_manifold_set_add(struct manifold_set *set, const struct manifold *manif
     if (alike != NULL) {
         merge(set, alike, manifold);
     } else if (set->count < MAX_MANIFOLDS) {
-        set->manifolds[set->count++] = *manifold;
+        set->manifolds[set->count] = *manifold;
+        part_ids(&set->manifolds[set->count++]);
     } else {
         struct manifold *weakest = shallowest(set);
         if (depth_of(manifold) > depth_of(weakest)) {
             *weakest = *manifold;
+            part_ids(weakest);
         }
     }
 }

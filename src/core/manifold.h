@@ -38,6 +38,10 @@ struct manifold_set {
 int idm_manifold_reduce(const struct manifold_set *set, idem_vec3 normal, struct manifold_point *points,
                         int count);
 
+// The same, but even from a few points it leaves out those that repeat another or lie between others.
+int idm_manifold_choose(const struct manifold_set *set, idem_vec3 normal, struct manifold_point *points,
+                        int count);
+
 // Adds the manifold of one part of a compound. It joins one with nearly the same normal, if there is one;
 // when the set is full, the shallowest gives way.
 void idm_manifold_set_add(struct manifold_set *set, const struct manifold *manifold);
