@@ -45,7 +45,10 @@ check_floating_point() {
     forbid '<(math|tgmath|float|fenv|complex)\.h>' "src/ may not include floating-point headers"
     forbid "$edge([0-9]+\\.|\\.[0-9]|[0-9]+[eE][-+]?[0-9]|0[xX][[:xdigit:].]+[pP])" \
         "src/ may not use floating-point constants"
-    forbid "${edge}_mm[0-9]*_[a-z0-9_]*_(ps|pd|ss|sd)$edge" "src/ may not use floating-point instructions"
+    # Casts, masks, blends and shuffles only move bits, whatever type they are named for.
+    arithmetic='add|sub|mul|div|sqrt|rcp|cvt|round|floor|ceil|min|max|cmp|dp'
+    forbid "${edge}_mm[0-9]*_[a-z0-9_]*($arithmetic)[a-z0-9_]*(ps|pd|ss|sd)[_(]" \
+        "src/ may not use floating-point instructions"
 }
 
 check_layers() {
