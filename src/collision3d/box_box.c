@@ -26,7 +26,7 @@ static void store(idem_fx array[3], idem_vec3 v) {
     array[2] = v.z;
 }
 
-static void describe(const struct convex_pair *pair, struct boxes *boxes) {
+ALWAYS_INLINE void describe(const struct convex_pair *pair, struct boxes *boxes) {
     const struct mat3 *axes = &pair->b->axes;
     store(boxes->half_a, pair->a->half_extents);
     store(boxes->half_b, pair->b->half_extents);
@@ -42,20 +42,20 @@ ALWAYS_INLINE idem_vec3 row_of(const idem_fx row[3]) {
     return (idem_vec3){row[0], row[1], row[2]};
 }
 
-static idem_vec3 gaps_at_faces_of_a(const struct convex_pair *pair, const struct boxes *boxes) {
+ALWAYS_INLINE idem_vec3 gaps_at_faces_of_a(const struct convex_pair *pair, const struct boxes *boxes) {
     idem_vec3 half = pair->b->half_extents;
     idem_vec3 reach = {vec3_dot(row_of(boxes->spread[0]), half), vec3_dot(row_of(boxes->spread[1]), half),
                        vec3_dot(row_of(boxes->spread[2]), half)};
     return vec3_sub(vec3_magnitudes(pair->b->position), vec3_add(pair->a->half_extents, reach));
 }
 
-static struct axis best_face_of_a(const struct convex_pair *pair, idem_vec3 gaps) {
+ALWAYS_INLINE struct axis best_face_of_a(const struct convex_pair *pair, idem_vec3 gaps) {
     int axis = vec3_greatest_axis(gaps);
     return (struct axis){vec3_at(gaps, axis),
                          vec3_on_axis(axis, vec3_at(pair->b->position, axis) < 0 ? -FX_ONE : FX_ONE)};
 }
 
-static struct axis best_face_of_b(const struct convex_pair *pair) {
+ALWAYS_INLINE struct axis best_face_of_b(const struct convex_pair *pair) {
     const struct convex *b = pair->b;
     idem_vec3 half = pair->a->half_extents;
     idem_vec3 offset = mat3_unapply(&b->axes, b->position);
@@ -139,7 +139,7 @@ static bool collide_edges(const struct convex_pair *pair, idem_vec3 axis, struct
     if (vec3_largest(vec3_sub(vec3_advance(on_a, normal, gap), on_b)) > pair->slop / 32) {
         return false; // the edges pass beyond each other's ends
     }
-    idm_manifold_around(pair, &(struct separation){gap, normal, on_a}, set, &set->manifolds[0]);
+    idm_spread_contact(pair, &(struct separation){gap, normal, on_a}, set, &set->manifolds[0]);
     set->count = 1;
     return true;
 }

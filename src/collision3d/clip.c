@@ -7,14 +7,14 @@
 #define CAP_CORNERS 8
 #define MAX_TANGENTS 24
 
-static void add_corner(struct polygon *polygon, idem_vec3 at, int edge_in, int edge_out) {
+ALWAYS_INLINE void add_corner(struct polygon *polygon, idem_vec3 at, int edge_in, int edge_out) {
     if (polygon->count < POLYGON_MAX_CORNERS) {
         polygon->corners[polygon->count++] = (struct polygon_corner){at, (uint8_t)edge_in, (uint8_t)edge_out};
     }
 }
 
-static void add_face_corner(struct polygon *polygon, const struct clip_side *side, idem_vec3 at, int index,
-                            int count) {
+ALWAYS_INLINE void add_face_corner(struct polygon *polygon, const struct clip_side *side, idem_vec3 at,
+                                   int index, int count) {
     add_corner(polygon, at, side->first_edge + (index == 0 ? count : index) - 1, side->first_edge + index);
 }
 
@@ -124,28 +124,36 @@ static void cut(struct polygon *polygon, const idem_fx *heights, int edge) {
 }
 
 // Corners within the tolerance count as on the plane. Otherwise rounding would rename those of a box that is
-// stacked on its like at every tick. `outward` is 1 to 3.5 long.
-ALWAYS_INLINE void clip_by_plane(struct polygon *polygon, idem_vec3 outward, idem_vec3 origin, idem_fx level,
-                                 int edge, idem_fx tolerance) {
+// stacked on its like at every tick. `outward` is 1 to 3.5 long. Returns the least height, if negative.
+ALWAYS_INLINE idem_fx clip_by_plane(struct polygon *polygon, idem_vec3 outward, idem_vec3 origin,
+                                    idem_fx level, int edge, idem_fx tolerance) {
     idem_fx heights[POLYGON_MAX_CORNERS];
+    idem_fx lowest = 0;
     bool any_above = false;
     for (int i = 0; i < polygon->count; i++) {
         idem_fx height = vec3_dot(outward, vec3_sub(polygon->corners[i].at, origin)) - level;
         heights[i] = fx_abs(height) <= tolerance ? 0 : height;
         any_above |= height > tolerance;
+        lowest = fx_min(lowest, height);
     }
     if (any_above) {
         cut(polygon, heights, edge);
     }
+    return lowest;
 }
 
 static void clip_by_box(const struct clip_side *side, idem_fx tolerance, struct polygon *polygon) {
     const struct convex *box = side->convex;
-    for (int edge = 0; edge < 4; edge++) {
-        int axis = (side->face->index / 2 + 1 + edge % 2) % 3;
-        idem_vec3 outward = edge < 2 ? convex_axis(box, axis) : vec3_negate(convex_axis(box, axis));
-        clip_by_plane(polygon, outward, box->position, vec3_at(box->half_extents, axis),
-                      side->first_edge + edge, tolerance);
+    for (int edge = 0; edge < 2; edge++) {
+        int axis = (side->face->index / 2 + 1 + edge) % 3;
+        idem_vec3 outward = convex_axis(box, axis);
+        idem_fx half = vec3_at(box->half_extents, axis);
+        idem_fx lowest =
+            clip_by_plane(polygon, outward, box->position, half, side->first_edge + edge, tolerance);
+        if (lowest < -2 * half - tolerance) {
+            clip_by_plane(polygon, vec3_negate(outward), box->position, half, side->first_edge + edge + 2,
+                          tolerance);
+        }
     }
 }
 

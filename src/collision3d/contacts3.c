@@ -27,7 +27,7 @@ static void collide_convex(const struct geometry *a, const struct geometry *b, c
     if (separation.distance > set->margin) {
         set->clearance = separation.distance;
     } else {
-        idm_manifold_around(&pair, &separation, set, &set->manifolds[0]);
+        manifold_around(&pair, &separation, set, &set->manifolds[0]);
         set->count = 1;
     }
 }

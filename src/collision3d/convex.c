@@ -15,7 +15,7 @@ static int farthest_vertex(const idem_vec3 *vertices, int count, idem_vec3 towar
     return best;
 }
 
-static idem_vec3 farthest_corner(idem_vec3 half, idem_vec3 toward) {
+ALWAYS_INLINE idem_vec3 farthest_corner(idem_vec3 half, idem_vec3 toward) {
     return (idem_vec3){toward.x < 0 ? -half.x : half.x, toward.y < 0 ? -half.y : half.y,
                        toward.z < 0 ? -half.z : half.z};
 }
@@ -64,8 +64,8 @@ static struct convex_face hull_face_toward(const struct convex *convex, idem_vec
     return (struct convex_face){index, convex_turn(convex, face->normal), convex_place(convex, point)};
 }
 
-static struct convex_face face_on_axis(const struct convex *convex, int axis, int first_index,
-                                       bool negative) {
+ALWAYS_INLINE struct convex_face face_on_axis(const struct convex *convex, int axis, int first_index,
+                                              bool negative) {
     idem_vec3 normal = negative ? vec3_negate(convex_axis(convex, axis)) : convex_axis(convex, axis);
     return (struct convex_face){first_index + negative, normal,
                                 vec3_advance(convex->position, normal, vec3_at(convex->half_extents, axis))};

@@ -5,9 +5,9 @@
 
 // The cosine of 0.1 radian. A face that is turned further from the normal has no part in the patch.
 #define FACING (FX_ONE - FX_ONE / 200)
+#define LEVEL (FX_ONE / 10) // the sine of that angle
 
-// The ids of clipped points are made of two different edges, so these are free.
-#define NEAREST_POINT_ID 0U
+// The ids of clipped points are made of two different edges, so these are free, as is NEAREST_POINT_ID.
 #define FIRST_END_ID 0x0101U
 #define SECOND_END_ID 0x0202U
 
@@ -22,7 +22,7 @@ struct patch {
     struct manifold_point points[POLYGON_MAX_CORNERS + 1];
 };
 
-static void begin_patch(struct patch *patch, idem_vec3 normal, idem_fx margin, idem_fx floor) {
+ALWAYS_INLINE void begin_patch(struct patch *patch, idem_vec3 normal, idem_fx margin, idem_fx floor) {
     patch->normal = normal;
     patch->margin = margin;
     patch->floor = floor;
@@ -30,12 +30,13 @@ static void begin_patch(struct patch *patch, idem_vec3 normal, idem_fx margin, i
     patch->count = 0;
 }
 
-static void add_point(struct patch *patch, idem_vec3 on_a, idem_fx separation, uint32_t id) {
+ALWAYS_INLINE void add_point(struct patch *patch, idem_vec3 on_a, idem_fx separation, uint32_t id) {
     patch->points[patch->count++] = (struct manifold_point){on_a, separation, id};
     patch->least = fx_min(patch->least, separation);
 }
 
-static void finish_patch(struct patch *patch, const struct manifold_set *set, struct manifold *manifold) {
+ALWAYS_INLINE void finish_patch(struct patch *patch, const struct manifold_set *set,
+                                struct manifold *manifold) {
     manifold->normal = patch->normal;
     manifold->feature = 0;
     manifold->point_count = idm_manifold_reduce(set, patch->normal, patch->points, patch->count);
@@ -85,16 +86,27 @@ idem_fx idm_face_manifold(const struct convex_pair *pair, const struct convex_fa
     return patch.least;
 }
 
-static bool are_nearly_parallel(const struct segment *a, const struct segment *b) {
-    idem_vec3 along_a = vec3_share(direction_of(vec3_sub(a->to, a->from)), INT64_C(1) << 34);
-    idem_vec3 along_b = vec3_share(direction_of(vec3_sub(b->to, b->from)), INT64_C(1) << 34);
-    return !vec3_is_zero(along_a) && !vec3_is_zero(along_b) &&
-           vec3_largest(vec3_cross(along_a, along_b)) < FX_ONE / 8;
+// The unit vector along a shape's spine or its most level edge.
+ALWAYS_INLINE idem_vec3 line_direction(const struct convex *convex, idem_vec3 toward) {
+    if (convex->kind == IDEM_BOX) {
+        return convex_axis(convex,
+                           vec3_greatest_axis(vec3_negate(vec3_magnitudes(convex_unturn(convex, toward)))));
+    }
+    if (convex->kind == IDEM_CAPSULE || convex->kind == IDEM_CYLINDER) {
+        return convex->axes.y;
+    }
+    struct segment edge = idm_convex_edge(convex, toward);
+    return idem_vec3_normalize(vec3_sub(edge.to, edge.from));
 }
 
-// A cylinder has a line to offer only along its side.
-static bool has_line_towards(const struct convex *convex, idem_vec3 normal) {
-    return convex->kind != IDEM_CYLINDER || fx_abs(vec3_dot(convex->axes.y, normal)) <= FX_ONE / 16;
+// Whether two edges or round sides lie nearly level, and nearly parallel.
+static bool run_together(const struct convex_pair *pair, idem_vec3 normal) {
+    idem_vec3 along_a = line_direction(pair->a, normal);
+    if (fx_abs(vec3_dot(along_a, normal)) > LEVEL) {
+        return false;
+    }
+    idem_vec3 along_b = line_direction(pair->b, vec3_negate(normal));
+    return fx_abs(vec3_dot(along_b, normal)) <= LEVEL && fx_abs(vec3_dot(along_a, along_b)) >= FACING;
 }
 
 // Lines that cross at a small angle part sideways, and the surfaces behind them then fall away.
@@ -116,14 +128,10 @@ static void add_end(struct patch *patch, const struct segment *a, const struct s
 
 // Both ends of the stretch along which two edges or round sides run together.
 static void add_points_along_edges(const struct convex_pair *pair, struct patch *patch) {
-    if (!has_line_towards(pair->a, patch->normal) || !has_line_towards(pair->b, patch->normal)) {
-        return;
-    }
+
     struct segment a = idm_convex_surface_line(pair->a, patch->normal);
     struct segment b = idm_convex_surface_line(pair->b, vec3_negate(patch->normal));
-    if (!are_nearly_parallel(&a, &b)) {
-        return;
-    }
+
     // Bring the lines together, lest a deep overlap skew their ends.
     b.from = vec3_advance(b.from, patch->normal, -patch->floor);
     b.to = vec3_advance(b.to, patch->normal, -patch->floor);
@@ -141,8 +149,8 @@ struct candidate {
     struct convex_face face;
 };
 
-static void find_candidate(const struct convex_pair *pair, bool of_b, idem_vec3 normal,
-                           struct candidate *candidate) {
+ALWAYS_INLINE void find_candidate(const struct convex_pair *pair, bool of_b, idem_vec3 normal,
+                                  struct candidate *candidate) {
     idem_vec3 toward = of_b ? vec3_negate(normal) : normal;
     bool flat = idm_convex_face(of_b ? pair->b : pair->a, toward, &candidate->face);
     candidate->of_b = of_b;
@@ -169,29 +177,30 @@ static bool try_face(const struct convex_pair *pair, const struct candidate *can
                distance + face_preference(pair->slop);
 }
 
-void idm_manifold_around(const struct convex_pair *pair, const struct separation *separation,
-                         const struct manifold_set *set, struct manifold *manifold) {
+void idm_spread_contact(const struct convex_pair *pair, const struct separation *separation,
+                        const struct manifold_set *set, struct manifold *manifold) {
+    // The larger shape goes first: that never changes, and a slight tilt does not spoil its gap.
+    bool b_first = rough_size(pair->b) > rough_size(pair->a);
+    struct candidate first;
+    struct candidate second;
+    find_candidate(pair, b_first, separation->normal, &first);
+    if (try_face(pair, &first, separation->distance, set, manifold)) {
+        return;
+    }
+    find_candidate(pair, !b_first, separation->normal, &second);
+    if (try_face(pair, &second, separation->distance, set, manifold)) {
+        return;
+    }
+
     struct patch patch;
     begin_patch(&patch, separation->normal, set->margin, separation->distance);
-    if (pair->a->kind != IDEM_BALL && pair->b->kind != IDEM_BALL) {
-        // The larger shape goes first: that never changes, and a slight tilt does not spoil its gap.
-        bool b_first = rough_size(pair->b) > rough_size(pair->a);
-        struct candidate first;
-        struct candidate second;
-        find_candidate(pair, b_first, separation->normal, &first);
-        if (try_face(pair, &first, separation->distance, set, manifold)) {
-            return;
-        }
-        find_candidate(pair, !b_first, separation->normal, &second);
-        if (try_face(pair, &second, separation->distance, set, manifold)) {
-            return;
-        }
-        const struct candidate *nearer = second.cosine > first.cosine ? &second : &first;
-        if (nearer->cosine >= FACING) {
-            add_points_over_face(pair, &nearer->face, nearer->of_b, &patch);
-        }
-        if (patch.count < 2) {
-            begin_patch(&patch, separation->normal, set->margin, separation->distance);
+    const struct candidate *nearer = second.cosine > first.cosine ? &second : &first;
+    if (nearer->cosine >= FACING) {
+        add_points_over_face(pair, &nearer->face, nearer->of_b, &patch);
+    }
+    if (patch.count < 2) {
+        begin_patch(&patch, separation->normal, set->margin, separation->distance);
+        if (run_together(pair, separation->normal)) {
             add_points_along_edges(pair, &patch);
         }
     }

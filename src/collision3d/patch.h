@@ -27,9 +27,24 @@ static inline bool gap_will_do(idem_fx gap, idem_fx best, idem_fx slop) {
 idem_fx idm_face_manifold(const struct convex_pair *pair, const struct convex_face *face, bool of_b,
                           const struct manifold_set *set, struct manifold *manifold);
 
-// The patch around a separation that is within the margin.
-void idm_manifold_around(const struct convex_pair *pair, const struct separation *separation,
-                         const struct manifold_set *set, struct manifold *manifold);
+#define NEAREST_POINT_ID 0U
+
+// The patch around a separation that is within the margin, for a pair that has no ball.
+void idm_spread_contact(const struct convex_pair *pair, const struct separation *separation,
+                        const struct manifold_set *set, struct manifold *manifold);
+
+// The same for any pair.
+ALWAYS_INLINE void manifold_around(const struct convex_pair *pair, const struct separation *separation,
+                                   const struct manifold_set *set, struct manifold *manifold) {
+    if (pair->a->kind != IDEM_BALL && pair->b->kind != IDEM_BALL) {
+        idm_spread_contact(pair, separation, set, manifold);
+        return;
+    }
+    manifold->normal = separation->normal;
+    manifold->feature = 0;
+    manifold->point_count = 1;
+    manifold->points[0] = (struct manifold_point){separation->point, separation->distance, NEAREST_POINT_ID};
+}
 
 // Fills in the set and returns true, unless the boxes meet in a way that needs their true separation.
 bool idm_collide_boxes(const struct convex_pair *pair, struct manifold_set *set);

@@ -4,30 +4,30 @@
 
 static const idem_vec3 up = {0, FX_ONE, 0};
 
-static struct separation reversed(struct separation s) {
+ALWAYS_INLINE struct separation reversed(struct separation s) {
     return (struct separation){s.distance, vec3_negate(s.normal),
                                vec3_advance(s.point, s.normal, s.distance)};
 }
 
 // From a point of a core to a point outside it.
-static struct separation between_points(idem_vec3 on_core, idem_vec3 point, idem_vec3 if_equal) {
+ALWAYS_INLINE struct separation between_points(idem_vec3 on_core, idem_vec3 point, idem_vec3 if_equal) {
     idem_vec3 offset = vec3_sub(point, on_core);
     idem_vec3 normal = vec3_is_zero(offset) ? if_equal : idem_vec3_normalize(offset);
     return (struct separation){vec3_dot(normal, offset), normal, on_core};
 }
 
-static idem_vec3 clamped(idem_vec3 point, idem_vec3 half) {
+ALWAYS_INLINE idem_vec3 clamped(idem_vec3 point, idem_vec3 half) {
     return vec3_max(vec3_negate(half), vec3_min(point, half));
 }
 
-static struct separation from_box_face(idem_vec3 half, int axis, bool negative, idem_vec3 point) {
+ALWAYS_INLINE struct separation from_box_face(idem_vec3 half, int axis, bool negative, idem_vec3 point) {
     idem_fx sign = negative ? -1 : 1;
     idem_fx distance = sign * vec3_at(point, axis) - vec3_at(half, axis);
     return (struct separation){distance, vec3_on_axis(axis, sign * FX_ONE),
                                vec3_sub(point, vec3_on_axis(axis, sign * distance))};
 }
 
-static struct separation box_to_point(idem_vec3 half, idem_vec3 point) {
+ALWAYS_INLINE struct separation box_to_point(idem_vec3 half, idem_vec3 point) {
     idem_vec3 beyond = vec3_sub(vec3_magnitudes(point), half);
     if ((beyond.x > 0) + (beyond.y > 0) + (beyond.z > 0) > 1) {
         return between_points(clamped(point, half), point, up);
@@ -57,13 +57,14 @@ static bool has_point_form(const struct convex *convex) {
 }
 
 // A separation of cores in the shape's own frame, as that of the whole shapes.
-static struct separation placed(const struct convex *shape, idem_fx other_radius, struct separation own) {
+ALWAYS_INLINE struct separation placed(const struct convex *shape, idem_fx other_radius,
+                                       struct separation own) {
     idem_vec3 normal = convex_turn(shape, own.normal);
     return (struct separation){own.distance - shape->radius - other_radius, normal,
                                vec3_advance(convex_place(shape, own.point), normal, shape->radius)};
 }
 
-static struct separation to_ball(const struct convex *shape, const struct convex *ball) {
+ALWAYS_INLINE struct separation to_ball(const struct convex *shape, const struct convex *ball) {
     idem_vec3 centre = convex_unplace(shape, ball->position);
     struct separation own;
     if (shape->kind == IDEM_BOX) {
@@ -77,11 +78,20 @@ static struct separation to_ball(const struct convex *shape, const struct convex
     return placed(shape, ball->radius, own);
 }
 
+// From the centre of a box or a capsule.
+ALWAYS_INLINE idem_fx reach_along(const struct convex *convex, idem_vec3 unit) {
+    if (convex->kind == IDEM_CAPSULE) {
+        return fx_mul(fx_abs(vec3_dot(convex->axes.y, unit)), convex->half_extents.y) + convex->radius;
+    }
+    return vec3_dot(vec3_magnitudes(convex_unturn(convex, unit)), convex->half_extents);
+}
+
 // From the nearest points of two cores. Fails if they are too near each other to give a good normal.
-static bool from_nearest_points(const struct convex_pair *pair, idem_vec3 on_a, idem_vec3 on_b,
-                                struct separation *separation) {
+ALWAYS_INLINE bool from_nearest_points(const struct convex_pair *pair, idem_vec3 on_a, idem_vec3 on_b,
+                                       struct separation *separation) {
     struct separation cores = between_points(on_a, on_b, up);
-    idem_fx gap = convex_gap(pair->a, pair->b, cores.normal);
+    idem_fx gap = vec3_dot(cores.normal, vec3_sub(pair->b->position, pair->a->position)) -
+                  reach_along(pair->a, cores.normal) - reach_along(pair->b, cores.normal);
     *separation = (struct separation){gap, cores.normal, vec3_advance(on_a, cores.normal, pair->a->radius)};
     return cores.distance - pair->a->radius - pair->b->radius - gap <= search_tolerance(pair);
 }
@@ -96,7 +106,7 @@ static bool capsule_to_capsule(const struct convex_pair *pair, struct separation
 }
 
 // Half the rate at which the squared distance from a box grows, at a point that moves along `span`.
-static wide slope_at(idem_vec3 half, idem_vec3 point, idem_vec3 span) {
+ALWAYS_INLINE wide slope_at(idem_vec3 half, idem_vec3 point, idem_vec3 span) {
     return vec3_dot_wide(vec3_sub(point, clamped(point, half)), span);
 }
 
@@ -158,10 +168,6 @@ static bool box_face_to_any(const struct convex_pair *pair, struct separation *s
 
 // For a pair whose first shape has the higher rank.
 static bool closed_form(const struct convex_pair *pair, struct separation *separation) {
-    if (pair->b->kind == IDEM_BALL && has_point_form(pair->a)) {
-        *separation = to_ball(pair->a, pair->b);
-        return true;
-    }
     if (pair->a->kind == IDEM_BOX) {
         return box_face_to_any(pair, separation) ||
                (pair->b->kind == IDEM_CAPSULE && box_to_capsule(pair, separation));
@@ -170,22 +176,28 @@ static bool closed_form(const struct convex_pair *pair, struct separation *separ
            capsule_to_capsule(pair, separation);
 }
 
-// Balls come last and boxes first, the larger before the smaller.
+// Boxes come first, the larger before the smaller.
 static idem_fx rank(const struct convex *convex) {
-    return convex->kind == IDEM_BOX ? 1 + vec3_largest(convex->half_extents) : convex->kind != IDEM_BALL;
+    return convex->kind == IDEM_BOX ? vec3_largest(convex->half_extents) : -1;
 }
 
 struct separation idm_convex_separation(const struct convex_pair *pair) {
+    if (is_remote(pair)) {
+        return idm_search_separation(pair);
+    }
+    if (pair->b->kind == IDEM_BALL && has_point_form(pair->a)) {
+        return to_ball(pair->a, pair->b);
+    }
+    if (pair->a->kind == IDEM_BALL && has_point_form(pair->b)) {
+        return reversed(to_ball(pair->b, pair->a));
+    }
     struct separation separation;
-    if (!is_remote(pair)) {
-        if (rank(pair->a) >= rank(pair->b)) {
-            if (closed_form(pair, &separation)) {
-                return separation;
-            }
-        } else if (closed_form(&(struct convex_pair){pair->b, pair->a, pair->slop, pair->limit},
-                               &separation)) {
-            return reversed(separation);
+    if (rank(pair->a) >= rank(pair->b)) {
+        if (closed_form(pair, &separation)) {
+            return separation;
         }
+    } else if (closed_form(&(struct convex_pair){pair->b, pair->a, pair->slop, pair->limit}, &separation)) {
+        return reversed(separation);
     }
     return idm_search_separation(pair);
 }

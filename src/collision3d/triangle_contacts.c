@@ -251,7 +251,7 @@ static void collide_with_care(struct triangle_contacts *contacts, const struct c
         add_face_contact(contacts, face);
     } else if (is_real(triangle, edges, &separation, pair->slop)) {
         struct held_contact held = {.distance = distance};
-        idm_manifold_around(pair, &separation, contacts->set, &held.manifold);
+        manifold_around(pair, &separation, contacts->set, &held.manifold);
         label(&held.manifold, triangle->feature);
         hold(contacts, &held);
     } else if (has_points && face->least >= 4 * fx_min(distance, 0) - 2 * pair->slop) {

@@ -31,7 +31,7 @@ static int nearest_axis(idem_vec3 normal) {
     return x >= z ? 0 : 2;
 }
 
-static idem_vec2 seen(const struct choice *choice, int index) {
+ALWAYS_INLINE idem_vec2 seen(const struct choice *choice, int index) {
     idem_vec3 point = choice->points[index].on_a;
     return (idem_vec2){choice->axis == 0 ? point.y : point.x, choice->axis == 2 ? point.y : point.z};
 }
@@ -92,7 +92,7 @@ static int farthest_point(const struct choice *choice) {
     return best;
 }
 
-static wide twice_area(const struct choice *choice, int a, int b, int c) {
+ALWAYS_INLINE wide twice_area(const struct choice *choice, int a, int b, int c) {
     idem_vec2 origin = seen(choice, a);
     return vec2_cross_wide(vec2_sub(seen(choice, b), origin), vec2_sub(seen(choice, c), origin));
 }
