@@ -166,11 +166,27 @@ static bool box_face_to_any(const struct convex_pair *pair, struct separation *s
     return true;
 }
 
+// Fails if the centre is in the facet, where the direction means nothing.
+static bool facet_to_ball(const struct convex_pair *pair, struct separation *separation) {
+    struct simplex simplex = {.count = 3};
+    for (int i = 0; i < 3; i++) {
+        idem_vec3 corner = convex_place(pair->a, pair->a->corners[i]);
+        simplex.vertices[i] = (struct simplex_vertex){vec3_sub(pair->b->position, corner), corner};
+    }
+    idem_vec3 normal = idem_vec3_normalize(idm_simplex_reduce(&simplex));
+    *separation =
+        (struct separation){convex_gap(pair->a, pair->b, normal), normal, idm_simplex_nearest(&simplex).on_a};
+    return !vec3_is_zero(normal) && separation->distance + pair->b->radius > search_tolerance(pair);
+}
+
 // For a pair whose first shape has the higher rank.
 static bool closed_form(const struct convex_pair *pair, struct separation *separation) {
     if (pair->a->kind == IDEM_BOX) {
         return box_face_to_any(pair, separation) ||
                (pair->b->kind == IDEM_CAPSULE && box_to_capsule(pair, separation));
+    }
+    if (pair->a->kind == GEOMETRY_FACET && pair->b->kind == IDEM_BALL) {
+        return facet_to_ball(pair, separation);
     }
     return pair->a->kind == IDEM_CAPSULE && pair->b->kind == IDEM_CAPSULE &&
            capsule_to_capsule(pair, separation);

@@ -37,8 +37,8 @@ ALWAYS_INLINE idem_vec2 seen(const struct choice *choice, int index) {
 }
 
 static idem_fx least_separation(const struct manifold_point *points, int count) {
-    idem_fx least = points[0].separation;
-    for (int i = 1; i < count; i++) {
+    idem_fx least = IDEM_FX_MAX;
+    for (int i = 0; i < count; i++) {
         least = fx_min(least, points[i].separation);
     }
     return least;

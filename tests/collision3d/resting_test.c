@@ -205,3 +205,29 @@ Test(resting, shapes_at_the_ends_of_the_world) {
     }
     idem_asset_release(shapes[4].asset);
 }
+
+// The largest faces that a hull can have, which fill the clipper, and overlaps that outlast the polytope.
+Test(resting, hulls_with_the_most_vertices) {
+    enum { BASE = IDEM_HULL3_MAX_VERTICES - 1 };
+    idem_vec3 points[BASE + 1] = {{0, FX_ONE, 0}};
+    for (int i = 1; i <= BASE; i++) {
+        points[i] = fixed3((vec){cos(4 * QUARTER * i / BASE), 0, sin(4 * QUARTER * i / BASE)});
+    }
+    idem_asset *asset = NULL;
+    cr_assert_eq(idem_hull3_create(points, BASE + 1, NULL, &asset, NULL), IDEM_OK);
+    struct geometry cone = {.kind = IDEM_HULL, .asset = asset};
+    for (int step = 0; step < 20; step++) {
+        idem_quat twist = turn_about(y_axis, step * 0.011);
+        struct pose base_to_base =
+            pose_at((vec){0, 0.001, 0}, quat_mul(twist, turn_about(x_axis, 2 * QUARTER)));
+        struct manifold_set set = collide(&cone, &cone, base_to_base, 1);
+        cr_assert(set.count == 1 && set.manifolds[0].point_count == 4 && ids_differ(&set.manifolds[0]));
+        cr_assert_float_eq(least_of(&set), -0.001, 1e-8);
+
+        // Coincident cones part soonest through the base.
+        struct pose coincident = pose_at((vec){0, 0, 0}, twist);
+        cr_assert_float_eq(real(idm_separation3(&cone, &cone, &coincident, set.slop).distance), -1,
+                           SLOP / 1000);
+    }
+    idem_asset_release(asset);
+}
