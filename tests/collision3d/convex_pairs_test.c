@@ -30,18 +30,18 @@ struct trial {
 
 static struct geometry random_geometry(int kind, double size, bool plain, idem_vec3 corners[3],
                                        uint64_t *seed) {
-    vec half = plain ? (vec){size, size, size} : random_vec(seed, size / 4, size);
+    real3 half = plain ? (real3){size, size, size} : any_within(seed, size / 4, size);
     switch (kind) {
     case IDEM_BALL:
-        return ball_of(uniform(seed, 0, 1) < 0.25 ? 0 : half.x);
+        return ball_of(between(seed, 0, 1) < 0.25 ? 0 : half.x);
     case IDEM_BOX:
         return box_of(half);
     case IDEM_HULL:
         return hull_like(half, plain ? 0 : 0.7, seed);
     case GEOMETRY_FACET:
         for (int i = 0; i < 3; i++) {
-            corners[i] = fixed3(plain ? (vec){size * (i - 1), 0, i == 1 ? size : -size}
-                                      : random_vec(seed, -size, size));
+            corners[i] = to_fixed(plain ? (real3){size * (i - 1), 0, i == 1 ? size : -size}
+                                        : any_within(seed, -size, size));
         }
         return (struct geometry){.kind = kind, .corners = corners};
     default:
@@ -50,34 +50,34 @@ static struct geometry random_geometry(int kind, double size, bool plain, idem_v
 }
 
 static idem_quat random_turn(enum turning turning, uint64_t *seed) {
-    vec axis = random_vec(seed, -1, 1);
+    real3 axis = any_within(seed, -1, 1);
     if (turning == ANYHOW || turning == PARALLEL) {
-        return turn_about(axis, turning == ANYHOW ? uniform(seed, 0, 6.3) : 0);
+        return turn_about(axis, turning == ANYHOW ? between(seed, 0, 6.3) : 0);
     }
-    int quarters = (int)uniform(seed, 0, 12);
-    idem_quat square =
-        turn_about((vec){quarters % 3 == 0, quarters % 3 == 1, quarters % 3 == 2}, acos(0) * (quarters % 4));
+    int quarters = (int)between(seed, 0, 12);
+    idem_quat square = turn_about((real3){quarters % 3 == 0, quarters % 3 == 1, quarters % 3 == 2},
+                                  acos(0) * (quarters % 4));
     return turning == SQUARE
                ? square
-               : idem_quat_normalize(quat_mul(turn_about(axis, exp2(uniform(seed, -30, -3))), square));
+               : idem_quat_normalize(quat_mul(turn_about(axis, exp2(between(seed, -30, -3))), square));
 }
 
 static void place(struct trial *trial, enum placing placing, idem_quat turn, double size, uint64_t *seed) {
-    vec position = placing == COINCIDENT ? (vec){0, 0, 0} : random_vec(seed, -1.5 * size, 1.5 * size);
-    if (uniform(seed, 0, 1) < 0.3) {
+    real3 position = placing == COINCIDENT ? (real3){0, 0, 0} : any_within(seed, -1.5 * size, 1.5 * size);
+    if (between(seed, 0, 1) < 0.3) {
         position.x = position.z = 0;
     }
-    trial->pose = pose_at((vec){0, 0, 0}, QUAT_IDENTITY);
+    trial->pose = pose_at((real3){0, 0, 0}, QUAT_IDENTITY);
     trial->solid_a = solid_of(&trial->a, &trial->pose);
     for (int pass = placing >= TOUCHING ? 0 : 1; pass < 2; pass++) {
         trial->pose = pose_at(position, turn);
         trial->solid_b = solid_of(&trial->b, &trial->pose);
         struct best_gap best = reference_gap(&trial->solid_a, &trial->solid_b);
-        double wanted = trial->slop * uniform(seed, 0, 1) *
+        double wanted = trial->slop * between(seed, 0, 1) *
                         (placing == RESTING    ? -1
                          : placing == HOVERING ? 6
                                                : 0);
-        position = plus(position, times(best.normal, wanted - best.gap));
+        position = plus(position, best.normal, wanted - best.gap);
         trial->distance = best.gap;
     }
 }
@@ -131,14 +131,14 @@ static void run_all(const struct scale *scales, size_t scale_count, size_t kind_
 static void check_separation(const struct trial *trial) {
     struct separation result = idm_separation3(&trial->a, &trial->b, &trial->pose, fixed(trial->slop));
     double distance = real(result.distance);
-    vec normal = real3(result.normal);
-    vec point = real3(result.point);
+    real3 normal = to_real(result.normal);
+    real3 point = to_real(result.point);
     double tolerance = trial->slop / 1000 + trial->rounding;
     AT_MOST(trial, fabs(norm(normal) - 1), 8 * RAW);
     AT_MOST(trial, distance - gap_along(&trial->solid_a, &trial->solid_b, normal), trial->rounding);
     AT_MOST(trial, trial->distance - distance, tolerance);
     AT_MOST(trial, fabs(distance_to(&trial->solid_a, point)), tolerance);
-    AT_MOST(trial, fabs(distance_to(&trial->solid_b, plus(point, times(normal, distance)))), tolerance);
+    AT_MOST(trial, fabs(distance_to(&trial->solid_b, plus(point, normal, distance))), tolerance);
 }
 
 static void check_manifold(const struct trial *trial) {
@@ -149,18 +149,18 @@ static void check_manifold(const struct trial *trial) {
         AT_MOST(trial, real(set.clearance), fmax(distance, 0) + trial->slop / 1000 + trial->rounding);
         // Square boxes that meet only along an edge have no manifold.
         bool boxes = trial->a.kind == IDEM_BOX && trial->b.kind == IDEM_BOX;
-        vec offset = real3(trial->pose.position);
+        real3 offset = to_real(trial->pose.position);
         int clear_axes = 0;
         for (int axis = 0; axis < 3 && boxes; axis++) {
-            vec along = {copysign(axis == 0, offset.x), copysign(axis == 1, offset.y),
-                         copysign(axis == 2, offset.z)};
+            real3 along = {copysign(axis == 0, offset.x), copysign(axis == 1, offset.y),
+                           copysign(axis == 2, offset.z)};
             clear_axes += gap_along(&trial->solid_a, &trial->solid_b, along) > -tolerance;
         }
         AT_MOST(trial, clear_axes >= 2 ? 0 : real(set.margin) - distance, tolerance);
         return;
     }
     const struct manifold *manifold = &set.manifolds[0];
-    vec normal = real3(manifold->normal);
+    real3 normal = to_real(manifold->normal);
     double gap = gap_along(&trial->solid_a, &trial->solid_b, normal);
     if (set.count != 1 || manifold->point_count < 1 || manifold->point_count > 4 || !ids_differ(manifold)) {
         cr_assert_fail("%s: a malformed manifold", trial->name);
@@ -170,12 +170,12 @@ static void check_manifold(const struct trial *trial) {
     AT_MOST(trial, distance - gap, tolerance);
     AT_MOST(trial, distance > trial->slop / 32 ? -gap : 0, trial->slop / 1000 + trial->rounding);
     for (int i = 0; i < manifold->point_count; i++) {
-        vec on_a = real3(manifold->points[i].on_a);
+        real3 on_a = to_real(manifold->points[i].on_a);
         double separation = real(manifold->points[i].separation);
         double astray = tolerance + fabs(separation) / 8;
         AT_MOST(trial, separation, real(set.margin));
         AT_MOST(trial, distance_to(&trial->solid_a, on_a), astray);
-        AT_MOST(trial, distance_to(&trial->solid_b, plus(on_a, times(normal, separation))), astray);
+        AT_MOST(trial, distance_to(&trial->solid_b, plus(on_a, normal, separation)), astray);
     }
 }
 

@@ -21,9 +21,9 @@ static struct geometry ground_of(int kind, int cells, height_function *height, d
     size_t count = 0;
     for (uint32_t i = 0; i < side * side; i++) {
         uint32_t row = i / side;
-        vec at = {i % side * cell, 0, row * cell};
+        real3 at = {i % side * cell, 0, row * cell};
         at.y = height(at.x, at.z);
-        vertices[i] = fixed3(times(at, unit));
+        vertices[i] = to_fixed(times(at, unit));
         heights[i] = vertices[i].y;
         const uint32_t corners[6] = {i, i + side, i + side + 1, i, i + side + 1, i + 1};
         for (int k = 0; k < 6 && i % side + 1 < side && row + 1 < side; k++) {
@@ -72,7 +72,7 @@ static double hills(double x, double z) {
 }
 
 static struct geometry body_of(int index, double unit, uint64_t *seed) {
-    vec half = times((vec){0.3, 0.2, 0.4}, unit);
+    real3 half = times((real3){0.3, 0.2, 0.4}, unit);
     switch (index % BODY_KINDS) {
     case 0:
         return ball_of(half.x);
@@ -88,13 +88,15 @@ static struct geometry body_of(int index, double unit, uint64_t *seed) {
 }
 
 // Upright, lying, nearly so, or anyhow, on ground that has this normal.
-static idem_quat random_stance(vec normal, uint64_t *seed) {
-    int stance = (int)uniform(seed, 0, 5);
-    idem_quat turn = turn_about((vec){0, 0, 1}, stance % 2 * acos(0));
-    turn = quat_mul(turn_about((vec){0, 1, 0}, uniform(seed, 0, 1) < 0.3 ? 0 : uniform(seed, 0, 6.3)), turn);
-    vec axis = random_vec(seed, -1, 1);
-    turn = quat_mul(turn_about(axis, stance < 2 ? 0 : uniform(seed, 0, stance < 4 ? 0.02 : 3)), turn);
-    return idem_quat_normalize(quat_mul(turn_about((vec){normal.z, 1e-30, -normal.x}, acos(normal.y)), turn));
+static idem_quat random_stance(real3 normal, uint64_t *seed) {
+    int stance = (int)between(seed, 0, 5);
+    idem_quat turn = turn_about((real3){0, 0, 1}, stance % 2 * acos(0));
+    turn =
+        quat_mul(turn_about((real3){0, 1, 0}, between(seed, 0, 1) < 0.3 ? 0 : between(seed, 0, 6.3)), turn);
+    real3 axis = any_within(seed, -1, 1);
+    turn = quat_mul(turn_about(axis, stance < 2 ? 0 : between(seed, 0, stance < 4 ? 0.02 : 3)), turn);
+    return idem_quat_normalize(
+        quat_mul(turn_about((real3){normal.z, 1e-30, -normal.x}, acos(normal.y)), turn));
 }
 
 // The set runs from the surface to the body, in the surface's frame, whichever went first.
@@ -105,43 +107,43 @@ static struct manifold_set collide_in_order(const struct geometry *surface, cons
     }
     idem_quat back = quat_inverse(pose.rotation.spatial);
     struct manifold_set set =
-        collide(body, surface, pose_at(turned(back, times(real3(pose.position), -1)), back), unit);
+        collide(body, surface, pose_at(rotated(back, times(to_real(pose.position), -1)), back), unit);
     for (int m = 0; m < set.count; m++) {
         struct manifold *manifold = &set.manifolds[m];
-        vec normal = real3(manifold->normal);
+        real3 normal = to_real(manifold->normal);
         for (int i = 0; i < manifold->point_count; i++) {
-            vec twin =
-                plus(real3(manifold->points[i].on_a), times(normal, real(manifold->points[i].separation)));
+            real3 twin =
+                plus(to_real(manifold->points[i].on_a), normal, real(manifold->points[i].separation));
             manifold->points[i].on_a =
-                fixed3(plus(real3(pose.position), turned(pose.rotation.spatial, twin)));
+                to_fixed(plus(to_real(pose.position), rotated(pose.rotation.spatial, twin), 1));
         }
-        manifold->normal = fixed3(turned(pose.rotation.spatial, times(normal, -1)));
+        manifold->normal = to_fixed(rotated(pose.rotation.spatial, times(normal, -1)));
     }
     return set;
 }
 
 // Moves a pose along a unit normal until the body is that high over the plane through the origin.
-static struct pose set_down(const struct geometry *body, vec position, idem_quat turn, vec normal,
+static struct pose set_down(const struct geometry *body, real3 position, idem_quat turn, real3 normal,
                             double height) {
     struct pose pose = pose_at(position, turn);
     struct solid solid = solid_of(body, &pose);
-    return pose_at(plus(position, times(normal, height + reach_along(&solid, times(normal, -1)))), turn);
+    return pose_at(plus(position, normal, height + reach_along(&solid, times(normal, -1))), turn);
 }
 
-static void slide_over(const struct geometry *ground, vec normal, double unit) {
+static void slide_over(const struct geometry *ground, real3 normal, double unit) {
     uint64_t seed = 3;
     for (int i = 0; i < 300 * ROUNDS; i++) {
         struct geometry body = body_of(i, unit, &seed);
-        vec position = random_vec(&seed, 1.2, 2.8);
-        if (uniform(&seed, 0, 1) < 0.3) { // with its middle or its side near a vertex
-            position = plus((vec){i % 3 * 0.3 + 1.7, 0, 2}, times(random_vec(&seed, -0.01, 0.01), i % 2));
+        real3 position = any_within(&seed, 1.2, 2.8);
+        if (between(&seed, 0, 1) < 0.3) { // with its middle or its side near a vertex
+            position = plus((real3){i % 3 * 0.3 + 1.7, 0, 2}, any_within(&seed, -0.01, 0.01), i % 2);
         }
         position.y = -(position.x * normal.x + position.z * normal.z) / normal.y;
-        double height = uniform(&seed, -0.008, 0.019) * unit;
+        double height = between(&seed, -0.008, 0.019) * unit;
         struct pose pose =
             set_down(&body, times(position, unit), random_stance(normal, &seed), normal, height);
         struct manifold_set set = collide_in_order(ground, &body, pose, unit, i / 10 % 2);
-        cr_assert(set.count == 1 && norm(minus(real3(set.manifolds[0].normal), normal)) < 1e-6 &&
+        cr_assert(set.count == 1 && norm(minus(to_real(set.manifolds[0].normal), normal)) < 1e-6 &&
                       fabs(least_of(&set) - height) < SLOP * unit / 8 && ids_differ(&set.manifolds[0]),
                   "case %d: %d manifolds, at %g for %g", i, set.count, least_of(&set), height);
         idem_asset_release(body.asset);
@@ -156,7 +158,7 @@ Test(surface_contacts, coplanar_triangles_give_only_their_normal) {
         double unit = units[i % 3];
         struct geometry ground =
             ground_of(i / 4 % 2 ? IDEM_MESH : IDEM_HEIGHT_FIELD, cells[i % 4], sloped ? slope : level, unit);
-        vec normal = sloped ? (vec){-0.3, 1, 0.2} : (vec){0, 1, 0};
+        real3 normal = sloped ? (real3){-0.3, 1, 0.2} : (real3){0, 1, 0};
         slide_over(&ground, times(normal, 1 / norm(normal)), unit);
         idem_asset_release(ground.asset);
     }
@@ -169,10 +171,10 @@ Test(surface_contacts, nothing_catches_along_a_border_or_a_ridge) {
     for (int i = 0; i < 2000 * ROUNDS; i++) {
         bool on_ridge = i / 10 % 2;
         struct geometry body = body_of(i, 1, &seed);
-        double height = uniform(&seed, -0.004, 0.015);
-        idem_quat turn = turn_about((vec){1, 0, 0}, i % BODY_KINDS == 1 || i / 20 % 2 ? acos(0) : 0);
-        vec position = {on_ridge ? 2 : uniform(&seed, 0, 0.1), 0, uniform(&seed, 1, 3)};
-        struct pose pose = set_down(&body, position, turn, (vec){0, 1, 0}, height);
+        double height = between(&seed, -0.004, 0.015);
+        idem_quat turn = turn_about((real3){1, 0, 0}, i % BODY_KINDS == 1 || i / 20 % 2 ? acos(0) : 0);
+        real3 position = {on_ridge ? 2 : between(&seed, 0, 0.1), 0, between(&seed, 1, 3)};
+        struct pose pose = set_down(&body, position, turn, (real3){0, 1, 0}, height);
         struct manifold_set set = collide(&grounds[on_ridge], &body, pose, 1);
         bool is_rough_hull = i % 10 == 9; // its own faces slope along the way
         for (int m = 0; m < set.count && !is_rough_hull; m++) {
@@ -192,8 +194,8 @@ static double distance_from(const struct geometry *ground, const struct geometry
     for (size_t i = 0; i < idem_asset_triangle_count(ground->asset); i++) {
         idem_vec3 corners[3];
         idem_asset_triangle(ground->asset, i, corners, NULL);
-        vec offset = minus(real3(corners[0]), real3(pose->position));
-        if (hypot(offset.x, offset.z) < 0.6 + 1.5 * norm(minus(real3(corners[1]), real3(corners[0])))) {
+        real3 offset = minus(to_real(corners[0]), to_real(pose->position));
+        if (hypot(offset.x, offset.z) < 0.6 + 1.5 * norm(minus(to_real(corners[1]), to_real(corners[0])))) {
             struct geometry facet = {.kind = GEOMETRY_FACET, .corners = corners};
             least = fmin(least, real(idm_separation3(&facet, body, pose, fixed(SLOP)).distance));
         }
@@ -205,10 +207,10 @@ static void drop_on(const struct geometry *ground, height_function *height, int 
     uint64_t seed = 6;
     for (int i = 0; i < count; i++) {
         struct geometry body = body_of(i, 1, &seed);
-        vec position = plus((vec){2, 0, 2}, times(random_vec(&seed, -0.3, 0.3), i % 3));
+        real3 position = plus((real3){2, 0, 2}, any_within(&seed, -0.3, 0.3), i % 3);
         position.y = height(position.x, position.z) + 1.5;
-        struct pose pose = pose_at(position, random_stance((vec){0, 1, 0}, &seed));
-        double wanted = uniform(&seed, 0.0001, 0.015);
+        struct pose pose = pose_at(position, random_stance((real3){0, 1, 0}, &seed));
+        double wanted = between(&seed, 0.0001, 0.015);
         double distance = distance_from(ground, &body, &pose);
         for (int step = 0; step < 30 && distance > wanted + 1e-4; step++) {
             pose.position.y -= fixed(distance - wanted);
@@ -246,7 +248,7 @@ Test(surface_contacts, a_ball_in_a_valley_rests_on_both_sides) {
     struct geometry ground = ground_of(IDEM_MESH, 8, valley, 1);
     struct geometry ball = ball_of(0.3);
     struct manifold_set set =
-        collide(&ground, &ball, pose_at((vec){2, 0.3 * sqrt(1.25), 2}, QUAT_IDENTITY), 1);
+        collide(&ground, &ball, pose_at((real3){2, 0.3 * sqrt(1.25), 2}, QUAT_IDENTITY), 1);
     cr_assert(set.count == 2 && set.manifolds[0].normal.x == -set.manifolds[1].normal.x);
     cr_assert(set.manifolds[0].point_count == 1 && set.manifolds[1].point_count == 1);
     cr_assert_float_eq(least_of(&set), 0, 1e-8);
@@ -255,14 +257,14 @@ Test(surface_contacts, a_ball_in_a_valley_rests_on_both_sides) {
 
 Test(surface_contacts, a_box_on_small_triangles_stands_on_its_corners) {
     struct geometry ground = ground_of(IDEM_MESH, 32, level, 1);
-    struct geometry box = box_of((vec){0.5, 0.5, 0.5});
+    struct geometry box = box_of((real3){0.5, 0.5, 0.5});
     for (int step = 0; step < 50; step++) {
-        vec position = {1.5 + step * 0.013, 0.499, 2};
+        real3 position = {1.5 + step * 0.013, 0.499, 2};
         struct manifold_set set =
-            collide(&ground, &box, pose_at(position, turn_about((vec){0, 1, 0}, step * 0.1)), 1);
+            collide(&ground, &box, pose_at(position, turn_about((real3){0, 1, 0}, step * 0.1)), 1);
         cr_assert(set.count == 1 && set.manifolds[0].point_count == 4);
         for (int i = 0; i < 4; i++) {
-            vec arm = minus(real3(set.manifolds[0].points[i].on_a), position);
+            real3 arm = minus(to_real(set.manifolds[0].points[i].on_a), position);
             cr_assert_float_eq(hypot(arm.x, arm.z), sqrt(0.5), 0.05, "step %d: %g", step,
                                hypot(arm.x, arm.z));
         }
@@ -280,7 +282,7 @@ Test(surface_contacts, every_surface_meets_every_body_from_the_front_only) {
         const struct geometry *surface = &surfaces[i / (2 * BODY_KINDS)];
         struct geometry body = body_of(i, 1, &seed);
         bool body_first = i / BODY_KINDS % 2;
-        struct pose pose = set_down(&body, (vec){2.1, 0, 1.8}, QUAT_IDENTITY, (vec){0, 1, 0}, -0.1);
+        struct pose pose = set_down(&body, (real3){2.1, 0, 1.8}, QUAT_IDENTITY, (real3){0, 1, 0}, -0.1);
         struct manifold_set set = collide_in_order(surface, &body, pose, 1, body_first);
         cr_assert(set.count == 1 && set.manifolds[0].normal.y == FX_ONE, "case %d", i);
         cr_assert_float_eq(least_of(&set), -0.1, SLOP / 8, "case %d", i);
@@ -295,8 +297,28 @@ Test(surface_contacts, every_surface_meets_every_body_from_the_front_only) {
 // Its centre is over the plane and its low end is under the triangles, yet it is clear of them.
 Test(surface_contacts, a_plank_that_reaches_under_a_table_is_not_lifted) {
     struct geometry table = ground_of(IDEM_MESH, 16, level, 1);
-    struct geometry plank = box_of((vec){2, 0.02, 0.2});
-    struct pose pose = pose_at((vec){-0.5, 0.1, 2}, turn_about((vec){0, 0, 1}, -0.5));
+    struct geometry plank = box_of((real3){2, 0.02, 0.2});
+    struct pose pose = pose_at((real3){-0.5, 0.1, 2}, turn_about((real3){0, 0, 1}, -0.5));
     cr_assert_eq(collide(&table, &plank, pose, 1).count, 0);
     idem_asset_release(table.asset);
+}
+
+static double cliff(double x, double z) {
+    return x > 2.01 ? -1000 : level(x, z);
+}
+
+// The body's centre is above the top, and its lower part reaches a little way into the top's prisms.
+Test(surface_contacts, a_body_pressed_against_a_cliff_is_not_thrown_onto_it) {
+    struct geometry ground = ground_of(IDEM_MESH, 32, cliff, 1);
+    uint64_t seed = 8;
+    for (int i = 0; i < 200 * ROUNDS; i++) {
+        struct geometry body = body_of(i, 1, &seed);
+        real3 position = {0, 0.02, between(&seed, 1, 3)};
+        struct pose pose =
+            set_down(&body, position, random_stance((real3){0, 1, 0}, &seed), (real3){1, 0, 0}, 2 - 0.003);
+        struct manifold_set set = collide(&ground, &body, pose, 1);
+        cr_assert_gt(least_of(&set), -2 * SLOP, "case %d: %g", i, least_of(&set));
+        idem_asset_release(body.asset);
+    }
+    idem_asset_release(ground.asset);
 }
