@@ -15,7 +15,7 @@
 void idm_error_set(idem_error *error, idem_status status, const char *format, ...) PRINTF_LIKE(3);
 
 // Sets the error and has the value of the status, for `return FAIL(...)`.
-#define FAIL(error, status, ...) (idm_error_set(error, status, __VA_ARGS__), status)
+#define FAIL(error, status, ...) (idm_error_set(error, status, __VA_ARGS__), (idem_status)(status))
 #define FAIL_MEMORY(error) FAIL(error, IDEM_OUT_OF_MEMORY, "out of memory")
 
 // Returns from the function unless the call succeeds.

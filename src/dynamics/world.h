@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "core/store.h"
 #include "dynamics/command.h"
+#include "dynamics/records.h"
 #include "dynamics/tuning.h"
 #include "idem/world.h"
 
@@ -54,9 +55,6 @@ struct idem_world {
 
 extern const struct layer idm_dynamics_layer;
 
-// The ids of the tables that later layers read.
-enum { TABLE_SETTINGS = 4, TABLE_BODIES = 6, TABLE_SHAPES = 10 };
-
 // A world whose tables are all there and all empty, to copy or load a store into. Null without memory.
 // The lanes must be available.
 idem_world *idm_world_create_empty(const struct engine *engine, const idem_allocator *allocator,
@@ -74,6 +72,13 @@ idem_status idm_world_adopt_untrusted(idem_world *world, idem_error *error);
 
 // Empties every cache but the asset pointers, and has each layer rebuild its own.
 idem_status idm_world_rebuild(idem_world *world, idem_error *error);
+
+// Refuses a world that is null or has failed.
+static inline idem_status require_sound(const idem_world *world, idem_error *error) {
+    TRY(require(world, "world", error));
+    return world->failed ? FAIL(error, IDEM_WORLD_FAILED, "world has failed in a step: restore it or load it")
+                         : IDEM_OK;
+}
 
 static inline struct field_scale world_field_scale(const idem_world *world) {
     return (struct field_scale){world->dimensions, world->tuning.units_per_metre};

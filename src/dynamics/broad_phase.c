@@ -1,0 +1,185 @@
+// Keeps fat boxes round moving shapes, and finds the pairs that begin and end.
+#include "dynamics/broad_phase.h"
+
+#include "dynamics/pairs.h"
+#include "dynamics/scratch.h"
+#include "dynamics/step.h"
+
+#define LOOK_AHEAD_TICKS 4
+
+static struct bounds shape_bounds(const idem_world *world, uint32_t shape) {
+    struct pose pose = shape_pose(world, shape);
+    return world->geometry->bounds(&form_at(world, shape)->geometry, &pose);
+}
+
+// With room to move in, most of it ahead.
+static struct grid_box fatten(const idem_world *world, uint32_t body, struct bounds bounds, idem_vec3 shift) {
+    idem_fx reach = figure_at(world, body)->reach;
+    idem_vec3 most = {reach, reach, reach};
+    idem_vec3 ahead =
+        vec3_max(vec3_min(vec3_scale(shift, FX_INT(LOOK_AHEAD_TICKS)), most), vec3_negate(most));
+    bounds = bounds_swept(bounds, ahead);
+    return grid_box_round(world, &bounds,
+                          world->tuning.margin / 2 + fx_min(reach / 8, 10 * world->tuning.slop));
+}
+
+static struct table *tree_of(idem_world *world, uint32_t shape) {
+    return edit_table(world, tree_for(body_at(world, form_at(world, shape)->body)->type));
+}
+
+void idm_unpair_shape(idem_world *world, uint32_t shape) {
+    edit_shape(world, shape)->unpaired = true;
+    bitset_put(edit_table(world, CACHE_UNPAIRED_SHAPES), shape, true);
+}
+
+void idm_place_shape(idem_world *world, uint32_t shape) {
+    struct grid_box *box = edit_fat_box(world, shape);
+    *box = fatten(world, form_at(world, shape)->body, shape_bounds(world, shape), VEC3_ZERO);
+    uint32_t leaf = shape_links_at(world, shape)->leaf;
+    if (leaf == NO_INDEX) {
+        edit_shape_links(world, shape)->leaf = idm_tree_insert(tree_of(world, shape), box, shape);
+    } else {
+        idm_tree_move(tree_of(world, shape), leaf, box);
+    }
+    idm_unpair_shape(world, shape);
+}
+
+void idm_lift_shape(idem_world *world, uint32_t shape) {
+    if (shape_links_at(world, shape)->leaf != NO_INDEX) {
+        idm_tree_remove(tree_of(world, shape), shape_links_at(world, shape)->leaf);
+        edit_shape_links(world, shape)->leaf = NO_INDEX;
+    }
+}
+
+// A pair that is touching lasts until its parting has been reported.
+static void end_pair(idem_world *world, uint32_t pair) {
+    if (pair_at(world, pair)->flags & PAIR_TOUCHING) {
+        edit_pair(world, pair)->flags |= PAIR_OVER;
+        make_pair_stale(world, pair);
+    } else {
+        idm_pair_destroy(world, pair);
+    }
+}
+
+// Ends the shape's pairs that no longer hold, and marks the other shape of each that remains.
+static void review_pairs(idem_world *world, uint32_t shape, bool rules_changed) {
+    uint32_t *marks = ITEMS(world->scratch->marks, uint32_t);
+    for (uint32_t end = shape_links_at(world, shape)->first_end; end != NO_INDEX;) {
+        uint32_t pair = end / 2;
+        uint32_t other = other_shape(world, end);
+        bool is_over = (pair_at(world, pair)->flags & PAIR_OVER) != 0;
+        end = next_end(world, end);
+        if (!grid_boxes_overlap(fat_box_at(world, shape), fat_box_at(world, other)) ||
+            ((rules_changed || is_over) && !idm_may_pair(world, shape, other))) {
+            end_pair(world, pair);
+            continue;
+        }
+        if (is_over) {
+            edit_pair(world, pair)->flags &= ~(uint32_t)PAIR_OVER;
+        }
+        marks[other] = pair;
+    }
+}
+
+struct partner_search {
+    idem_world *world;
+    uint32_t shape;
+    idem_status status;
+};
+
+// Marks are never cleared: one counts only if the pair that it names is of these very shapes.
+static bool is_marked(const idem_world *world, uint32_t shape, uint32_t other) {
+    uint32_t pair = ITEMS(world->scratch->marks, uint32_t)[other];
+    if (pair >= table_of(world, TABLE_PAIRS)->count) {
+        return false;
+    }
+    const uint32_t *shapes = pair_at(world, pair)->shapes;
+    return (shapes[0] == shape && shapes[1] == other) || (shapes[0] == other && shapes[1] == shape);
+}
+
+static bool consider_partner(void *context, uint32_t other) {
+    struct partner_search *search = context;
+    idem_world *world = search->world;
+    if (other != search->shape && !is_marked(world, search->shape, other) &&
+        idm_may_pair(world, search->shape, other)) {
+        search->status = append_keyed(world, &world->scratch->partners, other, other);
+    }
+    return search->status == IDEM_OK;
+}
+
+// New pairs get their slots by rising partner, whatever order the trees gave.
+static idem_status find_pairs(idem_world *world, uint32_t shape, bool rules_changed) {
+    struct buffer *partners = &world->scratch->partners;
+    review_pairs(world, shape, rules_changed);
+    partners->size = 0;
+    struct partner_search search = {world, shape, IDEM_OK};
+    idm_tree_query(table_of(world, CACHE_MOVING_TREE), fat_box_at(world, shape), consider_partner, &search);
+    if (search.status == IDEM_OK && !is_static(world, form_at(world, shape)->body)) {
+        idm_tree_query(table_of(world, CACHE_STATIC_TREE), fat_box_at(world, shape), consider_partner,
+                       &search);
+    }
+    TRY(search.status);
+    size_t count = sort_buffer(partners);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t pair;
+        TRY(idm_pair_create(world, shape, (uint32_t)ITEMS(*partners, struct keyed)[i].item, &pair));
+    }
+    return IDEM_OK;
+}
+
+static idem_status reserve_marks(idem_world *world) {
+    struct buffer *marks = &world->scratch->marks;
+    size_t had = marks->size;
+    if (ITEM_COUNT(*marks, uint32_t) < table_of(world, TABLE_SHAPES)->count) {
+        TRY(scratch_resize(world, marks, table_of(world, TABLE_SHAPES)->count, sizeof(uint32_t)));
+        memset(marks->data + had, 0, marks->size - had);
+    }
+    return IDEM_OK;
+}
+
+idem_status idm_pair_changed_shapes(idem_world *world) {
+    TRY(reserve_marks(world));
+    FOR_EACH_BIT (shape, table_of(world, CACHE_UNPAIRED_SHAPES)) {
+        edit_shape(world, shape)->unpaired = false;
+        bitset_put(edit_table(world, CACHE_UNPAIRED_SHAPES), shape, false);
+        if (shape_links_at(world, shape)->leaf != NO_INDEX) {
+            TRY(find_pairs(world, shape, true));
+        }
+    }
+    return IDEM_OK;
+}
+
+static bool holds(const struct grid_box *outer, const struct grid_box *inner) {
+    return (outer->low[0] <= inner->low[0]) & (outer->low[1] <= inner->low[1]) &
+           (outer->low[2] <= inner->low[2]) & (inner->high[0] <= outer->high[0]) &
+           (inner->high[1] <= outer->high[1]) & (inner->high[2] <= outer->high[2]);
+}
+
+static idem_status follow_mover(idem_world *world, const struct mover *mover) {
+    FOR_EACH_SHAPE (shape, world, mover->body) {
+        struct bounds bounds = shape_bounds(world, shape);
+        struct grid_box tight = grid_box_round(world, &bounds, world->tuning.margin / 2);
+        if (!holds(fat_box_at(world, shape), &tight)) {
+            *edit_fat_box(world, shape) = fatten(world, mover->body, bounds, mover->shift);
+            idm_tree_move(edit_table(world, CACHE_MOVING_TREE), shape_links_at(world, shape)->leaf,
+                          fat_box_at(world, shape));
+            TRY(append_index(world, &world->scratch->moved_shapes, shape));
+        }
+    }
+    return IDEM_OK;
+}
+
+idem_status idm_pair_moved_shapes(idem_world *world) {
+    struct scratch *scratch = world->scratch;
+    scratch->moved_shapes.size = 0;
+    for (size_t i = 0; i < ITEM_COUNT(scratch->movers, struct mover); i++) {
+        const struct mover *mover = &ITEMS(scratch->movers, struct mover)[i];
+        if (is_awake(world, mover->body)) {
+            TRY(follow_mover(world, mover));
+        }
+    }
+    for (size_t i = 0; i < ITEM_COUNT(scratch->moved_shapes, uint32_t); i++) {
+        TRY(find_pairs(world, ITEMS(scratch->moved_shapes, uint32_t)[i], false));
+    }
+    return IDEM_OK;
+}

@@ -1,0 +1,145 @@
+// Rays and sweeps.
+#include "dynamics/approach.h"
+#include "dynamics/broad_phase.h"
+#include "dynamics/pairs.h"
+#include "dynamics/query.h"
+
+#define MAX_CAST FX_INT(1 << 30) // units along an axis: turned into a shape's frame, it must still fit
+
+// Parts and shapes are passed over only when they lie clearly beyond the best hit, so that ties and near ties
+// are settled by their fractions and never by the order of a tree.
+#define LIMIT_GRACE (FX_ONE >> 16)
+
+struct cast {
+    struct search *search;
+    struct grid_cast grid;
+    struct passage passage; // a ray has no form
+    idem_fx length;
+
+    // The shape in hand, and the best hit on it so far.
+    uint32_t shape;
+    struct pose pose;
+    struct passage local;
+    struct box_cast parts;
+    struct ray_hit best;
+    uint64_t feature;
+    bool has_hit;
+};
+
+static bool sweep_part(const struct cast *cast, const struct part *part, struct ray_hit *hit) {
+    const idem_world *world = cast->search->world;
+    if (!idm_faces(world, part, &cast->local)) {
+        return false;
+    }
+    struct approach approach = {.tolerance = world->tuning.slop / 256,
+                                .limit = FX_ONE,
+                                .separation = idm_separation_at(world, &part->geometry, &cast->local, 0)};
+    if (form_at(world, cast->shape)->one_way && approach.separation.distance < -world->tuning.slop) {
+        return false;
+    }
+    // At the bound on advances it is all but there, and stopping short is the safe answer.
+    if (idm_approach(world, &part->geometry, &cast->local, &approach) == APPROACH_MISSES) {
+        return false;
+    }
+    *hit = (struct ray_hit){approach.fraction, approach.separation.point, approach.separation.normal};
+    return true;
+}
+
+static void cast_at_part(void *context, const struct part *part) {
+    struct cast *cast = context;
+    const idem_world *world = cast->search->world;
+    struct ray_hit hit;
+    bool is_hit = cast->passage.form ? sweep_part(cast, part, &hit)
+                                     : world->geometry->ray(&part->geometry, cast->local.start.position,
+                                                            cast->local.shift, &hit);
+    if (!is_hit || (cast->has_hit && (hit.fraction != cast->best.fraction ? hit.fraction > cast->best.fraction
+                                                                          : part->feature > cast->feature))) {
+        return;
+    }
+    if (form_at(world, cast->shape)->one_way &&
+        !idm_is_solid_from(world, cast->shape, rotate(world->dimensions, &cast->pose.rotation, hit.normal))) {
+        return;
+    }
+    cast->best = hit;
+    cast->feature = part->feature;
+    cast->has_hit = true;
+    cast->parts.limit = fx_min(cast->parts.limit, hit.fraction + LIMIT_GRACE);
+}
+
+static void aim_at_shape(struct cast *cast) {
+    const idem_world *world = cast->search->world;
+    if (cast->passage.form) {
+        cast->local = idm_passage_seen_from(world, &cast->pose, cast->passage);
+        cast->parts = idm_passage_cast(world, &cast->local, cast->grid.limit);
+        return;
+    }
+    idem_vec3 origin = pose_unapply(world->dimensions, &cast->pose, cast->passage.start.position);
+    cast->local.start.position = origin;
+    cast->local.shift = unrotate(world->dimensions, &cast->pose.rotation, cast->passage.shift);
+    cast->parts = (struct box_cast){{origin, origin}, cast->local.shift, cast->grid.limit};
+}
+
+static bool cast_at_shape(void *context, uint32_t shape) {
+    struct cast *cast = context;
+    struct search *search = cast->search;
+    const idem_world *world = search->world;
+    if (!idm_search_sees(search, shape)) {
+        return true;
+    }
+    cast->shape = shape;
+    cast->pose = shape_pose(world, shape);
+    cast->has_hit = false;
+    aim_at_shape(cast);
+    idm_visit_parts(world, &form_at(world, shape)->geometry, &cast->parts, cast_at_part, cast);
+    if (!cast->has_hit) {
+        return true;
+    }
+    idem_hit hit = idm_hit_on(world, shape, &cast->pose, cast->best.point, cast->best.normal, cast->feature);
+    hit.fraction = cast->best.fraction;
+    hit.distance = fx_mul(cast->length, hit.fraction);
+    idm_search_add(search, &hit);
+    if (!search->wants_all) {
+        cast->grid.limit = search->capacity == 0 ? -1 : fx_min(cast->grid.limit, hit.fraction + LIMIT_GRACE);
+    }
+    return cast->grid.limit >= 0;
+}
+
+static idem_status run_cast(struct cast *cast, const struct bounds *bounds, idem_vec3 to, idem_error *error) {
+    const idem_world *world = cast->search->world;
+    TRY(idm_check_query_point(world, to, "to", error));
+    idem_vec3 shift = vec3_sub(to, cast->passage.start.position);
+    if (vec3_largest(shift) > MAX_CAST) {
+        return FAIL(error, IDEM_INVALID, "to is more than %s from the start along an axis",
+                    idm_show(MAX_CAST).text);
+    }
+    cast->search->order = HITS_BY_FRACTION;
+    cast->passage.shift = shift;
+    cast->length = vec3_length(shift);
+    cast->grid =
+        (struct grid_cast){.box = grid_box_round(world, bounds, world->tuning.slop), .limit = FX_ONE};
+    for (int axis = 0; axis < 3; axis++) {
+        cast->grid.translation[axis] = fx_round_shift(vec3_at(shift, axis), grid_shift(world));
+    }
+    idm_tree_cast(table_of(world, CACHE_STATIC_TREE), &cast->grid, cast_at_shape, cast);
+    if (cast->grid.limit >= 0) {
+        idm_tree_cast(table_of(world, CACHE_MOVING_TREE), &cast->grid, cast_at_shape, cast);
+    }
+    return IDEM_OK;
+}
+
+idem_status idm_cast_ray(struct search *search, idem_vec3 from, idem_vec3 to, idem_error *error) {
+    TRY(idm_check_query_point(search->world, from, "from", error));
+    struct cast cast = {.search = search, .passage.start.position = from};
+    return run_cast(&cast, &(struct bounds){from, from}, to, error);
+}
+
+idem_status idm_cast_shape(struct search *search, const idem_geometry *geometry, const struct placement *from,
+                           idem_vec3 to, idem_error *error) {
+    const idem_world *world = search->world;
+    struct form form;
+    TRY(idm_query_form(world, geometry, from, &form, error));
+    struct cast cast = {.search = search,
+                        .passage = {.form = &form, .start = pose_of_placement(world->dimensions, from)}};
+    struct bounds bounds = world->geometry->bounds(&form.geometry, &cast.passage.start);
+    return run_cast(&cast, &bounds, to, error);
+}

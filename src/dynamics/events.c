@@ -1,0 +1,94 @@
+// Collects a step's events, and publishes them in their order.
+#include "dynamics/events.h"
+
+#include "dynamics/scratch.h"
+#include "dynamics/step.h"
+
+idem_party idm_party_of(const idem_world *world, uint32_t shape, uint64_t feature) {
+    const struct shape *record = shape_at(world, shape);
+    return (idem_party){body_handle(world, record->body),
+                        shape_handle(world, shape),
+                        body_at(world, record->body)->owner,
+                        record->spec.owner,
+                        record->spec.material.id,
+                        geometry_is_compound(&form_at(world, shape)->geometry) ? feature : 0};
+}
+
+idem_status idm_report(idem_world *world, const idem_event *event) {
+    return scratch_append(world, &world->scratch->events, event, sizeof *event);
+}
+
+idem_status idm_report_body(idem_world *world, idem_event_type type, uint32_t body) {
+    idem_party party = {.body = body_handle(world, body), .body_owner = body_at(world, body)->owner};
+    return idm_report(world, &(idem_event){.type = type, .a = party});
+}
+
+// No two events of one type have the same shapes, or without shapes, the same body.
+static uint64_t event_key(const idem_event *event) {
+    uint32_t first = idem_shape_is_null(event->a.shape) ? event->a.body.index : event->a.shape.index;
+    return (uint64_t)event->type << 56 | key_of(first, event->b.shape.index);
+}
+
+static idem_status resize_table(idem_world *world, struct table *table, size_t count) {
+    if (count > UINT32_MAX || !idm_table_reserve(table, (uint32_t)count)) {
+        return FAIL_MEMORY(&world->error);
+    }
+    if (count != table->count) {
+        idm_table_set_count(table, (uint32_t)count);
+    }
+    return IDEM_OK;
+}
+
+static idem_status list_events(idem_world *world) {
+    struct scratch *scratch = world->scratch;
+    const idem_event *made = ITEMS(scratch->events, idem_event);
+    scratch->event_order.size = 0;
+    for (uint32_t i = 0; i < ITEM_COUNT(scratch->events, idem_event); i++) {
+        TRY(append_keyed(world, &scratch->event_order, event_key(&made[i]), i));
+    }
+    size_t count = sort_buffer(&scratch->event_order);
+    struct table *pending = edit_table(world, TABLE_PENDING_EVENTS);
+    struct table *events = edit_table(world, TABLE_EVENTS);
+    TRY(resize_table(world, events, pending->count + count));
+    for (uint32_t i = 0; i < events->count; i++) {
+        const void *event = i < pending->count
+                                ? table_read(pending, i)
+                                : &made[ITEMS(scratch->event_order, struct keyed)[i - pending->count].item];
+        memcpy(table_write(events, i), event, sizeof(idem_event));
+    }
+    return resize_table(world, pending, 0);
+}
+
+// From one step to the next it is mostly the same, and then its pages are left alone.
+static idem_status list_moved_bodies(idem_world *world) {
+    const struct buffer *movers = &world->scratch->movers;
+    struct table *moved = edit_table(world, TABLE_MOVED_BODIES);
+    TRY(resize_table(world, moved, ITEM_COUNT(*movers, struct mover)));
+    for (uint32_t i = 0; i < moved->count; i++) {
+        idem_body body = body_handle(world, ITEMS(*movers, struct mover)[i].body);
+        if (!idem_body_equal(body, *(const idem_body *)table_read(moved, i))) {
+            *(idem_body *)table_write(moved, i) = body;
+        }
+    }
+    return IDEM_OK;
+}
+
+idem_status idm_publish_events(idem_world *world) {
+    TRY(list_events(world));
+    return list_moved_bodies(world);
+}
+
+static const void *published(const idem_world *world, int id, size_t *count) {
+    if (count) {
+        *count = world ? table_of(world, id)->count : 0;
+    }
+    return world ? table_of(world, id)->records : NULL;
+}
+
+const idem_event *idem_world_events(const idem_world *world, size_t *count) {
+    return published(world, TABLE_EVENTS, count);
+}
+
+const idem_body *idem_world_moved_bodies(const idem_world *world, size_t *count) {
+    return published(world, TABLE_MOVED_BODIES, count);
+}

@@ -1,0 +1,15 @@
+// The 2D kernel on AVX-512 lanes.
+#define DIM 2
+#define KERNELS idm_kernels_avx512_2
+
+#include "core/lanes_x86.h"
+#include "dynamics/caches.h"
+#include "dynamics/kernels.h"
+#include "dynamics/records.h"
+
+#if HAS_X86_LANES
+#include "core/lanes_avx512.h"
+
+#include "dynamics/kernel.h"
+END_LANES
+#endif

@@ -1,0 +1,7 @@
+// The 2D kernel on scalar lanes.
+#define DIM 2
+#define KERNELS idm_kernels_scalar2
+
+#include "core/lanes_scalar.h"
+
+#include "dynamics/kernel.h"

@@ -1,0 +1,65 @@
+// The contact solver's kernels: one source (kernel.h), built for each dimension and set of lanes.
+#ifndef IDEM_DYNAMICS_KERNELS_H
+#define IDEM_DYNAMICS_KERNELS_H
+
+#include "core/store.h"
+#include "dynamics/tuning.h"
+#include "idem/world.h"
+
+#define MAX_LANE_COUNT 16
+#define LANE_ALIGNMENT 64
+
+// A body in the lanes is {x, y, spin, 0} in 2D and {x, y, z, 0, spin x, y, z, 0} in 3D, where spin is about
+// its principal axes, times their radii of gyration. Body 0 stands for all that do not move.
+#define BODY_WORDS(dimensions) ((dimensions) == 2 ? 4U : 8U)
+
+// Its frame is {scale, 0, 0, 0} in 2D, and three times {axis x, y, z, scale} in 3D.
+#define FRAME_WORDS(dimensions) ((dimensions) == 2 ? 4U : 12U)
+
+struct solver_seat {
+    uint32_t contact;
+    uint32_t bodies[2]; // in the lanes
+};
+
+struct solver_job {
+    const struct solver_tuning *tuning;
+
+    // Arrays of bodies, `body_words` long, which is a whole number of lanes.
+    size_t body_words;
+    int32_t *speeds;
+    int32_t *moves;       // the gaps that they have covered
+    int32_t *unsolved;    // the speeds before this substep's impulses
+    const int32_t *pulls; // what forces add in a substep
+    const int32_t *caps;
+    const int32_t *frames;
+
+    // Batches of one seat a lane, in the order of solving. No two seats of a batch share a dynamic body,
+    // unless they are the same seat, which is how a batch is filled up.
+    const struct solver_seat *seats;
+    size_t batch_count;
+    void *batches; // room for the kernel's own
+
+    const int32_t *couplings, *patches;
+    int32_t *loads;
+
+    // The contacts that began or ceased to touch, or struck: room for every seat, and some may come twice.
+    uint32_t *notable;
+    size_t notable_count;
+};
+
+struct kernels {
+    uint32_t lane_count, batch_size;
+    void (*solve)(struct solver_job *job);
+};
+
+extern const struct kernels idm_kernels_scalar2, idm_kernels_scalar3, idm_kernels_avx2_2, idm_kernels_avx2_3,
+    idm_kernels_avx512_2, idm_kernels_avx512_3;
+
+hash_function idm_hash_bytes_avx2;
+
+// The lanes must be available.
+idem_lanes idm_lanes_resolve(idem_lanes lanes);
+const struct kernels *idm_kernels_for(idem_lanes lanes, int dimensions);
+hash_function *idm_hash_for(idem_lanes lanes);
+
+#endif

@@ -1,0 +1,183 @@
+// The narrow phase: brings the contacts of solid pairs up to date.
+#include "dynamics/pairs.h"
+#include "dynamics/scratch.h"
+#include "dynamics/step.h"
+
+#define SAME_MANIFOLD FX_RATIO(9, 10) // the cosine between normals at which a compound's contact goes on
+
+static idem_fx least_separation(const struct manifold *manifold) {
+    idem_fx least = manifold->points[0].separation;
+    for (int i = 1; i < manifold->point_count; i++) {
+        least = fx_min(least, manifold->points[i].separation);
+    }
+    return least;
+}
+
+// From its solid side, a one-way shape stops what is clear of it, what was on it, and what has just landed.
+static bool is_stopped(const idem_world *world, const struct pair_frame *frame,
+                       const struct manifold *manifold) {
+    const struct pair *pair = pair_at(world, frame->pair);
+    idem_vec3 normal = rotate(world->dimensions, &frame->first_shape.rotation, manifold->normal);
+    if (!idm_is_solid_from(world, pair->shapes[0], normal) ||
+        !idm_is_solid_from(world, pair->shapes[1], vec3_negate(normal))) {
+        return false;
+    }
+    if (least_separation(manifold) > -world->tuning.slop || has_contacts(world, frame->pair)) {
+        return true;
+    }
+    const uint32_t *bodies = pair_links_at(world, frame->pair)->bodies;
+    idem_vec3 relative =
+        vec3_sub(read_motion(world, bodies[1]).velocity, read_motion(world, bodies[0]).velocity);
+    return (pair->flags & PAIR_PASSING) == 0 && vec3_dot(relative, normal) <= 0;
+}
+
+static void let_pass(idem_world *world, const struct pair_frame *frame, struct manifold_set *set) {
+    int kept = 0;
+    bool is_passing = false;
+    for (int i = 0; i < set->count; i++) {
+        if (is_stopped(world, frame, &set->manifolds[i])) {
+            set->manifolds[kept++] = set->manifolds[i];
+        } else {
+            is_passing |= least_separation(&set->manifolds[i]) < 0;
+            set->clearance = 0;
+        }
+    }
+    set->count = kept;
+    struct pair *pair = edit_pair(world, frame->pair);
+    pair->flags = (pair->flags & ~(uint32_t)PAIR_PASSING) | (is_passing ? PAIR_PASSING : 0U);
+}
+
+// The manifold without a contact yet whose normal is most like this contact's, or -1.
+static int find_successor(const idem_world *world, const struct pair_frame *frame, uint32_t contact,
+                          const struct manifold_set *set, const uint32_t *contacts) {
+    if (set->count == 1 && contacts[0] == NO_INDEX && coupling_at(world, contact)->next == NO_INDEX) {
+        return 0;
+    }
+    struct patch3 patch;
+    struct load3 load;
+    idm_read_contact(world, contact, &patch, &load);
+    idem_vec3 normal =
+        unrotate(world->dimensions, &frame->first_shape.rotation, direction_from_lanes(patch.normal));
+    int best = -1;
+    idem_fx best_likeness = SAME_MANIFOLD;
+    for (int i = 0; i < set->count; i++) {
+        idem_fx likeness = vec3_dot(normal, set->manifolds[i].normal);
+        if (contacts[i] == NO_INDEX && likeness > best_likeness) {
+            best = i;
+            best_likeness = likeness;
+        }
+    }
+    return best;
+}
+
+static idem_status match_contacts(idem_world *world, const struct pair_frame *frame,
+                                  const struct manifold_set *set) {
+    uint32_t contacts[MAX_MANIFOLDS];
+    memset(contacts, 0xFF, sizeof contacts);
+    bool is_changed = false;
+    for (uint32_t contact = pair_links_at(world, frame->pair)->first_contact; contact != NO_INDEX;) {
+        uint32_t next = coupling_at(world, contact)->next;
+        int successor = set->count == 0 ? -1 : find_successor(world, frame, contact, set, contacts);
+        if (successor < 0) {
+            idm_contact_destroy(world, contact);
+            is_changed = true;
+        } else {
+            contacts[successor] = contact;
+        }
+        contact = next;
+    }
+    uint32_t flags = pair_at(world, frame->pair)->flags;
+    for (int i = 0; i < set->count; i++) {
+        bool is_new = contacts[i] == NO_INDEX;
+        if (is_new) {
+            TRY(idm_contact_create(world, frame->pair, &contacts[i]));
+        } else if (flags & PAIR_STALE) {
+            idm_update_coupling(world, contacts[i]);
+        }
+        idm_write_contact(world, contacts[i], frame, &set->manifolds[i], is_new);
+        is_changed |= is_new && contact_is_touching(world, contacts[i]);
+    }
+    if (is_changed || (flags & PAIR_OVER) || (set->count == 0 && (flags & PAIR_TOUCHING))) {
+        return append_keyed(world, &world->scratch->changed_pairs, pair_key(world, frame->pair), frame->pair);
+    }
+    return IDEM_OK;
+}
+
+// The smallest inner radius of a pair's convex shapes.
+static idem_fx thinnest(const struct form *a, const struct form *b) {
+    return a->inner_radius == 0 || b->inner_radius == 0 ? a->inner_radius + b->inner_radius
+                                                        : fx_min(a->inner_radius, b->inner_radius);
+}
+
+// A body that is being forced into something static is swept, however slowly it goes.
+static idem_status note_pressed(idem_world *world, const struct form *const forms[2],
+                                const struct manifold_set *set) {
+    int side = is_static(world, forms[0]->body) ? 1 : 0;
+    if (!is_static(world, forms[1 - side]->body)) {
+        return IDEM_OK;
+    }
+    for (int i = 0; i < set->count; i++) {
+        if (least_separation(&set->manifolds[i]) < -forms[side]->inner_radius / 4) {
+            return append_keyed(world, &world->scratch->pressed, forms[side]->body, 0);
+        }
+    }
+    return IDEM_OK;
+}
+
+static idem_status collide_pair(idem_world *world, uint32_t pair, const struct stance *stance) {
+    int dimensions = world->dimensions;
+    const struct tuning *tuning = &world->tuning;
+    const struct pair *record = pair_at(world, pair);
+    const struct form *const forms[2] = {form_at(world, record->shapes[0]),
+                                         form_at(world, record->shapes[1])};
+    struct pair_frame frame;
+    frame.pair = pair;
+    frame.bodies[0] = body_pose(world, forms[0]->body);
+    frame.bodies[1] = body_pose(world, forms[1]->body);
+    frame.first_shape = form_pose(dimensions, forms[0], &frame.bodies[0]);
+    struct manifold_set set; // too large to zero for every pair
+    set.dimensions = dimensions;
+    set.margin = tuning->margin;
+    set.slop = tuning->slop;
+    set.count = 0;
+    set.clearance = 0;
+    if ((record->flags & PAIR_OVER) == 0) {
+        struct pose second_shape = form_pose(dimensions, forms[1], &frame.bodies[1]);
+        struct pose relative = pose_relative(dimensions, &frame.first_shape, &second_shape);
+        world->geometry->collide(&forms[0]->geometry, &forms[1]->geometry, &relative, &set);
+    }
+    if (forms[0]->one_way || forms[1]->one_way) {
+        let_pass(world, &frame, &set);
+    }
+    size_t pressed_before = world->scratch->pressed.size;
+    if (set.count > 0 || has_contacts(world, pair) || (record->flags & PAIR_TOUCHING)) {
+        TRY(match_contacts(world, &frame, &set));
+        TRY(note_pressed(world, forms, &set));
+    }
+    // Shapes that are apart are left alone for exactly as long as they cannot come within the margin.
+    idem_fx allowance = set.count == 0 ? set.clearance - tuning->margin
+                                       : fx_min(2 * tuning->slop, thinnest(forms[0], forms[1]) / 16);
+    set_up_to_date(world, pair, stance, world->scratch->pressed.size == pressed_before ? allowance : 0);
+    return IDEM_OK;
+}
+
+idem_status idm_update_contacts(idem_world *world) {
+    FOR_EACH_BIT (pair, table_of(world, CACHE_ACTIVE_PAIRS)) {
+        const uint32_t *bodies = pair_links_at(world, pair)->bodies;
+        bool first_awake = is_awake(world, bodies[0]);
+        bool second_awake = is_awake(world, bodies[1]);
+        if (!first_awake && !second_awake && (pair_at(world, pair)->flags & PAIR_STALE) == 0) {
+            bitset_put(edit_table(world, CACHE_ACTIVE_PAIRS), pair, false);
+            continue;
+        }
+        struct stance stance = stance_of(world, bodies);
+        if (is_out_of_date(pair_at(world, pair), &stance)) {
+            TRY(collide_pair(world, pair, &stance));
+        }
+        uint32_t sleeper = bodies[first_awake];
+        if (first_awake != second_awake && has_contacts(world, pair) && is_dynamic(world, sleeper)) {
+            TRY(append_index(world, &world->scratch->waking, sleeper));
+        }
+    }
+    return IDEM_OK;
+}

@@ -1,0 +1,161 @@
+// Wakes islands by flooding them, and finds those that can sleep by joining their bodies.
+#include "dynamics/sleep.h"
+
+#include "dynamics/events.h"
+#include "dynamics/pairs.h"
+#include "dynamics/scratch.h"
+#include "dynamics/step.h"
+
+void idm_set_awake(idem_world *world, uint32_t body, bool awake) {
+    edit_body(world, body)->awake = awake;
+    bitset_put(edit_table(world, CACHE_AWAKE_BODIES), body, awake);
+    struct motion motion = read_motion(world, body);
+    motion.still_ticks = 0;
+    if (!awake) {
+        motion.velocity = motion.spin = VEC3_ZERO;
+    }
+    write_motion(world, body, &motion);
+    if (awake) {
+        FOR_EACH_SHAPE (shape, world, body) {
+            FOR_EACH_PAIR (end, world, shape) {
+                activate_pair(world, end / 2);
+            }
+        }
+    }
+}
+
+void idm_set_island_awake(idem_world *world, uint32_t body, bool awake) {
+    if (is_awake(world, body) == awake) {
+        return;
+    }
+    uint32_t *stack = ITEMS(world->scratch->flood, uint32_t);
+    size_t count = 0;
+    idm_set_awake(world, body, awake);
+    stack[count++] = body;
+    while (count > 0) {
+        uint32_t reached = stack[--count];
+        FOR_EACH_SHAPE (shape, world, reached) {
+            FOR_EACH_PAIR (end, world, shape) {
+                uint32_t other = other_body(world, end);
+                if (has_contacts(world, end / 2) && is_awake(world, other) != awake &&
+                    is_dynamic(world, other)) {
+                    idm_set_awake(world, other, awake);
+                    stack[count++] = other;
+                }
+            }
+        }
+    }
+}
+
+void idm_rouse(idem_world *world, uint32_t body) {
+    const struct body *record = body_at(world, body);
+    if (!record->enabled || record->type == IDEM_STATIC) {
+        return;
+    }
+    struct motion motion = read_motion(world, body);
+    if (record->awake) {
+        motion.still_ticks = 0;
+        write_motion(world, body, &motion);
+    } else if (record->type == IDEM_DYNAMIC) {
+        idm_set_island_awake(world, body, true);
+    } else if (!vec3_is_zero(motion.velocity) || !vec3_is_zero(motion.spin) ||
+               record->target != TARGET_NONE) {
+        idm_set_awake(world, body, true);
+    }
+}
+
+void idm_wake_touching(idem_world *world, uint32_t shape) {
+    FOR_EACH_PAIR (end, world, shape) {
+        if (has_contacts(world, end / 2) && is_dynamic(world, other_body(world, end))) {
+            idm_rouse(world, other_body(world, end));
+        }
+    }
+}
+
+struct near_search {
+    idem_world *world;
+    uint32_t shape;
+};
+
+static bool wake_if_met(void *context, uint32_t other) {
+    const struct near_search *search = context;
+    const struct form *form = form_at(search->world, other);
+    if (!form->sensor && is_dynamic(search->world, form->body) &&
+        idm_may_pair(search->world, search->shape, other)) {
+        idm_rouse(search->world, form->body);
+    }
+    return true;
+}
+
+void idm_wake_near(idem_world *world, uint32_t shape) {
+    if (!form_at(world, shape)->sensor) {
+        struct near_search search = {world, shape};
+        idm_tree_query(table_of(world, CACHE_MOVING_TREE), fat_box_at(world, shape), wake_if_met, &search);
+    }
+}
+
+void idm_wake_touched_bodies(idem_world *world) {
+    const struct buffer *waking = &world->scratch->waking;
+    for (size_t i = 0; i < ITEM_COUNT(*waking, uint32_t); i++) {
+        idm_set_island_awake(world, ITEMS(*waking, uint32_t)[i], true);
+    }
+}
+
+// A forest over the movers, with an island a tree.
+struct island_node {
+    uint32_t parent;
+    bool is_ready; // for a root: all of its island is
+};
+
+static uint32_t find_root(struct island_node *nodes, uint32_t node) {
+    while (nodes[node].parent != node) {
+        nodes[node].parent = nodes[nodes[node].parent].parent;
+        node = nodes[node].parent;
+    }
+    return node;
+}
+
+static void join_islands(const struct buffer *links, struct island_node *nodes) {
+    for (size_t i = 0; i < ITEM_COUNT(*links, struct link); i++) {
+        const uint32_t *movers = ITEMS(*links, struct link)[i].movers;
+        if (movers[0] != NO_INDEX && movers[1] != NO_INDEX) {
+            uint32_t a = find_root(nodes, movers[0]);
+            uint32_t b = find_root(nodes, movers[1]);
+            nodes[a < b ? a : b].is_ready = nodes[a].is_ready && nodes[b].is_ready;
+            nodes[a < b ? b : a].parent = a < b ? a : b;
+        }
+    }
+}
+
+static bool is_ready(const idem_world *world, uint32_t body) {
+    uint32_t ticks =
+        world->dimensions == 2 ? motion2_at(world, body)->still_ticks : motion3_at(world, body)->still_ticks;
+    return ticks >= world->tuning.sleep_ticks && is_awake(world, body) && is_dynamic(world, body);
+}
+
+idem_status idm_put_islands_to_sleep(idem_world *world) {
+    if (!settings_at(world, 0)->sleep) {
+        return IDEM_OK;
+    }
+    struct scratch *scratch = world->scratch;
+    const struct mover *movers = ITEMS(scratch->movers, struct mover);
+    uint32_t count = (uint32_t)ITEM_COUNT(scratch->movers, struct mover);
+    TRY(scratch_resize(world, &scratch->islands, count, sizeof(struct island_node)));
+    struct island_node *nodes = ITEMS(scratch->islands, struct island_node);
+    bool any_ready = false;
+    for (uint32_t i = 0; i < count; i++) {
+        nodes[i] = (struct island_node){i, is_ready(world, movers[i].body)};
+        any_ready |= nodes[i].is_ready;
+    }
+    if (!any_ready) {
+        return IDEM_OK;
+    }
+    join_islands(&scratch->links, nodes);
+    for (uint32_t i = 0; i < count; i++) {
+        if (nodes[find_root(nodes, i)].is_ready) {
+            idm_set_awake(world, movers[i].body, false);
+            TRY(idm_report_body(world, IDEM_EVENT_SLEEP, movers[i].body));
+        }
+    }
+    return IDEM_OK;
+}

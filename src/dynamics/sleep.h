@@ -1,0 +1,24 @@
+// Waking bodies and putting them to sleep. Dynamic bodies that have a contact are awake or asleep together,
+// so islands need no record of their own.
+#ifndef IDEM_DYNAMICS_SLEEP_H
+#define IDEM_DYNAMICS_SLEEP_H
+
+#include "dynamics/motion.h"
+
+// Of one body, whatever it touches. One that goes to sleep stops.
+void idm_set_awake(idem_world *world, uint32_t body, bool awake);
+
+// Of an enabled dynamic body and all that are in touch with it.
+void idm_set_island_awake(idem_world *world, uint32_t body, bool awake);
+
+// After a change to any body: a dynamic one wakes with its island and starts its wait for sleep anew, and a
+// kinematic one wakes if it has somewhere to go.
+void idm_rouse(idem_world *world, uint32_t body);
+
+// Wakes the bodies that have a contact with the shape.
+void idm_wake_touching(idem_world *world, uint32_t shape);
+
+// Wakes the bodies that the shape, which is in its tree, may come to have a contact with.
+void idm_wake_near(idem_world *world, uint32_t shape);
+
+#endif

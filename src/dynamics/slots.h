@@ -1,0 +1,24 @@
+// Slots for bodies, shapes, pairs and contacts, each with its records in several tables.
+//
+// A new one takes the lowest free slot, so the state needs no free list.
+#ifndef IDEM_DYNAMICS_SLOTS_H
+#define IDEM_DYNAMICS_SLOTS_H
+
+#include "dynamics/tables.h"
+
+enum slot_kind { BODY_SLOTS, SHAPE_SLOTS, PAIR_SLOTS, CONTACT_SLOTS, SLOT_KIND_COUNT };
+
+// Makes sure that the next take succeeds, or tells the world's error why not.
+idem_status idm_slot_reserve(idem_world *world, enum slot_kind kind);
+
+// The records are zero. The caller makes the first word of the main one something else.
+uint32_t idm_slot_take(idem_world *world, enum slot_kind kind);
+void idm_slot_free(idem_world *world, enum slot_kind kind, uint32_t index);
+
+// Sizes the empty caches for the state's slots, and notes which are in use.
+idem_status idm_slots_rebuild(idem_world *world, idem_error *error);
+
+// For a new body or shape: never 0.
+uint32_t idm_next_generation(idem_world *world);
+
+#endif

@@ -1,0 +1,16 @@
+// Lists the layers that make up a world, and creates worlds from that list.
+#include "collision2d/collision2d.h"
+#include "collision3d/collision3d.h"
+#include "dynamics/world.h"
+#include "replay/layer.h"
+
+static const struct layer *const layers[] = {&idm_dynamics_layer, &idm_replay_layer, NULL};
+
+static const struct asset_type *const asset_types[] = {
+    &idm_hull2_asset, &idm_chain_asset, &idm_hull3_asset, &idm_mesh_asset, &idm_height_field_asset, NULL};
+
+static const struct engine engine = {layers, asset_types};
+
+idem_status idem_world_create(const idem_world_def *def, idem_world **world, idem_error *error) {
+    return idm_world_create(&engine, def, world, error);
+}
