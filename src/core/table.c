@@ -2,6 +2,7 @@
 #include "core/pages.h"
 
 #define SMALLEST_CAPACITY 8
+#define CACHE_LINE 64
 
 void idm_table_init(struct table *table, const struct table_type *type, const idem_allocator *allocator) {
     uint32_t size = type->record.size;
@@ -12,22 +13,24 @@ void idm_table_init(struct table *table, const struct table_type *type, const id
     }
 }
 
-// A table is one block: its records, and then the rows that track them.
+// A table is one block: its records, from the start of a cache line, and then the rows that track them.
 static uint64_t tracking_offset(const struct table *table) {
     return ((uint64_t)table->capacity * table->record_size + 7) / 8 * 8;
 }
 
 static uint64_t block_size(const struct table *table) {
     uint32_t pages = pages_for(table, table->capacity);
-    return tracking_offset(table) + (uint64_t)pages * (sizeof(uint64_t) + sizeof(struct page_hash)) +
+    return CACHE_LINE + tracking_offset(table) +
+           (uint64_t)pages * (sizeof(uint64_t) + sizeof(struct page_hash)) +
            (uint64_t)groups_for(pages) * 3 * sizeof(uint64_t);
 }
 
 static void lay_out(struct table *table, unsigned char *block) {
     uint32_t pages = pages_for(table, table->capacity);
     uint32_t groups = groups_for(pages);
-    table->records = block;
-    table->group_stamps = (void *)(block + (size_t)tracking_offset(table));
+    table->block = block;
+    table->records = block + (CACHE_LINE - (uintptr_t)block % CACHE_LINE);
+    table->group_stamps = (void *)(table->records + (size_t)tracking_offset(table));
     table->summed_stamps = table->group_stamps + groups;
     table->group_sums = table->summed_stamps + groups;
     table->page_stamps = table->group_sums + groups;
@@ -66,7 +69,7 @@ bool idm_table_reserve(struct table *table, uint32_t capacity) {
     if (table->count > 0) {
         move_contents(&grown, table);
     }
-    idm_release(table->allocator, table->records, (size_t)block_size(table));
+    idm_release(table->allocator, table->block, (size_t)block_size(table));
     *table = grown;
     return true;
 }
@@ -81,7 +84,7 @@ static void release_assets_from(struct table *table, uint32_t first) {
 
 void idm_table_free(struct table *table) {
     release_assets_from(table, 0);
-    idm_release(table->allocator, table->records, (size_t)block_size(table));
+    idm_release(table->allocator, table->block, (size_t)block_size(table));
     idm_table_init(table, table->type, table->allocator);
 }
 
