@@ -11,7 +11,7 @@ TOOL_SOURCES ?= $(sort $(wildcard tools/idem/*.c))
 ALL_TESTS := $(sort $(wildcard tests/*.c tests/*/*.c tests/*/*/*.c))
 TESTS ?= $(ALL_TESTS)
 # Files that hold no test serve the others, so they are linked whichever tests are chosen.
-TEST_HELPERS ?= $(shell grep -LE '^(Test|ParameterizedTest|Theory)\b' $(ALL_TESTS) /dev/null | grep '^tests')
+TEST_HELPERS ?= $(shell grep -LE '^(Test|TestInBoth|ParameterizedTest|Theory)\b' $(ALL_TESTS) /dev/null | grep '^tests')
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
 LIBRARY_OBJECTS := $(call objects,$(SOURCES))
@@ -33,7 +33,7 @@ PACKAGES := tools/scripts/packages.sh
 # Targets that install first build in a second make, on every core unless -j was given.
 IN_PARALLEL = --no-print-directory $(if $(filter -j% --jobserver%,$(MAKEFLAGS)),,-j$(JOBS))
 quiet = $(if $(V),,@echo '$(1) $@';)
-export CC CXX CPPFLAGS JOBS
+export CC CXX CPPFLAGS JOBS WARNINGS
 
 .DELETE_ON_ERROR:
 .SUFFIXES:
