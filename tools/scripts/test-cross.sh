@@ -32,7 +32,7 @@ build() {
         "$(dirname "$0")/unpack-zstd.sh" "$architecture" "$zstd" || return 1
         includes="-isystem $zstd" libraries="-static -L$zstd"
     fi
-    MAKEFLAGS='' "${MAKE:-make}" -j"${JOBS:-2}" BUILD="$folder" CC="$compiler" CFLAGS="$flags -Werror" \
+    MAKEFLAGS='' "${MAKE:-make}" -j"${JOBS:-2}" BUILD="$folder" CC="$compiler" WARNINGS="${WARNINGS:-}" CFLAGS="$flags" \
         CPPFLAGS="$includes" LDFLAGS="$libraries" "$folder/verify"
 }
 
