@@ -90,6 +90,16 @@ Test(tool_actions, pushes_follow_mechanics) {
     }
 }
 
+Test(tool_actions, a_body_starts_asleep_whatever_is_made_after_it) {
+#define SLEEPER \
+    "'ticks':3,'bodies':[{'name':'b','awake':false,'mass':3,'position':<0,0.5,0>,'shapes':[" KIT_CUBE \
+    "]}," KIT_FLOOR "]"
+    IN_BOTH_DIMENSIONS(d) {
+        cr_expect(json_is_false(kit_at(kit_trace(d, SLEEPER), "3.bodies.b.awake")));
+        cr_expect(json_is_true(kit_at(kit_trace(d, SLEEPER ",'sleep':false"), "0.bodies.b.awake")));
+    }
+}
+
 Test(tool_actions, default_gravity_follows_the_unit) {
     json_t *trace = kit_trace(
         2, "'ticks':6,'units_per_metre':64,'bodies':[{'name':'b','shapes':[{'type':'ball','radius':32}]}]");

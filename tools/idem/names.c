@@ -101,9 +101,9 @@ const char *name_of_zone(const name_book *book, uint64_t zone) {
 
 // ---- The block
 
-static void add_little_endian(buffer *out, uint64_t value, size_t size) {
+static void store_little_endian(uint8_t *bytes, uint64_t value, size_t size) {
     for (size_t i = 0; i < size; i++, value >>= 8)
-        buffer_append(out, &(uint8_t){(uint8_t)value}, 1);
+        bytes[i] = (uint8_t)value;
 }
 
 static uint64_t little_endian(const char *bytes, size_t size) {
@@ -150,22 +150,30 @@ bool names_load(name_book *book, const idem_world *world, const char *path, fail
            fail(problem, EXIT_BAD_INPUT, "%s: the block \"" NAMES_BLOCK "\" is not a list of names", path);
 }
 
-// A destroyed thing keeps its name through the next step's events. It is dropped with the first change after
-// that, so that a tick without such a change writes nothing.
-static buffer encode(const name_book *book, const idem_world *world) {
+static bool has_expired(const name_entry *entry, uint64_t tick) {
+    return entry->last_tick != 0 && entry->last_tick <= tick;
+}
+
+// A destroyed thing keeps its name through the next step's events. Returns how many are past that.
+static size_t mark_destroyed(name_book *book, const idem_world *world) {
     uint64_t tick = idem_world_tick(world);
-    buffer bytes = {0};
+    size_t expired = 0;
     for (size_t i = 0; i < book->count; i++) {
-        const name_entry *entry = &book->entries[i];
-        if (entry->last_tick != 0 && entry->last_tick <= tick)
-            continue;
-        add_little_endian(&bytes, entry->kind, 1);
-        add_little_endian(&bytes, entry->target.index, 4);
-        add_little_endian(&bytes, entry->target.generation, 4);
-        add_little_endian(&bytes, name_is_live(entry, world) ? 0 : tick + 1, 8);
-        buffer_append(&bytes, entry->name, strlen(entry->name) + 1);
+        name_entry *entry = &book->entries[i];
+        if (entry->last_tick == 0 && !name_is_live(entry, world))
+            entry->last_tick = tick + 1;
+        expired += has_expired(entry, tick);
     }
-    return bytes;
+    return expired;
+}
+
+static void encode(buffer *out, const name_entry *entry) {
+    uint8_t head[ENTRY_HEAD_SIZE] = {(uint8_t)entry->kind};
+    store_little_endian(head + 1, entry->target.index, 4);
+    store_little_endian(head + 5, entry->target.generation, 4);
+    store_little_endian(head + 9, entry->last_tick, 8);
+    buffer_append(out, head, sizeof head);
+    buffer_append(out, entry->name, strlen(entry->name) + 1);
 }
 
 static bool write_block(idem_world *world, const buffer *bytes) {
@@ -186,10 +194,16 @@ static bool write_block(idem_world *world, const buffer *bytes) {
 bool names_store(name_book *book, idem_world *world, const char *path, failure *problem) {
     if (!book->unsaved)
         return true;
-    buffer bytes = encode(book, world);
-    if (write_block(world, &bytes))
-        return adopt(book, bytes);
-    buffer_free(&bytes);
-    return fail(problem, EXIT_BAD_INPUT, "%s: cannot store the names: %s", path,
-                idem_world_error(world)->message);
+    // Dropping an entry moves all those after it, which a recording must hold. So they go many at a time.
+    bool compact = mark_destroyed(book, world) * 2 >= book->count;
+    buffer_clear(&book->stored);
+    for (size_t i = 0; i < book->count; i++) {
+        if (!compact || !has_expired(&book->entries[i], idem_world_tick(world)))
+            encode(&book->stored, &book->entries[i]);
+    }
+    if (!write_block(world, &book->stored))
+        return fail(problem, EXIT_BAD_INPUT, "%s: cannot store the names: %s", path,
+                    idem_world_error(world)->message);
+    book->unsaved = compact; // so that the book is read anew
+    return !compact || names_load(book, world, path, problem);
 }

@@ -142,9 +142,7 @@ static void ignore_pair(stage *at, node pair) {
 
 static void populate(stage *at) {
     object top = top_of(at);
-    node bodies = optional(&top, "bodies");
-    for (size_t i = 0; i < list_length(bodies); i++)
-        make_body(at, list_item(&bodies, i));
+    make_bodies(at, optional(&top, "bodies"));
     node ignored = optional(&top, "ignored");
     for (size_t i = 0; i < list_length(ignored); i++)
         ignore_pair(at, list_item(&ignored, i));
@@ -234,6 +232,7 @@ scene *scene_parse(const char *path, const char *text, size_t size, failure *pro
     scene *loaded = allocate_zeroed(1, sizeof *loaded);
     loaded->path = copy_string(path);
     loaded->root = root;
+    loaded->recipes = must_have(json_object());
     loaded->files = must_have(json_array());
     loaded->block_types = must_have(json_object());
     for (size_t kind = 0; kind < NAME_KINDS; kind++)
@@ -256,13 +255,12 @@ scene *scene_load(const char *path, failure *problem) {
 void scene_free(scene *loaded) {
     if (!loaded)
         return;
-    for (size_t i = 0; i < loaded->asset_count; i++) {
-        buffer_free(&loaded->assets[i].recipe);
-        idem_asset_release(loaded->assets[i].asset);
-    }
+    for (size_t i = 0; i < loaded->asset_count; i++)
+        idem_asset_release(loaded->assets[i]);
     for (size_t kind = 0; kind < NAME_KINDS; kind++)
         json_decref(loaded->declared[kind]);
     names_free(&loaded->names);
+    json_decref(loaded->recipes);
     json_decref(loaded->files);
     json_decref(loaded->block_types);
     json_decref(loaded->root);

@@ -1,6 +1,8 @@
 // The bodies and shapes of a scene.
 #include "stage.h"
 
+#include <stdlib.h>
+
 // ---- Values that actions take too
 
 either_pose read_pose(object *keys, node position) {
@@ -157,7 +159,8 @@ static either_body read_body(stage *at, object *keys) {
     return body;
 }
 
-void make_body(stage *at, node body) {
+// Returns the body if it began asleep, and otherwise the null handle.
+static idem_body build_body(stage *at, node body) {
     object keys = as_object(body);
     const char *name = as_new_name(at, optional(&keys, "name"), NAME_BODY);
     either_body def = read_body(at, &keys);
@@ -169,12 +172,31 @@ void make_body(stage *at, node body) {
         if (changed(at, &keys, idem_body_is_null(made) ? IDEM_INVALID : IDEM_OK) && name)
             names_add(&at->scene->names, NAME_BODY, name, (name_target){made.index, made.generation});
     }
+    bool asleep = !idem_body_is_null(made) && def.def.type == IDEM_DYNAMIC &&
+                  !either_body_read(at->world, made).def.awake;
     for (size_t i = 0; i < list_length(shapes); i++)
         make_shape(at, list_item(&shapes, i), made);
     give_mass(at, mass, made);
+    return asleep ? made : (idem_body){0};
+}
 
-    // Adding a shape or a mass wakes a body.
-    bool sleeper = def.def.type == IDEM_DYNAMIC && !def.def.awake;
-    if (sleeper && ready(at, &keys) && either_body_read(at->world, made).def.awake)
-        changed(at, &keys, idem_body_set_awake(at->world, made, false));
+// Being given a mass wakes a body, and so does ground that is made after it.
+static void put_back_to_sleep(stage *at, node place, idem_body sleeper) {
+    if (is_given(place) && !idem_body_is_null(sleeper) && either_body_read(at->world, sleeper).def.awake &&
+        idem_body_set_awake(at->world, sleeper, false) != IDEM_OK)
+        refuse_for_library(place, idem_world_error(at->world));
+}
+
+void make_body(stage *at, node body) {
+    put_back_to_sleep(at, body, build_body(at, body));
+}
+
+void make_bodies(stage *at, node bodies) {
+    size_t count = list_length(bodies);
+    idem_body *sleepers = allocate_zeroed(count, sizeof *sleepers);
+    for (size_t i = 0; i < count; i++)
+        sleepers[i] = build_body(at, list_item(&bodies, i));
+    for (size_t i = 0; i < count; i++)
+        put_back_to_sleep(at, list_item(&bodies, i), sleepers[i]);
+    free(sleepers);
 }

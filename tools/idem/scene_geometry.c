@@ -44,32 +44,36 @@ typedef struct recipe {
 
 typedef idem_status builder(stage *at, const recipe *made_of, idem_asset **asset);
 
-static buffer flatten(const recipe *made_of) {
-    buffer bytes = {0};
-    buffer_format(&bytes, "%s %zu %zu ", made_of->type, made_of->points.size, made_of->indices.size);
-    buffer_append(&bytes, &made_of->options, sizeof made_of->options);
-    buffer_append(&bytes, made_of->points.bytes, made_of->points.size);
-    buffer_append(&bytes, made_of->indices.bytes, made_of->indices.size);
-    buffer_append(&bytes, made_of->file.bytes, made_of->file.size);
-    return bytes;
+static void add_as_letters(buffer *key, const void *bytes, size_t size) {
+    for (const uint8_t *at = bytes; size > 0; at++, size--)
+        buffer_append(key, (char[]){(char)('a' + *at / 16), (char)('a' + *at % 16)}, 2);
+    buffer_add(key, " ");
+}
+
+// The whole recipe as a string.
+static buffer key_of(const recipe *made_of) {
+    buffer key = {0};
+    buffer_format(&key, "%s ", made_of->type);
+    add_as_letters(&key, &made_of->options, sizeof made_of->options);
+    add_as_letters(&key, made_of->points.bytes, made_of->points.size);
+    add_as_letters(&key, made_of->indices.bytes, made_of->indices.size);
+    add_as_letters(&key, made_of->file.bytes, made_of->file.size);
+    return key;
 }
 
 static const idem_asset *find_or_build(stage *at, object *keys, const recipe *made_of, builder *build) {
     scene *owner = at->scene;
-    built_asset fresh = {flatten(made_of), NULL};
-    for (size_t i = 0; i < owner->asset_count; i++) {
-        if (buffer_holds(&owner->assets[i].recipe, fresh.recipe.bytes, fresh.recipe.size)) {
-            buffer_free(&fresh.recipe);
-            return owner->assets[i].asset;
-        }
+    buffer key = key_of(made_of);
+    json_t *index = json_object_get(owner->recipes, key.bytes);
+    idem_asset *asset = index ? owner->assets[json_integer_value(index)] : NULL;
+    if (!index && answered(at, keys, build(at, made_of, &asset))) {
+        if (json_object_set_new(owner->recipes, key.bytes, json_integer((json_int_t)owner->asset_count)) != 0)
+            must_have(NULL);
+        owner->assets = reallocate(owner->assets, owner->asset_count + 1, sizeof(idem_asset *));
+        owner->assets[owner->asset_count++] = asset;
     }
-    if (!answered(at, keys, build(at, made_of, &fresh.asset))) {
-        buffer_free(&fresh.recipe);
-        return NULL;
-    }
-    owner->assets = reallocate(owner->assets, owner->asset_count + 1, sizeof fresh);
-    owner->assets[owner->asset_count++] = fresh;
-    return fresh.asset;
+    buffer_free(&key);
+    return asset;
 }
 
 // Frees the recipe.

@@ -10,11 +10,6 @@
 #include "reader.h"
 #include "scene.h"
 
-typedef struct built_asset {
-    buffer recipe; // everything that it was built from
-    idem_asset *asset;
-} built_asset;
-
 // When an action runs.
 typedef struct schedule {
     uint64_t first, every, last;
@@ -30,7 +25,8 @@ struct scene {
     json_t *declared[NAME_KINDS]; // the sets of names that anything in the scene gives
     json_t *block_types;          // the type of each block's values, by its name
     json_t *files;                // the list of paths that were read
-    built_asset *assets;
+    json_t *recipes;              // from all that an asset was built from, to its index
+    idem_asset **assets;
     size_t asset_count;
     name_book names; // of the world that it last ran
 };
@@ -77,6 +73,7 @@ idem_filter read_filter(object *keys, idem_filter filter);
 idem_vec3 as_one_way(node at);
 uint32_t as_locks(node at);
 idem_body_type as_body_type(node at);
+void make_bodies(stage *at, node bodies); // a list
 void make_body(stage *at, node body);
 void make_shape(stage *at, node shape, idem_body body);
 void give_mass(stage *at, node mass, idem_body body);
