@@ -105,7 +105,7 @@ ALWAYS_INLINE lane sum_is_negative(lane_sum a) {
 }
 
 ALWAYS_INLINE lane sum_narrow(lane_sum a, int shift) {
-    lane half = _mm256_set1_epi64x(INT64_C(1) << (shift - 1));
+    lane half = _mm256_set1_epi64x(1LL << (shift - 1));
     return interleave(_mm256_srli_epi64(_mm256_add_epi64(a.even, half), shift),
                       _mm256_slli_epi64(_mm256_add_epi64(a.odd, half), (32 - shift)));
 }

@@ -116,7 +116,7 @@ ALWAYS_INLINE lane sum_is_negative(lane_sum a) {
 }
 
 ALWAYS_INLINE lane sum_narrow(lane_sum a, int shift) {
-    lane half = _mm512_set1_epi64(INT64_C(1) << (shift - 1));
+    lane half = _mm512_set1_epi64(1LL << (shift - 1));
     return interleave(_mm512_srli_epi64(_mm512_add_epi64(a.even, half), (unsigned char)shift),
                       _mm512_slli_epi64(_mm512_add_epi64(a.odd, half), (unsigned char)(32 - shift)));
 }

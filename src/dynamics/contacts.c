@@ -1,4 +1,5 @@
 // Creates, colours and destroys contacts.
+#include "core/scramble.h"
 #include "dynamics/pairs.h"
 #include "dynamics/scratch.h"
 #include "dynamics/slots.h"
@@ -46,7 +47,10 @@ idem_status idm_contact_create(idem_world *world, uint32_t pair, uint32_t *conta
     *contact = idm_slot_take(world, CONTACT_SLOTS);
     *edit_contact(world, *contact) = (struct contact){rank, pair, OVERFLOW_COLOUR};
     idm_contact_link(world, *contact);
-    return append_keyed(world, &world->scratch->new_contacts, contact_key(world, *contact), *contact);
+    // Colours are given in a shuffled order. In the order of the shapes, a regular stack would have all its
+    // left contacts solved before its right ones, and would sway.
+    return append_keyed(world, &world->scratch->new_contacts, scramble(contact_key(world, *contact), 0),
+                        *contact);
 }
 
 static uint32_t colours_taken(const idem_world *world, const uint32_t bodies[2]) {
