@@ -15,18 +15,20 @@ static void move_references(const void *leaving, const void *coming, uint32_t co
     }
 }
 
+// Neighbouring pages go in one piece, which memory moves much faster.
 static void copy_pages(struct table *to, const struct table *from, uint32_t first, uint32_t end) {
-    for (uint32_t page = first; page < end; page++) {
-        if (to->page_stamps[page] == from->page_stamps[page]) {
-            continue;
+    while ((first = next_unequal_stamp(to->page_stamps, from->page_stamps, first, end)) < end) {
+        uint32_t page = first, records = 0;
+        for (; page < end && to->page_stamps[page] != from->page_stamps[page]; page++) {
+            records += page_records(from, page);
+            to->page_stamps[page] = from->page_stamps[page];
+            to->page_hashes[page] = from->page_hashes[page];
         }
-        uint32_t records = page_records(from, page);
         if (from->type->flags & TABLE_ASSETS) {
-            move_references(page_bytes(to, page), page_bytes(from, page), records);
+            move_references(page_bytes(to, first), page_bytes(from, first), records);
         }
-        memcpy(page_bytes(to, page), page_bytes(from, page), (size_t)records * from->record_size);
-        to->page_stamps[page] = from->page_stamps[page];
-        to->page_hashes[page] = from->page_hashes[page];
+        memcpy(page_bytes(to, first), page_bytes(from, first), (size_t)records * from->record_size);
+        first = page;
     }
 }
 
