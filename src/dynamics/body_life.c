@@ -53,9 +53,9 @@ static idem_status create_body(idem_world *world, struct command *command) {
 
 const struct command_type idm_create_body_command = COMMAND_TYPE(
     COMMAND_CREATE_BODY, "create_body", create_body, struct new_body, NEW_BODY_BYTE(type, IDEM_DYNAMIC),
-    NEW_BODY_BYTE(locks, 63), NEW_BODY_BYTE(bullet, 1), NEW_BODY_BYTE(can_sleep, 1), NEW_BODY_BYTE(awake, 1),
-    NEW_BODY_BYTE(enabled, 1), NEW_BODY_BYTE(gyroscopic, 1), NEW_BODY_BYTE(reserved, 0),
-    PLACEMENT_FIELDS("position", struct new_body, pose, MAX_POSITION),
+    NEW_BODY_BYTE(locks, ALL_LOCKS), NEW_BODY_BYTE(bullet, 1), NEW_BODY_BYTE(can_sleep, 1),
+    NEW_BODY_BYTE(awake, 1), NEW_BODY_BYTE(enabled, 1), NEW_BODY_BYTE(gyroscopic, 1),
+    NEW_BODY_BYTE(reserved, 0), PLACEMENT_FIELDS("position", struct new_body, pose, MAX_POSITION),
     VECTOR_FIELD(struct new_body, velocity, FIELD_METRES | FIELD_SPATIAL, MAX_SPEED),
     VECTOR_FIELD(struct new_body, angular_velocity, 0, MAX_SPIN),
     RANGE_FIELD(struct new_body, linear_damping, FIELD_FX, 0, MAX_DAMPING),

@@ -64,7 +64,7 @@ static idem_status set_locks(idem_world *world, struct command *command) {
 }
 
 const struct command_type idm_set_locks_command = COMMAND_TYPE(
-    COMMAND_SET_LOCKS, "set_locks", set_locks, struct body_choice, BODY_CHOICE_FIELDS("locks", 63));
+    COMMAND_SET_LOCKS, "set_locks", set_locks, struct body_choice, BODY_CHOICE_FIELDS("locks", ALL_LOCKS));
 
 idem_status idem_body_set_locks(idem_world *world, idem_body body, uint32_t locks) {
     return submit(world, &idm_set_locks_command, &(struct body_choice){body, locks});

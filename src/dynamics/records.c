@@ -35,7 +35,7 @@ static const struct field clock_fields[] = {
 static const struct field body_fields[] = {
     ANY_FIELD(struct body, generation, FIELD_U32),
     BYTE_FIELD(struct body, type, IDEM_DYNAMIC),
-    BYTE_FIELD(struct body, locks, 63),
+    BYTE_FIELD(struct body, locks, ALL_LOCKS),
     BYTE_FIELD(struct body, bullet, 1),
     BYTE_FIELD(struct body, can_sleep, 1),
     BYTE_FIELD(struct body, awake, 1),

@@ -49,6 +49,8 @@ struct clock {
     uint64_t random[4];
 };
 
+#define ALL_LOCKS (IDEM_LOCK_X | IDEM_LOCK_Y | IDEM_LOCK_Z | IDEM_LOCK_ROTATION)
+
 // A kinematic body on its way to a target is stopped in the step after it gets there.
 enum target { TARGET_NONE, TARGET_AHEAD, TARGET_REACHED };
 

@@ -33,19 +33,27 @@ void TWIN(idem_body, _def_init)(body_def *def, size_t size, idem_body_type type)
     idm_def_write(def, size, &defaults, sizeof defaults);
 }
 
-// What does not fit a byte stays out of range.
-static uint8_t as_byte(uint32_t value) {
-    return value < UINT8_MAX ? (uint8_t)value : UINT8_MAX;
+// The command has only a byte for each of these two, so it could not tell the value that is out of range.
+static idem_status read_body_def(body_def *def, const body_def *given, idem_error *error) {
+    TRY(idm_def_read(def, sizeof *def, sizeof *def, given, "def", error));
+    uint32_t type = (uint32_t)def->type;
+    if (type > IDEM_DYNAMIC) {
+        return FAIL(error, IDEM_INVALID, "type is %lu, outside 0 to %d", (unsigned long)type, IDEM_DYNAMIC);
+    }
+    if (def->locks > ALL_LOCKS) {
+        return FAIL(error, IDEM_INVALID, "locks is %lu, outside 0 to %d", (unsigned long)def->locks,
+                    ALL_LOCKS);
+    }
+    return IDEM_OK;
 }
 
 idem_body TWIN(idem_body, _create)(idem_world *world, const body_def *given) {
     body_def def = TWIN(idem_body, _def_of)(IDEM_STATIC);
-    if (check_world(world) != IDEM_OK ||
-        idm_def_read(&def, sizeof def, sizeof def, given, "def", &world->error) != IDEM_OK) {
+    if (check_world(world) != IDEM_OK || read_body_def(&def, given, &world->error) != IDEM_OK) {
         return (idem_body){0, 0};
     }
-    struct new_body order = {.type = as_byte((uint32_t)def.type),
-                             .locks = as_byte(def.locks),
+    struct new_body order = {.type = (uint8_t)def.type,
+                             .locks = (uint8_t)def.locks,
                              .bullet = def.bullet,
                              .can_sleep = def.can_sleep,
                              .awake = def.awake,
