@@ -13,6 +13,7 @@ struct choice {
     int count, chosen;
     int axis;
     idem_fx tolerance;
+    idem_fx bearing; // the separation up to which a point bears weight
 };
 
 // Points that are nearer to each other than this, or depths that differ by less, count as the same.
@@ -62,6 +63,14 @@ static wide with_lead(wide score) {
     return wide_add(score, wide_floor_shift(score, 7));
 }
 
+// A point that is still clear counts for less. By spread alone, a box on a dome would keep its far corners,
+// lose the points that hold it up, and rock for ever.
+static wide weighted(const struct choice *choice, int index, wide score) {
+    idem_fx clear = choice->points[index].separation - choice->bearing;
+    idem_fx scale = 2 * choice->tolerance;
+    return clear <= 0 ? score : wide_scale(wide_floor_shift(score, 10), (scale << 10) / (scale + clear));
+}
+
 // Of the deepest points, the outermost in a direction that the edges of few shapes are square to.
 static int outermost_deep_point(const struct choice *choice) {
     idem_fx limit = least_separation(choice->points, choice->count) + choice->tolerance;
@@ -83,7 +92,7 @@ static int farthest_point(const struct choice *choice) {
     wide bar = wide_mul(choice->tolerance, choice->tolerance);
     for (int i = 1; i < choice->count; i++) {
         idem_vec3 offset = vec3_sub(choice->points[i].on_a, choice->points[0].on_a);
-        wide score = vec3_dot_wide(offset, offset);
+        wide score = weighted(choice, i, weighted(choice, i, vec3_dot_wide(offset, offset)));
         if (wide_less(bar, score)) {
             best = i;
             bar = with_lead(score);
@@ -107,7 +116,7 @@ static int widest_point(const struct choice *choice) {
     for (int i = corners; i < choice->count; i++) {
         for (int from = 0, to = corners - 1; from < corners; to = from++) {
             wide area = twice_area(choice, from, to, i);
-            wide score = clockwise ? wide_negate(area) : area;
+            wide score = weighted(choice, i, clockwise ? wide_negate(area) : area);
             if (wide_less(bar, score)) {
                 best = i;
                 bar = with_lead(score);
@@ -119,7 +128,12 @@ static int widest_point(const struct choice *choice) {
 
 int idm_manifold_choose(const struct manifold_set *set, idem_vec3 normal, struct manifold_point *points,
                         int count) {
-    struct choice choice = {points, count, 0, nearest_axis(normal), tolerance_of(set)};
+    struct choice choice = {points,
+                            count,
+                            0,
+                            nearest_axis(normal),
+                            tolerance_of(set),
+                            fx_max(least_separation(points, count), 0) + tolerance_of(set)};
     choose(&choice, outermost_deep_point(&choice));
     if (choose(&choice, farthest_point(&choice)) && set->dimensions == 3 &&
         choose(&choice, widest_point(&choice))) {

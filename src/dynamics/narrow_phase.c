@@ -124,6 +124,26 @@ static idem_status note_pressed(idem_world *world, const struct form *const form
     return IDEM_OK;
 }
 
+// Four points cannot hold a body exactly on a finely curved surface: as it rocks, it sinks a little where it
+// had none. Pushing it out again would feed the rocking for ever, so so small an overlap is left as it is.
+static void forgive_sinking(const idem_world *world, uint32_t pair, idem_fx most, struct manifold_set *set) {
+    int32_t known = 0;
+    FOR_EACH_CONTACT (contact, world, pair) {
+        const int32_t *gaps =
+            world->dimensions == 2 ? load2_at(world, contact)->gaps : load3_at(world, contact)->gaps;
+        for (int i = 0; i < 2 * (world->dimensions - 1); i++) {
+            known = gaps[i] < known ? gaps[i] : known;
+        }
+    }
+    idem_fx deepest = gap_to_distance(&world->tuning, known);
+    for (int i = 0; i < set->count; i++) {
+        struct manifold *manifold = &set->manifolds[i];
+        for (int j = 0; j < manifold->point_count && least_separation(manifold) > -most; j++) {
+            manifold->points[j].separation = fx_max(manifold->points[j].separation, deepest);
+        }
+    }
+}
+
 static idem_status collide_pair(idem_world *world, uint32_t pair, const struct stance *stance) {
     int dimensions = world->dimensions;
     const struct tuning *tuning = &world->tuning;
@@ -148,6 +168,10 @@ static idem_status collide_pair(idem_world *world, uint32_t pair, const struct s
     }
     if (forms[0]->one_way || forms[1]->one_way) {
         let_pass(world, &frame, &set);
+    }
+    if (has_contacts(world, pair) &&
+        (geometry_is_compound(&forms[0]->geometry) || geometry_is_compound(&forms[1]->geometry))) {
+        forgive_sinking(world, pair, fx_min(tuning->slop / 2, thinnest(forms[0], forms[1]) / 32), &set);
     }
     size_t pressed_before = world->scratch->pressed.size;
     if (set.count > 0 || has_contacts(world, pair) || (record->flags & PAIR_TOUCHING)) {
