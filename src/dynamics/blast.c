@@ -33,16 +33,17 @@ static bool gather_shape(void *context, uint32_t shape) {
     return gathering->status == IDEM_OK;
 }
 
-// The ray stops short at both ends: a blast on a floor, and a body sunk a little into it, are not shielded by
-// it.
+// The ray starts a little behind the centre, so that a blast on a wall's face stays on that side. It ends a
+// little inside the shape, so that the floor into which that has sunk is no shield.
 static bool is_shielded(const idem_world *world, const struct blast *blast, const idem_hit *nearest) {
-    idem_fx grace = world->tuning.margin;
-    if (blast->shield_mask == 0 || nearest->distance <= 2 * grace) {
+    idem_fx grace = world->tuning.slop;
+    if (blast->shield_mask == 0 || nearest->distance <= 0) {
         return false;
     }
-    idem_vec3 centre_of_body = body_pose(world, nearest->body.index).position;
-    idem_vec3 inwards = vec3_scale(idem_vec3_normalize(vec3_sub(centre_of_body, nearest->point)), grace / 2);
-    idem_vec3 from = vec3_sub(blast->centre, vec3_scale(nearest->normal, grace / 2));
+    struct pose pose = shape_pose(world, nearest->shape.index);
+    idem_vec3 centroid = pose_apply(world->dimensions, &pose, form_at(world, nearest->shape.index)->centroid);
+    idem_vec3 inwards = vec3_scale(idem_vec3_normalize(vec3_sub(centroid, nearest->point)), grace);
+    idem_vec3 from = vec3_add(blast->centre, vec3_scale(nearest->normal, grace));
     struct search search = {.world = world, .query.mask = blast->shield_mask, .skips_dynamic = true};
     idm_cast_ray(&search, from, vec3_add(nearest->point, inwards), NULL);
     return search.count > 0;

@@ -13,13 +13,19 @@ struct crossing {
     idem_fx fraction;
 };
 
+enum quarry {
+    STATIC_SHAPES, // solid or sensors
+    MOVING_SOLIDS,
+    MOVING_SENSORS
+};
+
 struct sweep {
     idem_world *world;
     const struct mover *mover;
     const struct path *path;
-    bool is_bullet_pass; // it looks at what moves, and at nothing static
-    idem_fx fraction;    // the first meeting so far, and
-    uint32_t met;        // the shape met there, or NO_INDEX
+    enum quarry quarry;
+    idem_fx fraction; // the first meeting so far, and
+    uint32_t met;     // the shape met there, or NO_INDEX
     idem_status status;
 
     // The two shapes in hand.
@@ -53,17 +59,25 @@ static void meet(struct sweep *sweep, idem_fx fraction, idem_vec3 normal) {
     }
 }
 
-// The last resort: whatever else overlaps, the shape's centroid stays outside, so contacts push it back.
-static void keep_centroid_out(struct sweep *sweep, const struct geometry *target) {
+// Casts the shape's centroid along its way, which is also returned.
+static bool cast_centroid(const struct sweep *sweep, const struct geometry *target, idem_vec3 *way,
+                          struct ray_hit *hit) {
     const idem_world *world = sweep->world;
-    const struct form *form = sweep->passage.form;
+    idem_vec3 centroid = sweep->passage.form->centroid;
     struct pose start = idm_passage_pose(world, &sweep->passage, 0);
     struct pose end = idm_passage_pose(world, &sweep->passage, FX_ONE);
-    idem_vec3 from = pose_apply(world->dimensions, &start, form->centroid);
-    idem_vec3 way = vec3_sub(pose_apply(world->dimensions, &end, form->centroid), from);
+    idem_vec3 from = pose_apply(world->dimensions, &start, centroid);
+    *way = vec3_sub(pose_apply(world->dimensions, &end, centroid), from);
+    return world->geometry->ray(target, from, *way, hit);
+}
+
+// The last resort: whatever else overlaps, the shape's centroid stays outside, so contacts push it back.
+static void keep_centroid_out(struct sweep *sweep, const struct geometry *target) {
+    idem_vec3 way;
     struct ray_hit hit;
-    if (world->geometry->ray(target, from, way, &hit)) {
-        idem_fx back = fx_div_sat(form->inner_radius / 8, fx_max(-vec3_dot(hit.normal, way), 1));
+    if (cast_centroid(sweep, target, &way, &hit)) {
+        idem_fx back =
+            fx_div_sat(sweep->passage.form->inner_radius / 8, fx_max(-vec3_dot(hit.normal, way), 1));
         meet(sweep, fx_max(hit.fraction - back, 0), hit.normal);
     }
 }
@@ -104,17 +118,38 @@ static void sweep_against_part(void *context, const struct part *part) {
     }
 }
 
-static void sweep_against_sensor(struct sweep *sweep) {
-    idem_world *world = sweep->world;
+// A shape that starts in a sensor is news only if a command put it there.
+static bool finds_crossing(const struct sweep *sweep, idem_fx *fraction) {
+    const idem_world *world = sweep->world;
     const struct geometry *sensor = &form_at(world, sweep->target)->geometry;
     struct approach approach = {.tolerance = world->tuning.slop / 8,
                                 .limit = FX_ONE,
                                 .separation = idm_separation_at(world, sensor, &sweep->passage, 0)};
     approach.goal = -2 * approach.tolerance;
-    if (approach.separation.distance > 0 &&
-        idm_approach(world, sensor, &sweep->passage, &approach) == APPROACH_MEETS) {
-        struct crossing crossing = {sweep->target, sweep->shape, approach.fraction};
-        sweep->status = scratch_append(world, &world->scratch->crossings, &crossing, sizeof crossing);
+    if (approach.separation.distance <= 0) {
+        uint32_t pair = idm_pair_find(world, sweep->shape, sweep->target);
+        if (pair != NO_INDEX && (pair_at(world, pair)->flags & PAIR_TOUCHING)) {
+            return false;
+        }
+        if (approach.separation.distance <= approach.goal) {
+            *fraction = 0;
+            return true;
+        }
+    }
+    enum approach_end end = idm_approach(world, sensor, &sweep->passage, &approach);
+    idem_vec3 way;
+    struct ray_hit hit = {.fraction = approach.fraction};
+    bool crosses =
+        end == APPROACH_MEETS || (end == APPROACH_UNDECIDED && cast_centroid(sweep, sensor, &way, &hit));
+    *fraction = hit.fraction;
+    return crosses;
+}
+
+static void sweep_against_sensor(struct sweep *sweep) {
+    struct crossing crossing = {sweep->target, sweep->shape, 0};
+    if (finds_crossing(sweep, &crossing.fraction)) {
+        sweep->status =
+            scratch_append(sweep->world, &sweep->world->scratch->crossings, &crossing, sizeof crossing);
     }
 }
 
@@ -123,7 +158,8 @@ static bool sweep_against_shape(void *context, uint32_t target) {
     struct sweep *sweep = context;
     const idem_world *world = sweep->world;
     const struct form *form = form_at(world, target);
-    if ((sweep->is_bullet_pass && form->sensor) || !idm_may_pair(world, sweep->shape, target)) {
+    if (sweep->quarry == (form->sensor ? MOVING_SOLIDS : MOVING_SENSORS) ||
+        !idm_may_pair(world, sweep->shape, target)) {
         return true;
     }
     idem_vec3 target_shift = shift_of(world, form->body);
@@ -144,8 +180,9 @@ static bool sweep_against_shape(void *context, uint32_t target) {
 }
 
 // `others_shift` is the most that a shape in the moving tree has moved since its box was set.
-static idem_status sweep_body(struct sweep *sweep, idem_fx others_shift) {
+static idem_status sweep_body(struct sweep *sweep, enum quarry quarry, idem_fx others_shift) {
     idem_world *world = sweep->world;
+    sweep->quarry = quarry;
     FOR_EACH_SHAPE (shape, world, sweep->mover->body) {
         if (form_at(world, shape)->sensor) {
             continue;
@@ -155,33 +192,33 @@ static idem_status sweep_body(struct sweep *sweep, idem_fx others_shift) {
                                   sweep->mover->turn, sweep->path->rim_travel};
         struct bounds bounds = bounds_swept(idm_passage_cast(world, &passage, FX_ONE).bounds, passage.shift);
         struct grid_box box = grid_box_round(world, &bounds, others_shift);
-        idm_tree_query(table_of(world, sweep->is_bullet_pass ? CACHE_MOVING_TREE : CACHE_STATIC_TREE), &box,
+        idm_tree_query(table_of(world, quarry == STATIC_SHAPES ? CACHE_STATIC_TREE : CACHE_MOVING_TREE), &box,
                        sweep_against_shape, sweep);
         TRY(sweep->status);
     }
     return IDEM_OK;
 }
 
-static struct sweep begin_sweep(idem_world *world, const struct path *path, bool is_bullet_pass) {
+static struct sweep begin_sweep(idem_world *world, const struct path *path) {
     return (struct sweep){.world = world,
                           .mover = &ITEMS(world->scratch->movers, struct mover)[path->mover],
                           .path = path,
-                          .is_bullet_pass = is_bullet_pass,
                           .fraction = FX_ONE,
                           .met = NO_INDEX};
 }
 
-// Cuts the path to its fraction. The solver's gaps no longer hold, and gravity did not act for the time lost.
-static void cut_short(idem_world *world, struct path *path) {
-    if (path->fraction == FX_ONE) {
+// Cuts the path to a fraction, after which it is carried a little further. The solver's gaps no longer hold,
+// and gravity did not act for the time lost.
+static void cut_short(idem_world *world, const struct path *path, idem_fx fraction, idem_vec3 carry) {
+    if (fraction == FX_ONE) {
         return;
     }
     struct mover *mover = &ITEMS(world->scratch->movers, struct mover)[path->mover];
-    mover->shift = vec3_add(vec3_scale(mover->shift, path->fraction), path->carry);
-    mover->turn = vec3_scale(mover->turn, path->fraction);
+    mover->shift = vec3_add(vec3_scale(mover->shift, fraction), carry);
+    mover->turn = vec3_scale(mover->turn, fraction);
     struct motion motion = read_motion(world, mover->body);
     if (mover->lane == 0) {
-        idem_vec3 unearned = vec3_scale(mover->velocity_gain, FX_ONE - path->fraction);
+        idem_vec3 unearned = vec3_scale(mover->velocity_gain, FX_ONE - fraction);
         mover->velocity_gain = vec3_sub(mover->velocity_gain, unearned);
         motion.velocity = limit_speed(&world->tuning, vec3_sub(motion.velocity, unearned));
     }
@@ -193,50 +230,62 @@ static void cut_short(idem_world *world, struct path *path) {
     FOR_EACH_SHAPE (shape, world, mover->body) {
         idm_make_pairs_stale(world, shape);
     }
-    path->fraction = FX_ONE;
-    path->carry = VEC3_ZERO;
 }
 
-static idem_status stop_at_static_shapes(idem_world *world, struct path *path) {
+static uint32_t body_on(const idem_world *world, const struct path *path) {
+    return ITEMS(world->scratch->movers, struct mover)[path->mover].body;
+}
+
+static bool is_bullet(const idem_world *world, const struct path *path) {
+    return body_at(world, body_on(world, path))->bullet;
+}
+
+// It also notes the sensors that the body passes on the way there.
+static idem_status stop_at_static_shapes(idem_world *world, const struct path *path, idem_fx others_shift) {
     struct scratch *scratch = world->scratch;
-    struct sweep sweep = begin_sweep(world, path, false);
+    struct sweep sweep = begin_sweep(world, path);
     scratch->crossings.size = 0;
-    TRY(sweep_body(&sweep, 0));
+    TRY(sweep_body(&sweep, STATIC_SHAPES, 0));
+    TRY(is_bullet(world, path) ? sweep_body(&sweep, MOVING_SENSORS, others_shift) : IDEM_OK);
     for (size_t i = 0; i < ITEM_COUNT(scratch->crossings, struct crossing); i++) {
         const struct crossing *crossing = &ITEMS(scratch->crossings, struct crossing)[i];
         if (crossing->fraction <= sweep.fraction) {
             TRY(append_keyed(world, &scratch->crossed, crossing->sensor, crossing->shape));
         }
     }
-    path->fraction = sweep.fraction;
-    cut_short(world, path);
+    cut_short(world, path, sweep.fraction, VEC3_ZERO);
     return IDEM_OK;
 }
 
-static bool is_bullet(const idem_world *world, const struct path *path) {
-    return body_at(world, ITEMS(world->scratch->movers, struct mover)[path->mover].body)->bullet;
+// Null unless the body is a bullet that is swept. Paths are by rising body.
+static const struct path *path_of_bullet(const idem_world *world, uint32_t body) {
+    const struct path *paths = ITEMS(world->scratch->paths, struct path);
+    size_t low = 0;
+    size_t high = ITEM_COUNT(world->scratch->paths, struct path);
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        *(body_on(world, &paths[middle]) <= body ? &low : &high) = middle;
+    }
+    return body_on(world, &paths[low]) == body && is_bullet(world, &paths[low]) ? &paths[low] : NULL;
 }
 
-static bool is_swept_bullet(const idem_world *world, uint32_t body) {
-    const struct buffer *paths = &world->scratch->paths;
-    for (size_t i = 0; i < ITEM_COUNT(*paths, struct path) && body_at(world, body)->bullet; i++) {
-        if (ITEMS(world->scratch->movers, struct mover)[ITEMS(*paths, struct path)[i].mover].body == body) {
-            return true;
-        }
+// A bullet ends against what it met, wherever that ends. Two bullets stop at the same instant: any other way,
+// the speed that they share would take one through the other.
+static idem_status stop_at_moving_shapes(idem_world *world, const struct path *path, idem_fx others_shift) {
+    struct sweep sweep = begin_sweep(world, path);
+    TRY(sweep_body(&sweep, MOVING_SOLIDS, others_shift));
+    if (sweep.met == NO_INDEX) {
+        return IDEM_OK;
     }
-    return false;
-}
-
-// A bullet ends against what it met, wherever that ends. Two bullets both stop where they met.
-static idem_status aim_bullet(idem_world *world, struct path *path, idem_fx others_shift) {
-    struct sweep sweep = begin_sweep(world, path, true);
-    TRY(sweep_body(&sweep, others_shift));
-    path->fraction = sweep.fraction;
-    if (sweep.met != NO_INDEX && !is_swept_bullet(world, form_at(world, sweep.met)->body)) {
-        idem_vec3 carry =
-            vec3_scale(shift_of(world, form_at(world, sweep.met)->body), FX_ONE - sweep.fraction);
-        path->carry = without_locked(carry, body_at(world, sweep.mover->body)->locks);
+    uint32_t other = form_at(world, sweep.met)->body;
+    const struct path *other_path = path_of_bullet(world, other);
+    idem_vec3 carry = VEC3_ZERO;
+    if (other_path) {
+        cut_short(world, other_path, sweep.fraction, VEC3_ZERO);
+    } else {
+        carry = vec3_scale(shift_of(world, other), FX_ONE - sweep.fraction);
     }
+    cut_short(world, path, sweep.fraction, without_locked(carry, body_at(world, sweep.mover->body)->locks));
     return IDEM_OK;
 }
 
@@ -252,27 +301,24 @@ static idem_fx longest_move(const idem_world *world) {
     return longest;
 }
 
-// Bullets go last, when all else is where it ends, and are all aimed before any is moved.
+// Bullets go last, when all else is where it ends.
 idem_status idm_sweep_fast_bodies(idem_world *world) {
-    struct path *paths = ITEMS(world->scratch->paths, struct path);
+    const struct path *paths = ITEMS(world->scratch->paths, struct path);
     size_t count = ITEM_COUNT(world->scratch->paths, struct path);
     bool has_bullets = false;
     for (size_t i = 0; i < count; i++) {
         has_bullets |= is_bullet(world, &paths[i]);
-        TRY(is_bullet(world, &paths[i]) ? IDEM_OK : stop_at_static_shapes(world, &paths[i]));
+        TRY(is_bullet(world, &paths[i]) ? IDEM_OK : stop_at_static_shapes(world, &paths[i], 0));
     }
     if (!has_bullets) {
         return IDEM_OK;
     }
     idem_fx others_shift = longest_move(world);
     for (size_t i = 0; i < count; i++) {
-        TRY(is_bullet(world, &paths[i]) ? aim_bullet(world, &paths[i], others_shift) : IDEM_OK);
+        TRY(is_bullet(world, &paths[i]) ? stop_at_moving_shapes(world, &paths[i], others_shift) : IDEM_OK);
     }
     for (size_t i = 0; i < count; i++) {
-        if (is_bullet(world, &paths[i])) {
-            cut_short(world, &paths[i]);
-            TRY(stop_at_static_shapes(world, &paths[i]));
-        }
+        TRY(is_bullet(world, &paths[i]) ? stop_at_static_shapes(world, &paths[i], others_shift) : IDEM_OK);
     }
     return IDEM_OK;
 }

@@ -148,8 +148,8 @@ static idem_status move_body(idem_world *world, uint32_t index, bool is_pressed)
     motion.still_ticks =
         may_sleep ? motion.still_ticks + (motion.still_ticks < world->tuning.sleep_ticks) : 0;
     if (body->type == IDEM_DYNAMIC && figure->inner_radius > 0 &&
-        (is_pressed || is_fast(figure, mover, rim_travel))) {
-        struct path path = {index, read_motion(world, mover->body), rim_travel, FX_ONE, VEC3_ZERO};
+        (is_pressed || body->bullet || is_fast(figure, mover, rim_travel))) {
+        struct path path = {index, read_motion(world, mover->body), rim_travel};
         TRY(scratch_append(world, &world->scratch->paths, &path, sizeof path));
     }
     write_motion(world, mover->body, &motion);

@@ -115,6 +115,27 @@ static uint32_t find_root(struct island_node *nodes, uint32_t node) {
     return node;
 }
 
+static bool is_conveying(const idem_world *world, uint32_t contact) {
+    if (world->dimensions == 2) {
+        return patch2_at(world, contact)->surface_speed != 0;
+    }
+    const int32_t *speeds = patch3_at(world, contact)->surface_speed;
+    return speeds[0] != 0 || speeds[1] != 0;
+}
+
+// However slowly a conveyor runs, what lies on it must not fall asleep and stop.
+static void keep_conveyed_awake(const idem_world *world, struct island_node *nodes) {
+    const struct buffer *links = &world->scratch->links;
+    for (size_t i = 0; i < ITEM_COUNT(*links, struct link); i++) {
+        const struct link *link = &ITEMS(*links, struct link)[i];
+        struct island_node *node = &nodes[link->movers[link->movers[0] == NO_INDEX]];
+        bool is_on_ground = link->movers[0] == NO_INDEX || link->movers[1] == NO_INDEX;
+        if (is_on_ground && node->is_ready && is_conveying(world, link->contact)) {
+            node->is_ready = false;
+        }
+    }
+}
+
 static void join_islands(const struct buffer *links, struct island_node *nodes) {
     for (size_t i = 0; i < ITEM_COUNT(*links, struct link); i++) {
         const uint32_t *movers = ITEMS(*links, struct link)[i].movers;
@@ -150,6 +171,7 @@ idem_status idm_put_islands_to_sleep(idem_world *world) {
     if (!any_ready) {
         return IDEM_OK;
     }
+    keep_conveyed_awake(world, nodes);
     join_islands(&scratch->links, nodes);
     for (uint32_t i = 0; i < count; i++) {
         if (nodes[find_root(nodes, i)].is_ready) {

@@ -24,8 +24,6 @@ struct path {
     uint32_t mover;
     struct motion start;
     idem_fx rim_travel;
-    idem_fx fraction; // of its way that it keeps
-    idem_vec3 carry;  // how far what it hit takes it after that
 };
 
 // Any of them that fails leaves the reason in the world's error.
