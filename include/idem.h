@@ -9,6 +9,7 @@
 #include "idem/body.h"
 #include "idem/draw.h"
 #include "idem/events.h"
+#include "idem/field.h"
 #include "idem/fx.h"
 #include "idem/geometry.h"
 #include "idem/inspect.h"
