@@ -18,6 +18,7 @@
 #include "idem/recording.h"
 #include "idem/shape.h"
 #include "idem/state.h"
+#include "idem/terrain.h"
 #include "idem/types.h"
 #include "idem/vec.h"
 #include "idem/world.h"

@@ -15,14 +15,17 @@ IDEM_API void idem_asset_release(const idem_asset *asset); // null is ignored
 IDEM_API uint64_t idem_asset_hash(const idem_asset *asset);
 
 typedef enum idem_geometry_kind {
-    IDEM_BALL = 1,        // radius
-    IDEM_CAPSULE = 2,     // radius, and half_length of the straight part, along y
-    IDEM_BOX = 3,         // half_extents
-    IDEM_HULL = 4,        // asset
-    IDEM_CHAIN = 5,       // asset; 2D, not on dynamic bodies
-    IDEM_CYLINDER = 6,    // radius and half_length, along y; 3D
-    IDEM_MESH = 7,        // asset; 3D, not on dynamic bodies
-    IDEM_HEIGHT_FIELD = 8 // asset; 3D, not on dynamic bodies
+    IDEM_BALL = 1,         // radius
+    IDEM_CAPSULE = 2,      // radius, and half_length of the straight part, along y
+    IDEM_BOX = 3,          // half_extents
+    IDEM_HULL = 4,         // asset
+    IDEM_CHAIN = 5,        // asset; 2D, not on dynamic bodies
+    IDEM_CYLINDER = 6,     // radius and half_length, along y; 3D
+    IDEM_MESH = 7,         // asset; 3D, not on dynamic bodies
+    IDEM_HEIGHT_FIELD = 8, // asset; 3D, not on dynamic bodies
+    IDEM_BITMASK = 9,      // asset; 2D, on dynamic bodies only if it is loose
+    IDEM_VOXELS = 10,      // asset; 3D, likewise
+    IDEM_FIELD = 11        // asset; a distance field, likewise
 } idem_geometry_kind;
 
 // Members that the kind does not use are zero.
@@ -39,7 +42,7 @@ IDEM_API idem_geometry idem_cylinder(idem_fx radius, idem_fx half_length);
 IDEM_API idem_geometry idem_box2(idem_vec2 half_extents);
 IDEM_API idem_geometry idem_box3(idem_vec3 half_extents);
 
-// The hull, chain, mesh or height field that an asset holds. It takes no reference.
+// The hull, chain, mesh, height field or terrain that an asset holds. It takes no reference.
 IDEM_API idem_geometry idem_asset_geometry(const idem_asset *asset);
 
 IDEM_END_C

@@ -1,7 +1,7 @@
 // What the world asks of geometry, in terms that both dimensions share. In 2D, every z is 0.
 //
-// Geometry is convex, or a compound of convex parts (a chain, a mesh, a height field). Lengths are in the
-// world's units: shapes span 2^-13 to 2^25 of them, and rays up to 2^31 along each axis.
+// Geometry is convex, or a compound of convex parts (a chain, a mesh, a height field, terrain). Lengths are
+// in the world's units: shapes span 2^-13 to 2^25 of them, and rays up to 2^31 along each axis.
 #ifndef IDEM_CORE_GEOMETRY_H
 #define IDEM_CORE_GEOMETRY_H
 
@@ -21,8 +21,14 @@ struct geometry {
     const idem_vec3 *corners; // of a facet
 };
 
+// Terrain is a compound that has an inside.
+static inline bool geometry_is_terrain(const struct geometry *geometry) {
+    return geometry->kind >= IDEM_BITMASK && geometry->kind <= IDEM_FIELD;
+}
+
 static inline bool geometry_is_compound(const struct geometry *geometry) {
-    return geometry->kind == IDEM_CHAIN || geometry->kind == IDEM_MESH || geometry->kind == IDEM_HEIGHT_FIELD;
+    return geometry->kind == IDEM_CHAIN || geometry->kind == IDEM_MESH ||
+           geometry->kind == IDEM_HEIGHT_FIELD || geometry_is_terrain(geometry);
 }
 
 struct bounds {
@@ -34,6 +40,8 @@ struct mass_properties {
     idem_vec3 centroid;
     scaled inertia[3][3]; // about the centroid, per unit of mass; in 2D only [2][2] is set
     idem_fx inner_radius; // from the centroid to the nearest point of the surface
+    idem_vec3
+        inner_centre; // terrain only: the centre of a large ball inside it, whose radius is inner_radius
 };
 
 // How two convex things lie to each other. The nearest or deepest point of b is point + normal × distance.
@@ -46,6 +54,7 @@ struct separation {
 struct ray_hit {
     idem_fx fraction;
     idem_vec3 point, normal;
+    uint64_t feature; // set only by terrain
 };
 
 struct part {
@@ -76,7 +85,7 @@ struct geometry_functions {
     // The distance from a point of its frame to its farthest point; for a compound, an upper bound.
     idem_fx (*reach)(const struct geometry *geometry, idem_vec3 from);
 
-    // Convex only, and not facets.
+    // Convex only, and not facets; or loose terrain, whose volume is weighted by its materials' densities.
     void (*mass)(const struct geometry *geometry, struct mass_properties *properties);
 
     // Convex only, and at most one a facet, which counts as two-sided. `slop` is the length that is too
@@ -84,14 +93,16 @@ struct geometry_functions {
     struct separation (*separation)(const struct geometry *a, const struct geometry *b,
                                     const struct pose *b_in_a, idem_fx slop);
 
-    // Convex only. It misses from inside and from behind a facet, and cannot slip between joined facets.
-    bool (*ray)(const struct geometry *geometry, idem_vec3 origin, idem_vec3 translation, struct ray_hit *hit);
+    // Convex or terrain. It misses from inside and from behind a facet, and cannot slip between joined
+    // facets.
+    bool (*ray)(const struct geometry *geometry, idem_vec3 origin, idem_vec3 translation,
+                struct ray_hit *hit);
 
     // Compounds only. Visits at least the parts that the cast touches, in an order fixed by the asset.
     void (*visit_parts)(const struct geometry *compound, struct box_cast *cast, part_visitor *visit,
                         void *context);
 
-    // Any two but two compounds, in either order. Fills in an empty set.
+    // Any two, in either order; of two compounds, one must be loose terrain. Fills in an empty set.
     void (*collide)(const struct geometry *a, const struct geometry *b, const struct pose *b_in_a,
                     struct manifold_set *set);
 

@@ -174,7 +174,7 @@ static void merge(const struct manifold_set *set, struct manifold *into, const s
     // The lead is only enough to keep rounding from choosing between parts that are level.
     const struct manifold *deeper = depth_of(other) > depth_of(into) + tolerance / 64 ? other : into;
     const struct manifold *shallower = deeper == into ? other : into;
-    struct manifold merged = {.normal = deeper->normal, .feature = deeper->feature};
+    struct manifold merged = *deeper;
 
     struct manifold_point points[2 * MANIFOLD_MAX_POINTS];
     int count = deeper->point_count;

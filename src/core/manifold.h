@@ -15,9 +15,10 @@ struct manifold_point {
 };
 
 struct manifold {
-    idem_vec3 normal; // of unit length, from a to b
-    uint64_t feature; // of the part with the deepest point, if a or b is a compound; otherwise 0
-    int point_count;  // at least 1
+    idem_vec3 normal;       // of unit length, from a to b
+    uint64_t feature;       // of the part with the deepest point, if a or b is a compound; otherwise 0
+    uint64_t other_feature; // set only if both are compounds: b's, and `feature` is a's
+    int point_count;        // at least 1
     struct manifold_point points[MANIFOLD_MAX_POINTS];
 };
 
