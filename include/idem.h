@@ -12,6 +12,7 @@
 #include "idem/field.h"
 #include "idem/fx.h"
 #include "idem/geometry.h"
+#include "idem/grid.h"
 #include "idem/inspect.h"
 #include "idem/query.h"
 #include "idem/random.h"

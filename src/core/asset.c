@@ -1,31 +1,73 @@
 // Assets, and the geometry values that name them or a plain form.
 #include "core/asset.h"
 
+#include "core/endian.h"
 #include "core/error.h"
 #include "core/store.h"
 
 #include <string.h>
 
-// The bytes follow the asset in one block.
+// The children and then the bytes follow the asset in one block.
+static size_t block_size(uint32_t child_count, size_t size) {
+    return sizeof(idem_asset) + child_count * sizeof(const idem_asset *) + size;
+}
+
+static uint64_t hash_contents(const idem_asset *asset) {
+    uint64_t own = idm_hash_bytes(asset->bytes, asset->size);
+    if (asset->child_count == 0) {
+        return own;
+    }
+    unsigned char hashes[8 * (ASSET_MAX_CHILDREN + 1)];
+    store_u64(hashes, own);
+    for (size_t i = 0; i < asset->child_count; i++) {
+        store_u64(hashes + 8 * (i + 1), asset->children[i]->hash);
+    }
+    return idm_hash_bytes(hashes, 8 * ((size_t)asset->child_count + 1));
+}
+
 idem_status idm_asset_create(const struct asset_type *type, const void *bytes, size_t size,
                              const idem_allocator *allocator, idem_asset **asset, idem_error *error) {
+    return idm_asset_create_parent(type, bytes, size, NULL, 0, allocator, asset, error);
+}
+
+idem_status idm_asset_create_parent(const struct asset_type *type, const void *bytes, size_t size,
+                                    const idem_asset *const *children, uint32_t child_count,
+                                    const idem_allocator *allocator, idem_asset **asset, idem_error *error) {
     if (size > ASSET_MAX_SIZE) {
         return FAIL(error, IDEM_LIMIT, "%s takes %zu bytes, and an asset at most %d", type->name, size,
                     ASSET_MAX_SIZE);
     }
-    idem_asset *made = idm_allocate(allocator, sizeof *made + size);
+    if (child_count > (asset_id_has_children(type->id) ? ASSET_MAX_CHILDREN : 0)) {
+        return FAIL(error, IDEM_INVALID, "%s cannot have %u children", type->name, (unsigned)child_count);
+    }
+    uint32_t height = 0;
+    for (uint32_t i = 0; i < child_count; i++) {
+        height = children[i]->height < height ? height : children[i]->height + 1;
+    }
+    if (height > ASSET_MAX_HEIGHT) {
+        return FAIL(error, IDEM_INVALID, "%s is nested more than %d deep", type->name, ASSET_MAX_HEIGHT);
+    }
+    idem_asset *made = idm_allocate(allocator, block_size(child_count, size));
     if (!made) {
         return FAIL_MEMORY(error);
     }
+    const idem_asset **held = (const idem_asset **)(made + 1);
+    for (uint32_t i = 0; i < child_count; i++) {
+        held[i] = children[i];
+        idem_asset_retain(held[i]);
+    }
     if (size > 0) {
-        memcpy(made + 1, bytes, size);
+        memcpy((void *)(held + child_count), bytes, size);
     }
     atomic_init(&made->references, 1);
     made->type = type;
     made->allocator = allocator ? *allocator : (idem_allocator){0};
-    made->bytes = (const unsigned char *)(made + 1);
+    made->bytes = (const unsigned char *)(held + child_count);
     made->size = size;
-    made->hash = idm_hash_bytes(made->bytes, size);
+    made->children = held;
+    made->child_count = child_count;
+    made->height = height;
+    made->hash = hash_contents(made);
     made->derived = NULL;
     made->derived_size = 0;
 
@@ -48,7 +90,17 @@ int idm_asset_compare(const idem_asset *a, const idem_asset *b) {
     if (a->size != b->size) {
         return a->size < b->size ? -1 : 1;
     }
-    return a == b ? 0 : memcmp(a->bytes, b->bytes, a->size);
+    if (a->child_count != b->child_count) {
+        return a->child_count < b->child_count ? -1 : 1;
+    }
+    if (a == b) {
+        return 0;
+    }
+    int order = memcmp(a->bytes, b->bytes, a->size);
+    for (uint32_t i = 0; order == 0 && i < a->child_count; i++) {
+        order = a->children[i] == b->children[i] ? 0 : idm_asset_compare(a->children[i], b->children[i]);
+    }
+    return order;
 }
 
 bool idm_asset_equal(const idem_asset *a, const idem_asset *b) {
@@ -66,9 +118,12 @@ void idem_asset_release(const idem_asset *asset) {
     if (!owned || atomic_fetch_sub_explicit(&owned->references, 1, memory_order_acq_rel) != 1) {
         return;
     }
+    for (uint32_t i = 0; i < owned->child_count; i++) {
+        idem_asset_release(owned->children[i]);
+    }
     idem_allocator allocator = owned->allocator;
     idm_release(&allocator, owned->derived, owned->derived_size);
-    idm_release(&allocator, owned, sizeof *owned + owned->size);
+    idm_release(&allocator, owned, block_size(owned->child_count, owned->size));
 }
 
 uint64_t idem_asset_hash(const idem_asset *asset) {

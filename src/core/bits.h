@@ -43,4 +43,17 @@ static inline uint32_t lowest_bit(uint64_t value) {
 #endif
 }
 
+static inline uint32_t count_bits(uint64_t value) {
+    value -= value >> 1 & UINT64_C(0x5555555555555555);
+    value = (value & UINT64_C(0x3333333333333333)) + (value >> 2 & UINT64_C(0x3333333333333333));
+    return (uint32_t)(((value + (value >> 4)) & UINT64_C(0x0F0F0F0F0F0F0F0F)) *
+                          UINT64_C(0x0101010101010101) >>
+                      56);
+}
+
+// The lowest `count` bits, 0 to 64.
+static inline uint64_t low_bits(int count) {
+    return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
+}
+
 #endif
