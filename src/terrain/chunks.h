@@ -19,7 +19,7 @@
 extern const struct asset_type idm_chunk_asset, idm_branch_asset;
 
 // A chunk or a branch.
-struct block {
+struct chunk_block {
     const idem_asset *asset; // null if it is uniform
     uint32_t value;          // of every cell if it is uniform, and else 0
 };
@@ -33,7 +33,7 @@ struct block_summary {
 
 struct branch {
     struct block_summary summary;
-    struct block blocks[BRANCH_BLOCKS];
+    struct chunk_block blocks[BRANCH_BLOCKS];
 };
 
 // A view, which holds no reference. A root asset keeps `top.value` in its bytes and `top.asset` as a child.
@@ -42,12 +42,12 @@ struct chunk_tree {
     int width; // bytes a value: 1, 2 or 4
     int level; // of the top; a chunk's is 0
     int32_t size[3];
-    struct block top;
+    struct chunk_block top;
 };
 
 // A block where it lies. Its box is whole, and may reach beyond the grid.
 struct placed_block {
-    struct block block;
+    struct chunk_block block;
     struct cell_box box;
     int level;
 };
@@ -65,9 +65,9 @@ static inline int32_t chunk_side(int dimensions) {
 struct chunk_tree idm_chunks_empty(int dimensions, int width, const int32_t size[3]);
 
 // Gives an empty tree an untrusted top, if it is one that fits. It takes constant time.
-idem_status idm_chunks_adopt(struct chunk_tree *tree, struct block top, idem_error *error);
+idem_status idm_chunks_adopt(struct chunk_tree *tree, struct chunk_block top, idem_error *error);
 
-struct block_summary idm_block_summary(int dimensions, int level, struct block block);
+struct block_summary idm_block_summary(int dimensions, int level, struct chunk_block block);
 
 // ---- Reading a chunk ----
 
@@ -82,24 +82,24 @@ static inline uint32_t chunk_index(int dimensions, int32_t x, int32_t y, int32_t
 }
 
 // Which of the 64 cells from 64 × word are not 0: one row in 2D, four in 3D.
-static inline uint64_t chunk_word(struct block chunk, uint32_t word) {
+static inline uint64_t chunk_word(struct chunk_block chunk, uint32_t word) {
     return chunk.asset   ? load_u64(chunk.asset->bytes + CHUNK_BITS_AT + (size_t)8 * word)
            : chunk.value ? UINT64_MAX
                          : 0;
 }
 
 // The same for the row of the chunk that has this y and z of the grid.
-static inline uint64_t chunk_row(int dimensions, struct block chunk, int32_t y, int32_t z) {
+static inline uint64_t chunk_row(int dimensions, struct chunk_block chunk, int32_t y, int32_t z) {
     uint32_t index = chunk_index(dimensions, 0, y, z);
     return chunk_word(chunk, index >> 6) >> (index & 63) & low_bits(chunk_side(dimensions));
 }
 
 // The value of every cell that is not 0, or 0 if they differ or there are none.
-static inline uint32_t chunk_sole_value(struct block chunk) {
+static inline uint32_t chunk_sole_value(struct chunk_block chunk) {
     return chunk.asset ? load_u32(chunk.asset->bytes + CHUNK_SOLE_VALUE_AT) : chunk.value;
 }
 
-static inline uint32_t chunk_value(struct block chunk, uint32_t index) {
+static inline uint32_t chunk_value(struct chunk_block chunk, uint32_t index) {
     uint32_t sole = chunk_sole_value(chunk);
     if (!chunk.asset || sole != 0) {
         return chunk_word(chunk, index >> 6) >> (index & 63) & 1 ? sole : 0;
@@ -109,19 +109,19 @@ static inline uint32_t chunk_value(struct block chunk, uint32_t index) {
     return width == 1 ? at[0] : width == 2 ? at[0] | (uint32_t)at[1] << 8 : load_u32(at);
 }
 
-void idm_chunk_values(struct block chunk, uint32_t values[CHUNK_CELLS]);
+void idm_chunk_values(struct chunk_block chunk, uint32_t values[CHUNK_CELLS]);
 
 // ---- Reading a tree: any cell may be asked for, and those beyond the grid are 0 ----
 
 // The chunk, or the largest uniform block, that holds a cell. Beyond the top, it is an empty chunk.
 // `level` may be null.
-static inline struct block chunks_find(const struct chunk_tree *tree, int32_t x, int32_t y, int32_t z,
-                                       int *level) {
+static inline struct chunk_block chunks_find(const struct chunk_tree *tree, int32_t x, int32_t y, int32_t z,
+                                             int *level) {
     uint32_t i = (uint32_t)x, j = (uint32_t)y, k = (uint32_t)z;
     int at = tree->level;
-    struct block block = tree->top;
+    struct chunk_block block = tree->top;
     if ((i | j | k) >> block_shift(tree->dimensions, at) != 0 || (tree->dimensions == 2 && k != 0)) {
-        block = (struct block){NULL, 0};
+        block = (struct chunk_block){NULL, 0};
         at = 0;
     }
     while (block.asset && at > 0) {
@@ -167,9 +167,10 @@ uint64_t idm_chunks_hash(const struct chunk_tree *tree, int32_t x, int32_t y, in
 
 // These make a chunk in its canonical form. The caller releases its asset.
 idem_status idm_chunk_from_values(const struct chunk_tree *tree, const uint32_t values[CHUNK_CELLS],
-                                  const idem_allocator *allocator, struct block *chunk, idem_error *error);
+                                  const idem_allocator *allocator, struct chunk_block *chunk,
+                                  idem_error *error);
 idem_status idm_chunk_from_bits(const struct chunk_tree *tree, const uint64_t bits[CHUNK_WORDS],
-                                uint32_t value, const idem_allocator *allocator, struct block *chunk,
+                                uint32_t value, const idem_allocator *allocator, struct chunk_block *chunk,
                                 idem_error *error);
 
 enum block_fate { BLOCK_KEEP, BLOCK_UNIFORM, BLOCK_OPEN };
@@ -181,7 +182,7 @@ struct chunk_editor {
 
     // Makes the chunk that replaces an opened one, with 0 beyond the grid. `*made` starts as the old one, and
     // may be left so.
-    idem_status (*remake)(void *context, const struct placed_block *placed, struct block *made,
+    idem_status (*remake)(void *context, const struct placed_block *placed, struct chunk_block *made,
                           idem_error *error);
     void *context;
 };
@@ -190,9 +191,9 @@ struct chunk_editor {
 // changed.
 idem_status idm_chunks_edit(const struct chunk_tree *tree, const struct cell_box *box,
                             const struct chunk_editor *editor, const idem_allocator *allocator,
-                            struct block *top, idem_error *error);
+                            struct chunk_block *top, idem_error *error);
 
-static inline bool block_is_same(struct block a, struct block b) {
+static inline bool block_is_same(struct chunk_block a, struct chunk_block b) {
     return a.asset == b.asset && a.value == b.value;
 }
 
