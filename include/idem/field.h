@@ -12,6 +12,11 @@
 IDEM_BEGIN_C
 
 #define IDEM_FIELD_MAX_SAMPLES 67108864 // 2^26
+#define IDEM_FIELD2_MAX_SIDE 65536      // in samples
+#define IDEM_FIELD3_MAX_SIDE 4096
+#define IDEM_LOOSE_FIELD_MAX_SAMPLES 8388608
+#define IDEM_LOOSE_FIELD_MAX_SIDE 512
+#define IDEM_LOOSE_FIELD_MAX_PIECES 4096 // convex, in 2D
 #define IDEM_FIELD_MAX_NODES 4096
 #define IDEM_FIELD_MAX_DEPTH 32
 
@@ -23,6 +28,10 @@ typedef struct idem_field_def {
     // Sample 0 is at `min`, and the last is at `max` or less than a cell beyond. For a mesh or a polygon they
     // may both be left at zero, to fit it with two cells to spare.
     idem_vec3 min, max;
+
+    // Distances are kept up to this many cells from the surface (8), and are cut off there, so that chunks
+    // farther in or out cost next to nothing. An edit rewrites the samples this near its brush. 2 to 4,096.
+    uint32_t band;
 
     bool loose; // whether it may be on a dynamic body. It then has a mass, and cannot be dug or filled
 } idem_field_def;
@@ -76,7 +85,7 @@ IDEM_API idem_status idem_field_from_samples(const idem_field_def *def, const id
                                              const uint32_t counts[3], const idem_allocator *allocator,
                                              idem_asset **field, idem_error *error);
 
-// 2D: the inside of a simple polygon, wound either way.
+// 2D: the inside of a simple polygon of up to 256 corners, wound either way.
 IDEM_API idem_status idem_field_from_polygon(const idem_field_def *def, const idem_vec2 *points, size_t count,
                                              const idem_allocator *allocator, idem_asset **field,
                                              idem_error *error);
@@ -96,14 +105,14 @@ typedef struct idem_field_info {
     idem_fx cell_size;
     idem_vec3 min, max; // the first sample and the last
     uint32_t counts[3]; // of samples
-    uint32_t chunk_count;
+    uint32_t band, chunk_count;
     bool loose;
 } idem_field_info;
 
 IDEM_API idem_status idem_field_read(const idem_asset *field, idem_field_info *info, idem_error *error);
 
 // The value at any point, and its gradient, which is not normalised; either may be null. Beyond the lattice
-// the value grows with the distance from it.
+// the value is that of the nearest point of it, or 0 if that is solid, plus the distance from there.
 IDEM_API idem_status idem_field_sample(const idem_asset *field, idem_vec3 point, idem_fx *value,
                                        idem_vec3 *gradient, idem_error *error);
 

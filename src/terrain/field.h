@@ -1,0 +1,144 @@
+// The roots of distance fields: their samples, the values between those, and their edits.
+//
+// A sample is an odd number of 2^-17 cells. So none is on the surface, and negating one is exact: a solid
+// keeps its boundary, and digging it out again leaves no skin.
+#ifndef IDEM_TERRAIN_FIELD_H
+#define IDEM_TERRAIN_FIELD_H
+
+#include "idem/field.h"
+#include "terrain/brush.h"
+#include "terrain/chunks.h"
+
+#define SAMPLE_BITS 17
+#define SAMPLE_CELL (INT32_C(1) << SAMPLE_BITS)
+#define FIELD_MAX_COORDINATE FX_INT(1 << 25)
+
+// An engine lists these with idm_chunk_asset and idm_branch_asset.
+extern const struct asset_type idm_field2_asset, idm_field3_asset;
+
+// A convex piece of a loose 2D field. Its hull lives in the field's derived block, and is not counted.
+struct field_piece {
+    idem_asset hull;
+    struct bounds bounds;
+    uint64_t feature;
+};
+
+// What a root derives.
+struct field {
+    // The settings.
+    struct chunk_tree tree; // of (limit - sample) / 2, so that 0 is far outside
+    idem_fx cell_size;
+    idem_vec3 origin;   // the place of sample 0
+    uint32_t band;      // in cells
+    uint32_t steepness; // the most cells by which neighbouring samples differ: 1 for true distances
+    bool loose;
+
+    // What follows from them.
+    int32_t limit; // the greatest sample
+    struct bounds extent;
+    int64_t inverse_cell; // 2^inverse_shift / cell_size
+    int inverse_shift;
+
+    // Of a loose field.
+    struct mass_properties mass;
+    uint32_t piece_count;
+    const struct field_piece *pieces;
+};
+
+static inline bool asset_is_field(const idem_asset *asset) {
+    return asset && (asset->type == &idm_field2_asset || asset->type == &idm_field3_asset);
+}
+
+static inline const struct field *field_of(const idem_asset *asset) {
+    return asset->derived;
+}
+
+// Checks the settings, with `counts` samples along each axis, and fills in an empty tree and what follows.
+idem_status idm_field_settle(struct field *field, int dimensions, const int64_t counts[3], idem_error *error);
+
+// Makes a root from the settings.
+idem_status idm_field_create(const struct field *settings, const idem_allocator *allocator,
+                             idem_asset **field, idem_error *error);
+
+// ---- Edits ----
+
+struct field_change {
+    uint64_t samples;
+    struct bounds bounds; // around where the surface changed, in the field's frame; set if `samples` is not 0
+};
+
+// Fills or digs. If no sample changes, `*edited` is `field` with one more reference. A loose field is
+// refused.
+idem_status idm_field_edit(const idem_asset *field, const struct brush *brush, bool fill,
+                           const idem_allocator *allocator, idem_asset **edited, struct field_change *change,
+                           idem_error *error);
+
+// ---- Samples. A place is a point counted in cells from sample 0. ----
+
+static inline int32_t field_decode(const struct field *field, uint32_t stored) {
+    return field->limit - 2 * (int32_t)stored;
+}
+
+static inline int32_t field_sample(const struct field *field, int32_t x, int32_t y, int32_t z) {
+    return field_decode(field, chunks_value(&field->tree, x, y, z));
+}
+
+static inline idem_fx field_to_cells(const struct field *field, idem_fx length) {
+    return wide_saturate(wide_round_shift(wide_mul(length, field->inverse_cell), field->inverse_shift - 32));
+}
+
+static inline idem_vec3 field_place(const struct field *field, idem_vec3 point) {
+    idem_vec3 offset = vec3_sub(point, field->origin);
+    return (idem_vec3){field_to_cells(field, offset.x), field_to_cells(field, offset.y),
+                       field_to_cells(field, offset.z)};
+}
+
+static inline idem_vec3 field_point(const struct field *field, idem_vec3 place) {
+    return vec3_add(field->origin, vec3_scale(place, field->cell_size));
+}
+
+static inline idem_vec3 field_sample_point(const struct field *field, int32_t x, int32_t y, int32_t z) {
+    idem_fx cell = field->cell_size;
+    return vec3_add(field->origin, (idem_vec3){x * cell, y * cell, z * cell});
+}
+
+static inline idem_vec3 field_nearest_in_extent(const struct field *field, idem_vec3 point) {
+    return vec3_min(vec3_max(point, field->extent.low), field->extent.high);
+}
+
+// The space between 4 or 8 samples, by the lowest. A ring of cells around the lattice, from -1 on, holds the
+// surface that closes its sides. Corner i is one step along each axis whose bit is set in i.
+struct field_cell {
+    int32_t at[3];
+    int32_t corners[8];
+};
+
+#define CELL_FACETS 16 // the features of a cell
+
+static inline uint64_t field_cell_feature(const struct field *field, const int32_t at[3]) {
+    const int32_t *size = field->tree.size;
+    struct cell_box all = {{-1, -1, field->tree.dimensions == 2 ? 0 : -1}, {size[0], size[1], size[2]}};
+    return CELL_FACETS * cell_box_index(&all, at[0], at[1], at[2]);
+}
+
+// Reads the corners of the cell at `at`.
+void idm_field_read_cell(const struct field *field, struct field_cell *cell);
+
+// Sets `at` to the cell of the lattice that is nearest to a place, and returns the place within it, 0 to 1.
+idem_vec3 idm_field_locate(const struct field *field, idem_vec3 place, int32_t at[3]);
+
+// In cells.
+idem_fx idm_cell_value(const struct field_cell *cell, idem_vec3 within);
+idem_vec3 idm_cell_gradient(const struct field_cell *cell, idem_vec3 within);
+
+// ---- The solid, closed by the lattice's sides, at points within 2^29 units ----
+
+idem_fx idm_field_distance(const struct field *field, idem_vec3 point);
+
+// The gradient of that over a cell's width, which turns smoothly from one cell to the next.
+idem_vec3 idm_field_smooth_gradient(const struct field *field, idem_vec3 point);
+
+// The same, but at a sharp feature, which smoothing would round off, the cell's own.
+idem_vec3 idm_field_crisp_gradient(const struct field *field, idem_vec3 point);
+
+#endif
