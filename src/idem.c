@@ -1,13 +1,26 @@
 // Lists the layers that make up a world, and creates worlds from that list.
 #include "collision2d/collision2d.h"
 #include "collision3d/collision3d.h"
-#include "dynamics/world.h"
+#include "dynamics/terrain_layer.h"
 #include "replay/layer.h"
+#include "terrain/field.h"
 
-static const struct layer *const layers[] = {&idm_dynamics_layer, &idm_replay_layer, NULL};
+static const struct layer *const layers[] = {&idm_dynamics_layer, &idm_terrain_layer, &idm_replay_layer,
+                                             NULL};
 
-static const struct asset_type *const asset_types[] = {
-    &idm_hull2_asset, &idm_chain_asset, &idm_hull3_asset, &idm_mesh_asset, &idm_height_field_asset, NULL};
+static const struct asset_type *const asset_types[] = {&idm_hull2_asset,
+                                                       &idm_chain_asset,
+                                                       &idm_hull3_asset,
+                                                       &idm_mesh_asset,
+                                                       &idm_height_field_asset,
+                                                       &idm_chunk_asset,
+                                                       &idm_branch_asset,
+                                                       &idm_palette_asset,
+                                                       &idm_bitmask_asset,
+                                                       &idm_voxels_asset,
+                                                       &idm_field2_asset,
+                                                       &idm_field3_asset,
+                                                       NULL};
 
 static const struct engine engine = {layers, asset_types};
 

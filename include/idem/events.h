@@ -26,7 +26,8 @@ typedef struct idem_party {
     idem_shape shape;
     uint64_t body_owner, shape_owner;
     uint64_t material; // the material's id
-    uint64_t feature;  // the segment of a chain or the triangle of a mesh or height field; otherwise 0
+    uint64_t feature;  // the segment or triangle of a chain, a mesh, a height field or terrain; otherwise 0
+    uint64_t cell;     // of a bitmask or voxels: its index, x fastest; otherwise 0
 } idem_party;
 
 // Members that the type does not use are zero.
@@ -57,7 +58,8 @@ typedef struct idem_contact {
     idem_fx forces[4];      // along the normal, at the end of the step; saturating
 } idem_contact;
 
-// Lists write the first `capacity` items, in the order of their indices, and set `count` to the number in all.
+// Lists write the first `capacity` items, in the order of their indices, and set `count` to the number in
+// all.
 IDEM_API idem_status idem_body_contacts(const idem_world *world, idem_body body, idem_contact *contacts,
                                         size_t capacity, size_t *count, idem_error *error);
 

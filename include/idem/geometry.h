@@ -28,6 +28,10 @@ typedef enum idem_geometry_kind {
     IDEM_FIELD = 11        // asset; a distance field, likewise
 } idem_geometry_kind;
 
+// The feature and the cell of terrain where no part of its surface is meant: around a buried body, at a
+// parting.
+#define IDEM_NO_FEATURE UINT64_MAX
+
 // Members that the kind does not use are zero.
 typedef struct idem_geometry {
     idem_geometry_kind kind;

@@ -32,7 +32,8 @@ typedef struct idem_hit {
     idem_shape shape;
     uint64_t body_owner, shape_owner;
     uint64_t material; // the material's id
-    uint64_t feature;  // the segment of a chain or the triangle of a mesh or height field; otherwise 0
+    uint64_t feature;  // the segment or triangle of a chain, a mesh, a height field or terrain; otherwise 0
+    uint64_t cell;     // of a bitmask or voxels: its index, x fastest; otherwise 0
     idem_vec3 point;   // on the shape's surface
     idem_vec3 normal;  // out of the shape
     idem_fx fraction;  // rays and sweeps: of the way, from 0 to 1

@@ -17,9 +17,8 @@ IDEM_API const idem_asset *idem_shape_terrain(const idem_world *world, idem_shap
 // ---- Edits. `result` may be null.
 
 typedef struct idem_edit_result {
-    uint64_t cells; // that changed; of a field, the samples
-    uint32_t
-        by_material[256]; // of a grid: what a carve or a setting removed, and what a fill or a setting put
+    uint64_t cells;            // that changed; of a field, the samples
+    uint32_t by_material[256]; // of a grid: by what each cell became, or if it was emptied, what it was
 } idem_edit_result;
 
 // A brush is a ball, a capsule or a box, at a pose in the world. A cell changes when its centre is inside the
@@ -88,7 +87,7 @@ static inline idem_detach_def idem_detach_def_default(void) {
 
 // Pieces of a grid that nothing holds leave it and become dynamic bodies, in the order of their lowest cells.
 // Each has its origin at its centre of mass and one shape, a loose grid with this shape's density, material,
-// filter and owner. A piece too large to be a body stays. On a dynamic body the sides hold nothing, and the
+// filter and owner. A piece too large to be a body stays. Of a loose grid the sides hold nothing, and the
 // largest piece stays. It writes the first `capacity` bodies and sets `count` to how many it made. A null def
 // means the defaults.
 IDEM_API idem_status idem_terrain_detach(idem_world *world, idem_shape shape, const idem_detach_def *def,

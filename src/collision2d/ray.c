@@ -80,7 +80,7 @@ static bool hit_ball(const struct ray *ray, idem_vec2 centre, idem_fx radius, st
     if (fraction > FX_ONE) {
         return false;
     }
-    *hit = (struct ray_hit){fx_max(fraction, 0), vec3_from2(point), vec3_from2(idem_vec2_normalize(rim))};
+    *hit = (struct ray_hit){fx_max(fraction, 0), vec3_from2(point), vec3_from2(idem_vec2_normalize(rim)), 0};
     return true;
 }
 

@@ -18,11 +18,6 @@ typedef idem_shape3_def shape_def;
 #define widen_axial(v) (v)
 #define narrow_axial(v) (v)
 
-// One that is of unit length already reads back as it was given. Zero is left for the command to refuse.
-static idem_quat as_rotation(idem_quat q) {
-    return is_unit_quat(q) || (q.x | q.y | q.z | q.w) == 0 ? q : idem_quat_normalize(q);
-}
-
 static struct placement placement_of(public_pose pose) {
     return (struct placement){.position = pose.position, .rotation = as_rotation(pose.rotation)};
 }

@@ -1,6 +1,8 @@
 // Distances to shapes of any kind, and conservative advancement.
 #include "dynamics/approach.h"
 
+#include "terrain/terrain.h"
+
 #define MAX_ADVANCES 32
 
 void idm_visit_parts(const idem_world *world, const struct geometry *geometry, struct box_cast *cast,
@@ -23,11 +25,27 @@ struct nearest_search {
     const struct pose *pose;
     struct nearness *nearest;
     bool has_any;
+    struct bounds bounds; // of the convex geometry, if the target is a compound
 };
+
+// Whether a facet is plainly farther off than the nearest so far, or than touching.
+static bool is_too_far(const struct nearest_search *search, const struct geometry *facet) {
+    struct bounds own = {facet->corners[0], facet->corners[0]};
+    for (int i = 1; i < search->world->dimensions; i++) {
+        own = (struct bounds){vec3_min(own.low, facet->corners[i]), vec3_max(own.high, facet->corners[i])};
+    }
+    idem_vec3 gap = vec3_max(
+        vec3_max(vec3_sub(own.low, search->bounds.high), vec3_sub(search->bounds.low, own.high)), VEC3_ZERO);
+    idem_fx bar = fx_max(search->nearest->separation.distance, 0) + search->world->tuning.slop;
+    return wide_less(wide_mul(bar, bar), vec3_dot_wide(gap, gap));
+}
 
 static void consider_part(void *context, const struct part *part) {
     struct nearest_search *search = context;
     const idem_world *world = search->world;
+    if (search->has_any && is_too_far(search, &part->geometry)) {
+        return;
+    }
     struct nearness found = {
         world->geometry->separation(&part->geometry, search->convex, search->pose, world->tuning.slop),
         part->feature};
@@ -39,15 +57,63 @@ static void consider_part(void *context, const struct part *part) {
     }
 }
 
-bool idm_find_nearest(const idem_world *world, const struct geometry *target, const struct geometry *convex,
-                      const struct pose *convex_in_target, idem_fx within, struct nearness *nearest) {
-    struct nearest_search search = {world, convex, convex_in_target, nearest, false};
+static bool find_nearest_part(const idem_world *world, const struct geometry *target,
+                              const struct geometry *convex, const struct pose *convex_in_target,
+                              idem_fx within, struct nearness *nearest) {
+    struct nearest_search search = {world, convex, convex_in_target, nearest, false, {VEC3_ZERO, VEC3_ZERO}};
     struct box_cast cast = {.limit = FX_ONE};
     if (geometry_is_compound(target)) {
-        cast.bounds = padded(world, world->geometry->bounds(convex, convex_in_target), within);
+        search.bounds = world->geometry->bounds(convex, convex_in_target);
+        cast.bounds = padded(world, search.bounds, within);
     }
     idm_visit_parts(world, target, &cast, consider_part, &search);
     return search.has_any && nearest->separation.distance <= within;
+}
+
+// Terrain may have millions of facets, so the search widens only until it finds one.
+static bool find_nearest_facet(const idem_world *world, const struct geometry *terrain,
+                               const struct geometry *convex, const struct pose *pose, idem_fx within,
+                               struct nearness *nearest) {
+    idem_fx radius = fx_min(8 * world->tuning.margin, within);
+    while (!find_nearest_part(world, terrain, convex, pose, radius, nearest)) {
+        if (radius == within) {
+            return false;
+        }
+        radius += fx_min(radius, within - radius);
+    }
+    return true;
+}
+
+// From a centre inside terrain, the way out is to the nearest facet, and then on by the geometry's thickness.
+static void find_way_out(const idem_world *world, const struct geometry *terrain, idem_vec3 centre,
+                         idem_fx thickness, struct nearness *nearest) {
+    struct pose pose = pose_identity(world->dimensions);
+    pose.position = centre;
+    if (!find_nearest_facet(world, terrain, &(struct geometry){.kind = IDEM_BALL}, &pose,
+                            world->geometry->reach(terrain, centre), nearest)) {
+        *nearest = (struct nearness){{0, {0, -FX_ONE, 0}, centre}, IDEM_NO_FEATURE};
+    }
+    if (nearest->separation.distance > 0 || nearest->feature == IDEM_NO_FEATURE) {
+        nearest->separation.normal = vec3_negate(nearest->separation.normal);
+    }
+    nearest->separation.distance = -fx_max(nearest->separation.distance, 0) - thickness;
+}
+
+bool idm_find_nearest(const idem_world *world, const struct geometry *target, const struct geometry *convex,
+                      const struct pose *convex_in_target, idem_fx within, struct nearness *nearest) {
+    if (!geometry_is_terrain(target)) {
+        return find_nearest_part(world, target, convex, convex_in_target, within, nearest);
+    }
+    struct mass_properties own = {.inner_radius = convex->radius};
+    if (convex->kind != IDEM_BALL) {
+        world->geometry->mass(convex, &own);
+    }
+    idem_vec3 centre = pose_apply(world->dimensions, convex_in_target, own.centroid);
+    if (!idm_terrain_of(target)->contains(target, centre)) {
+        return find_nearest_facet(world, target, convex, convex_in_target, within, nearest);
+    }
+    find_way_out(world, target, centre, own.inner_radius, nearest);
+    return true;
 }
 
 struct pose idm_passage_pose(const idem_world *world, const struct passage *passage, idem_fx fraction) {

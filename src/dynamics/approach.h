@@ -15,7 +15,7 @@ struct nearness {
 };
 
 // Finds the part of `target` that is nearest to convex geometry, if any is within a distance. That of a
-// convex target is filled in all the same.
+// convex target is filled in all the same, and so is that of terrain which the geometry's centre is inside.
 bool idm_find_nearest(const idem_world *world, const struct geometry *target, const struct geometry *convex,
                       const struct pose *convex_in_target, idem_fx within, struct nearness *nearest);
 

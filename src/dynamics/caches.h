@@ -77,7 +77,7 @@ struct form {
     uint32_t body;
     bool centred; // that pose is the identity
     bool sensor, one_way, conveyor;
-    idem_fx inner_radius; // these two are 0 for a compound
+    idem_fx inner_radius; // these two are 0 for a compound, but of loose terrain they give a ball inside it
     idem_vec3 centroid;
 };
 

@@ -41,7 +41,7 @@ static bool sweep_part(const struct cast *cast, const struct part *part, struct 
     if (idm_approach(world, &part->geometry, &cast->local, &approach) == APPROACH_MISSES) {
         return false;
     }
-    *hit = (struct ray_hit){approach.fraction, approach.separation.point, approach.separation.normal};
+    *hit = (struct ray_hit){approach.fraction, approach.separation.point, approach.separation.normal, 0};
     return true;
 }
 
@@ -64,6 +64,16 @@ static void cast_at_part(void *context, const struct part *part) {
     cast->feature = part->feature;
     cast->has_hit = true;
     cast->parts.limit = fx_min(cast->parts.limit, hit.fraction + LIMIT_GRACE);
+}
+
+// Terrain walks a ray through its own cells.
+static void cast_ray_at_terrain(struct cast *cast, const struct geometry *terrain) {
+    const idem_world *world = cast->search->world;
+    cast->has_hit =
+        world->geometry->ray(terrain, cast->local.start.position, cast->local.shift, &cast->best) &&
+        idm_is_solid_from(world, cast->shape,
+                          rotate(world->dimensions, &cast->pose.rotation, cast->best.normal));
+    cast->feature = cast->best.feature;
 }
 
 static void aim_at_shape(struct cast *cast) {
@@ -90,7 +100,12 @@ static bool cast_at_shape(void *context, uint32_t shape) {
     cast->pose = shape_pose(world, shape);
     cast->has_hit = false;
     aim_at_shape(cast);
-    idm_visit_parts(world, &form_at(world, shape)->geometry, &cast->parts, cast_at_part, cast);
+    const struct geometry *geometry = &form_at(world, shape)->geometry;
+    if (!cast->passage.form && geometry_is_terrain(geometry)) {
+        cast_ray_at_terrain(cast, geometry);
+    } else {
+        idm_visit_parts(world, geometry, &cast->parts, cast_at_part, cast);
+    }
     if (!cast->has_hit) {
         return true;
     }

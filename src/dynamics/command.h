@@ -35,6 +35,7 @@ struct command {
         uint32_t handle[2];
         uint64_t bits;
     } result;
+    void *output; // for what does not fit there; it may be null
 };
 
 // The gate. It refuses a null world and a failed one.

@@ -62,7 +62,7 @@ extern const struct command_type idm_create_shape_command, idm_destroy_shape_com
         id, \
             {name, sizeof(record_struct), (const struct field[]){__VA_ARGS__}, \
              sizeof((const struct field[]){__VA_ARGS__}) / sizeof(struct field)}, \
-            apply_function, (id) == COMMAND_CREATE_SHAPE, false \
+            apply_function, (int)(id) == COMMAND_CREATE_SHAPE, false \
     }
 #define HANDLE_FIELD(record, member) ANY_FIELD(record, member, FIELD_U32)
 

@@ -24,6 +24,7 @@ struct sweep {
 
     // The two shapes in hand.
     uint32_t shape, target;
+    struct form form; // of the shape, as it is swept
     struct pose target_pose;
     struct passage passage; // in the target's frame
 };
@@ -127,7 +128,7 @@ static bool sweep_against_shape(void *context, uint32_t target) {
         return true;
     }
     idem_vec3 target_shift = shift_of(world, form->body);
-    struct passage passage = {form_at(world, sweep->shape), sweep->path->start.pose,
+    struct passage passage = {&sweep->form, sweep->path->start.pose,
                               vec3_sub(sweep->mover->shift, target_shift), sweep->mover->turn,
                               sweep->path->rim_travel};
     passage.start.position = vec3_add(passage.start.position, target_shift);
@@ -143,15 +144,28 @@ static bool sweep_against_shape(void *context, uint32_t target) {
     return sweep->status == IDEM_OK;
 }
 
+// Loose terrain is swept as a ball inside it, which keeps it from passing through anything.
+static struct form swept_form(const idem_world *world, uint32_t shape) {
+    struct form form = *form_at(world, shape);
+    if (geometry_is_compound(&form.geometry)) {
+        form.geometry = (struct geometry){.kind = IDEM_BALL, .radius = form.inner_radius};
+        form.pose.position = pose_apply(world->dimensions, &form.pose, form.centroid);
+        form.centroid = VEC3_ZERO;
+        form.centred = false;
+    }
+    return form;
+}
+
 // `others_shift` is the most that a shape in the moving tree has moved since its box was set.
 static idem_status sweep_body(struct sweep *sweep, idem_fx others_shift) {
     idem_world *world = sweep->world;
     FOR_EACH_SHAPE (shape, world, sweep->mover->body) {
-        if (form_at(world, shape)->sensor) {
+        if (form_at(world, shape)->sensor || form_at(world, shape)->inner_radius == 0) {
             continue;
         }
         sweep->shape = shape;
-        struct passage passage = {form_at(world, shape), sweep->path->start.pose, sweep->mover->shift,
+        sweep->form = swept_form(world, shape);
+        struct passage passage = {&sweep->form, sweep->path->start.pose, sweep->mover->shift,
                                   sweep->mover->turn, sweep->path->rim_travel};
         struct bounds bounds = bounds_swept(idm_passage_cast(world, &passage, FX_ONE).bounds, passage.shift);
         struct grid_box box = grid_box_round(world, &bounds, others_shift);

@@ -1,6 +1,7 @@
 // Mixes two shapes' materials and their bodies' masses into the coupling of a contact.
 #include "dynamics/forms.h"
 #include "dynamics/pairs.h"
+#include "dynamics/surfaces.h"
 
 #define WHOLE_SHARE (1 << UNIT_BITS)
 
@@ -54,11 +55,23 @@ static void set_levers(const idem_world *world, const uint32_t bodies[2], idem_f
     }
 }
 
+static idem_material material_of(const idem_world *world, uint32_t contact, uint32_t side) {
+    const uint32_t *shapes = pair_at(world, contact_at(world, contact)->pair)->shapes;
+    uint64_t feature =
+        world->dimensions == 2 ? patch2_at(world, contact)->feature : patch3_at(world, contact)->feature;
+    idem_material material =
+        idm_material_at(world, shapes[side], idm_feature_of(world, shapes, side, feature));
+    material.restitution =
+        feature == IDEM_NO_FEATURE ? 0 : material.restitution; // what is buried does not bounce
+    return material;
+}
+
 void idm_update_coupling(idem_world *world, uint32_t contact) {
     struct coupling *coupling = edit_coupling(world, contact);
     const uint32_t *shapes = pair_at(world, contact_at(world, contact)->pair)->shapes;
-    const idem_material *a = &shape_at(world, shapes[0])->spec.material;
-    const idem_material *b = &shape_at(world, shapes[1])->spec.material;
+    const idem_material materials[2] = {material_of(world, contact, 0), material_of(world, contact, 1)};
+    const idem_material *a = &materials[0];
+    const idem_material *b = &materials[1];
     coupling->share = share_of_first(world, coupling->bodies);
     coupling->max_impulse = max_impulse(world, coupling);
     coupling->against_fixed =

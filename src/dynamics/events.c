@@ -3,15 +3,16 @@
 
 #include "dynamics/scratch.h"
 #include "dynamics/step.h"
+#include "dynamics/surfaces.h"
 
-idem_party idm_party_of(const idem_world *world, uint32_t shape, uint64_t feature) {
+idem_party idm_party_of(const idem_world *world, const uint32_t shapes[2], uint32_t side, uint64_t of_pair) {
+    uint32_t shape = shapes[side];
+    uint64_t feature = idm_feature_of(world, shapes, side, of_pair);
     const struct shape *record = shape_at(world, shape);
-    return (idem_party){body_handle(world, record->body),
-                        shape_handle(world, shape),
-                        body_at(world, record->body)->owner,
-                        record->spec.owner,
-                        record->spec.material.id,
-                        geometry_is_compound(&form_at(world, shape)->geometry) ? feature : 0};
+    return (idem_party){body_handle(world, record->body),          shape_handle(world, shape),
+                        body_at(world, record->body)->owner,       record->spec.owner,
+                        idm_material_at(world, shape, feature).id, feature,
+                        idm_cell_at(world, shape, feature)};
 }
 
 idem_status idm_report(idem_world *world, const idem_event *event) {

@@ -6,7 +6,8 @@
 
 // ---- events.c
 
-idem_party idm_party_of(const idem_world *world, uint32_t shape, uint64_t feature);
+// One side of a pair, at the feature of one of its contacts or at IDEM_NO_FEATURE.
+idem_party idm_party_of(const idem_world *world, const uint32_t shapes[2], uint32_t side, uint64_t of_pair);
 
 // Within a step.
 idem_status idm_report(idem_world *world, const idem_event *event);

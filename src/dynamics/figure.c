@@ -1,6 +1,7 @@
 // Works out the forms of shapes and the figures of bodies.
 #include "dynamics/forms.h"
 #include "dynamics/spin.h"
+#include "terrain/meeting.h"
 
 #define SAME_RATIO (FX_ONE >> 14) // inertias that are nearer than this count as equal
 #define LEAST_RATIO (FX_ONE >> 24)
@@ -29,6 +30,11 @@ void idm_update_form(idem_world *world, uint32_t shape) {
         world->geometry->mass(&form->geometry, &properties);
         form->inner_radius = fx_max(properties.inner_radius, 16);
         form->centroid = properties.centroid;
+    } else if (is_loose_terrain(&form->geometry)) {
+        struct mass_properties properties = {0};
+        world->geometry->mass(&form->geometry, &properties);
+        form->inner_radius = properties.inner_radius;
+        form->centroid = properties.inner_centre;
     }
 }
 
@@ -68,7 +74,8 @@ static struct reaches measure_shapes(const idem_world *world, uint32_t body, str
     FOR_EACH_SHAPE (shape, world, body) {
         const struct form *form = form_at(world, shape);
         reach_out(world, form, &principal, &reaches);
-        if (!form->sensor && (figure->inner_radius == 0 || form->inner_radius < figure->inner_radius)) {
+        if (!form->sensor && form->inner_radius > 0 &&
+            (figure->inner_radius == 0 || form->inner_radius < figure->inner_radius)) {
             figure->inner_radius = form->inner_radius;
         }
     }

@@ -57,8 +57,8 @@ static idem_contact describe_contact(const idem_world *world, uint32_t contact, 
     idm_read_contact(world, contact, &patch, &load);
     const uint32_t *shapes = pair_at(world, contact_at(world, contact)->pair)->shapes;
     idem_vec3 normal = direction_from_lanes(patch.normal);
-    idem_contact described = {.a = idm_party_of(world, shapes[side], patch.feature),
-                              .b = idm_party_of(world, shapes[1 - side], patch.feature),
+    idem_contact described = {.a = idm_party_of(world, shapes, side, patch.feature),
+                              .b = idm_party_of(world, shapes, 1 - side, patch.feature),
                               .normal = side == 0 ? normal : vec3_negate(normal),
                               .point_count = (uint32_t)patch.point_count};
     scaled scale = force_scale(world, coupling_at(world, contact)->bodies);

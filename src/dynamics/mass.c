@@ -46,6 +46,9 @@ static void add_shape(const idem_world *world, const struct shape_spec *spec, co
     struct geometry geometry = idm_geometry_of(spec, asset);
     struct mass_properties own = {0};
     world->geometry->mass(&geometry, &own);
+    if (own.volume.mantissa == 0) {
+        return;
+    }
     struct pose pose = pose_of_placement(world->dimensions, &spec->offset);
     idem_vec3 centroid = pose_apply(world->dimensions, &pose, own.centroid);
     scaled inertia[3][3];

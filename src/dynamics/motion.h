@@ -106,4 +106,9 @@ static inline bool is_unit_quat(idem_quat q) {
     return largest <= FX_ONE + 16 && fx_abs(quat_dot(q, q) - FX_ONE) <= 32;
 }
 
+// One that is of unit length already reads back as it was given. Zero is left for the command to refuse.
+static inline idem_quat as_rotation(idem_quat q) {
+    return is_unit_quat(q) || (q.x | q.y | q.z | q.w) == 0 ? q : idem_quat_normalize(q);
+}
+
 #endif

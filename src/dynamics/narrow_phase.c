@@ -2,6 +2,7 @@
 #include "dynamics/pairs.h"
 #include "dynamics/scratch.h"
 #include "dynamics/step.h"
+#include "dynamics/surfaces.h"
 
 #define SAME_MANIFOLD FX_RATIO(9, 10) // the cosine between normals at which a compound's contact goes on
 
@@ -70,6 +71,16 @@ static int find_successor(const idem_world *world, const struct pair_frame *fram
     return best;
 }
 
+// On terrain, a contact's material is that of the cell that it has come to.
+static void follow_feature(idem_world *world, uint32_t contact, uint64_t feature) {
+    uint64_t *known = world->dimensions == 2 ? &edit_patch2(world, contact)->feature
+                                             : &edit_patch3(world, contact)->feature;
+    if (*known != feature) {
+        *known = feature;
+        idm_update_coupling(world, contact);
+    }
+}
+
 static idem_status match_contacts(idem_world *world, const struct pair_frame *frame,
                                   const struct manifold_set *set) {
     uint32_t contacts[MAX_MANIFOLDS];
@@ -93,6 +104,9 @@ static idem_status match_contacts(idem_world *world, const struct pair_frame *fr
             TRY(idm_contact_create(world, frame->pair, &contacts[i]));
         } else if (flags & PAIR_STALE) {
             idm_update_coupling(world, contacts[i]);
+        }
+        if (frame->has_terrain) {
+            follow_feature(world, contacts[i], set->manifolds[i].feature);
         }
         idm_write_contact(world, contacts[i], frame, &set->manifolds[i], is_new);
         is_changed |= is_new && contact_is_touching(world, contacts[i]);
@@ -135,13 +149,16 @@ static idem_status collide_pair(idem_world *world, uint32_t pair, const struct s
     frame.bodies[0] = body_pose(world, forms[0]->body);
     frame.bodies[1] = body_pose(world, forms[1]->body);
     frame.first_shape = form_pose(dimensions, forms[0], &frame.bodies[0]);
+    frame.has_terrain = geometry_is_terrain(&forms[0]->geometry) || geometry_is_terrain(&forms[1]->geometry);
     struct manifold_set set; // too large to zero for every pair
     set.dimensions = dimensions;
     set.margin = tuning->margin;
     set.slop = tuning->slop;
     set.count = 0;
     set.clearance = 0;
-    if ((record->flags & PAIR_OVER) == 0) {
+    bool is_over = (record->flags & PAIR_OVER) != 0;
+    bool is_buried = frame.has_terrain && !is_over && idm_hold_if_buried(world, record->shapes, &set);
+    if (!is_over && !is_buried) {
         struct pose second_shape = form_pose(dimensions, forms[1], &frame.bodies[1]);
         struct pose relative = pose_relative(dimensions, &frame.first_shape, &second_shape);
         world->geometry->collide(&forms[0]->geometry, &forms[1]->geometry, &relative, &set);
@@ -157,6 +174,7 @@ static idem_status collide_pair(idem_world *world, uint32_t pair, const struct s
     // Shapes that are apart are left alone for exactly as long as they cannot come within the margin.
     idem_fx allowance = set.count == 0 ? set.clearance - tuning->margin
                                        : fx_min(2 * tuning->slop, thinnest(forms[0], forms[1]) / 16);
+    allowance = is_buried ? 2 * tuning->slop : allowance; // every fresh hold gives a little
     set_up_to_date(world, pair, stance, world->scratch->pressed.size == pressed_before ? allowance : 0);
     return IDEM_OK;
 }

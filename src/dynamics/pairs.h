@@ -125,6 +125,7 @@ void idm_read_contact(const idem_world *world, uint32_t contact, struct patch3 *
 struct pair_frame {
     uint32_t pair;
     struct pose bodies[2], first_shape;
+    bool has_terrain;
 };
 
 // Sets a contact from a manifold. Points that it had before keep their impulses, unless it `is_new`.

@@ -24,15 +24,16 @@ struct probe {
     const struct geometry *geometry;
     struct pose pose;
     idem_fx within;
-    bool needs_inside; // so it passes over compounds
+    bool needs_inside; // so it passes over compounds other than terrain
 };
 
 static bool probe_shape(void *context, uint32_t shape) {
     struct probe *probe = context;
     const idem_world *world = probe->search->world;
+    const struct geometry *geometry = &form_at(world, shape)->geometry;
     idem_hit hit;
     if (idm_search_sees(probe->search, shape) &&
-        !(probe->needs_inside && geometry_is_compound(&form_at(world, shape)->geometry)) &&
+        !(probe->needs_inside && geometry_is_compound(geometry) && !geometry_is_terrain(geometry)) &&
         idm_hit_nearest(world, shape, probe->geometry, &probe->pose, probe->within, &hit)) {
         idm_search_add(probe->search, &hit);
         if (!probe->search->wants_all) {

@@ -143,7 +143,7 @@ static const struct field load3_fields[] = {
     ANY_FIELD(idem_event, side.body, FIELD_U32), ANY_FIELD(idem_event, side.shape, FIELD_U32), \
         ANY_FIELD(idem_event, side.body_owner, FIELD_U64), \
         ANY_FIELD(idem_event, side.shape_owner, FIELD_U64), ANY_FIELD(idem_event, side.material, FIELD_U64), \
-        ANY_FIELD(idem_event, side.feature, FIELD_U64)
+        ANY_FIELD(idem_event, side.feature, FIELD_U64), ANY_FIELD(idem_event, side.cell, FIELD_U64)
 // NOLINTEND(bugprone-macro-parentheses)
 
 static const struct field event_fields[] = {

@@ -220,7 +220,7 @@ struct ignored {
 
 // Sizes depend on the kind and the body's type, so idm_check_shape has their ranges.
 #define SHAPE_SPEC_FIELDS(record, at) \
-    NAMED_FIELD("kind", record, at.kind, FIELD_U32, 0, IDEM_BALL, IDEM_HEIGHT_FIELD), \
+    NAMED_FIELD("kind", record, at.kind, FIELD_U32, 0, IDEM_BALL, IDEM_FIELD), \
         NAMED_FIELD("sensor", record, at.sensor, FIELD_U32, 0, 0, 1), \
         NAMED_FIELD("radius", record, at.radius, FIELD_FX, FIELD_ANY, 0, 0), \
         NAMED_FIELD("half_length", record, at.half_length, FIELD_FX, FIELD_ANY, 0, 0), \

@@ -1,6 +1,7 @@
 // What all queries share: their arguments, their filter and their list of hits.
 #include "dynamics/forms.h"
 #include "dynamics/query.h"
+#include "dynamics/surfaces.h"
 
 #define MAX_QUERY_POSITION FX_INT(1040000) // metres: a static shape reaches this far
 
@@ -56,8 +57,9 @@ idem_hit idm_hit_on(const idem_world *world, uint32_t shape, const struct pose *
                       .shape = shape_handle(world, shape),
                       .body_owner = body_at(world, record->body)->owner,
                       .shape_owner = record->spec.owner,
-                      .material = record->spec.material.id,
+                      .material = idm_material_at(world, shape, feature).id,
                       .feature = feature,
+                      .cell = idm_cell_at(world, shape, feature),
                       .point = pose_apply(world->dimensions, pose, point),
                       .normal = rotate(world->dimensions, &pose->rotation, normal)};
 }

@@ -1,5 +1,6 @@
 // Checks geometry and shapes against their ranges.
 #include "dynamics/forms.h"
+#include "terrain/meeting.h"
 
 struct geometry idm_geometry_of(const struct shape_spec *spec, const idem_asset *asset) {
     return (struct geometry){(int)spec->kind,    spec->radius, spec->half_length,
@@ -12,8 +13,9 @@ const idem_asset *idm_shape_asset(const idem_world *world, uint32_t shape) {
 }
 
 static const char *kind_name(int kind) {
-    static const char *const names[] = {"",      "ball",     "capsule", "box",         "hull",
-                                        "chain", "cylinder", "mesh",    "height field"};
+    static const char *const names[] = {"",           "ball",          "capsule", "box",          "hull",
+                                        "chain",      "cylinder",      "mesh",    "height field", "bitmask",
+                                        "voxel grid", "distance field"};
     return names[kind];
 }
 
@@ -66,7 +68,7 @@ static idem_status check_asset(const idem_world *world, const struct geometry *g
 idem_status idm_check_geometry(const idem_world *world, const struct geometry *geometry, idem_fx min_half,
                                idem_fx max_side, idem_error *error) {
     int kind = geometry->kind;
-    if (kind < IDEM_BALL || kind > IDEM_HEIGHT_FIELD) {
+    if (kind < IDEM_BALL || kind > IDEM_FIELD) {
         return FAIL(error, IDEM_INVALID, "kind is %d, which is no kind of geometry", kind);
     }
     if ((world->geometry->kinds >> kind & 1) == 0) {
@@ -95,6 +97,19 @@ idem_status idm_check_placement(const idem_world *world, const struct placement 
     return IDEM_OK;
 }
 
+static idem_status check_terrain(const struct geometry *terrain, const struct shape_spec *spec,
+                                 idem_body_type type, idem_error *error) {
+    if (spec->sensor) {
+        return FAIL(error, IDEM_INVALID, "a %s is not convex, so it cannot be a sensor",
+                    kind_name(terrain->kind));
+    }
+    if (type == IDEM_DYNAMIC && !is_loose_terrain(terrain)) {
+        return FAIL(error, IDEM_INVALID, "the %s was not made loose, so it cannot be on a dynamic body",
+                    kind_name(terrain->kind));
+    }
+    return IDEM_OK;
+}
+
 idem_status idm_check_shape(const idem_world *world, const struct shape_spec *spec, const idem_asset *asset,
                             idem_body_type type, idem_error *error) {
     const struct tuning *tuning = &world->tuning;
@@ -104,7 +119,9 @@ idem_status idm_check_shape(const idem_world *world, const struct shape_spec *sp
     TRY(idm_check_geometry(world, &geometry, metres(tuning, MIN_HALF_SIDE) - 1,
                            metres(tuning, is_fixed ? MAX_STATIC_SIDE : MAX_MOVING_SIDE), error));
     TRY(idm_check_placement(world, &spec->offset, error));
-    if (geometry_is_compound(&geometry) && (type == IDEM_DYNAMIC || spec->sensor)) {
+    if (geometry_is_terrain(&geometry)) {
+        TRY(check_terrain(&geometry, spec, type, error));
+    } else if (geometry_is_compound(&geometry) && (type == IDEM_DYNAMIC || spec->sensor)) {
         return FAIL(error, IDEM_INVALID, "a %s has no inside, so it cannot be %s", kind_name(geometry.kind),
                     spec->sensor ? "a sensor" : "on a dynamic body");
     }

@@ -90,6 +90,20 @@ idem_status idm_slot_reserve(idem_world *world, enum slot_kind kind) {
     return is_inside || reserve(world, family, index + 1) ? IDEM_OK : FAIL_MEMORY(&world->error);
 }
 
+idem_status idm_slots_reserve(idem_world *world, enum slot_kind kind, uint32_t count) {
+    const struct slot_family *family = &families[kind];
+    const struct table *used = table_of(world, family->sets[0]);
+    uint32_t total = count;
+    for (uint32_t word = 0; word < used->count; word++) {
+        total += count_bits(bitset_word(used, word));
+    }
+    if (total > slot_limit(world, kind)) {
+        return FAIL(&world->error, IDEM_LIMIT, "%s is %lu, and the world would have %lu", family->limit_name,
+                    (unsigned long)slot_limit(world, kind), (unsigned long)total);
+    }
+    return reserve(world, family, total) ? IDEM_OK : FAIL_MEMORY(&world->error);
+}
+
 uint32_t idm_slot_take(idem_world *world, enum slot_kind kind) {
     const struct slot_family *family = &families[kind];
     uint32_t index = lowest_free(world, kind);

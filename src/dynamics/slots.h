@@ -11,6 +11,9 @@ enum slot_kind { BODY_SLOTS, SHAPE_SLOTS, PAIR_SLOTS, CONTACT_SLOTS, SLOT_KIND_C
 // Makes sure that the next take succeeds, or tells the world's error why not.
 idem_status idm_slot_reserve(idem_world *world, enum slot_kind kind);
 
+// The same for this many takes.
+idem_status idm_slots_reserve(idem_world *world, enum slot_kind kind, uint32_t count);
+
 // The records are zero. The caller makes the first word of the main one something else.
 uint32_t idm_slot_take(idem_world *world, enum slot_kind kind);
 void idm_slot_free(idem_world *world, enum slot_kind kind, uint32_t index);

@@ -39,8 +39,8 @@ static idem_event event_between(const idem_world *world, idem_event_type type, u
                                 uint64_t feature) {
     const uint32_t *shapes = pair_at(world, pair)->shapes;
     return (idem_event){.type = type,
-                        .a = idm_party_of(world, shapes[0], feature),
-                        .b = idm_party_of(world, shapes[1], feature),
+                        .a = idm_party_of(world, shapes, 0, feature),
+                        .b = idm_party_of(world, shapes, 1, feature),
                         .zone = shape_at(world, shapes[0])->spec.zone};
 }
 
@@ -89,10 +89,10 @@ static bool set_touching(idem_world *world, uint32_t pair, bool touching, idem_e
         return false;
     }
     if (flags & PAIR_SENSOR) {
-        *event = event_between(world, touching ? IDEM_EVENT_ENTER : IDEM_EVENT_LEAVE, pair, 0);
+        *event = event_between(world, touching ? IDEM_EVENT_ENTER : IDEM_EVENT_LEAVE, pair, IDEM_NO_FEATURE);
     } else {
         *event = touching ? event_at_contact(world, IDEM_EVENT_TOUCH, touching_contact(world, pair))
-                          : event_between(world, IDEM_EVENT_PART, pair, 0);
+                          : event_between(world, IDEM_EVENT_PART, pair, IDEM_NO_FEATURE);
     }
     return true;
 }

@@ -1,12 +1,11 @@
 // Creates and destroys worlds, and reads their settings.
 #include "dynamics/world.h"
 
-#include "collision2d/collision2d.h"
-#include "collision3d/collision3d.h"
 #include "dynamics/kernels.h"
 #include "dynamics/motion.h"
 #include "dynamics/scratch.h"
 #include "idem/random.h"
+#include "terrain/terrain.h"
 
 void idem_world_def_init(idem_world_def *def, size_t size, uint32_t dimensions) {
     idem_world_def defaults = {.dimensions = dimensions,
@@ -67,7 +66,7 @@ void idm_world_adopt(idem_world *world) {
     const struct settings *settings = settings_at(world, 0);
     idm_tune(&world->tuning, settings);
     world->dimensions = (int)settings->dimensions;
-    world->geometry = world->dimensions == 2 ? &idm_geometry2 : &idm_geometry3;
+    world->geometry = world->dimensions == 2 ? &idm_world_geometry2 : &idm_world_geometry3;
     world->kernels = idm_kernels_for(world->lanes, world->dimensions);
     world->failed = false;
 }

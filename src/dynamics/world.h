@@ -51,6 +51,7 @@ struct idem_world {
     hash_function *hash_bytes; // the quickest for the lanes
     struct scratch *scratch;   // the step's; nothing in it lasts from one step to the next
     struct replay_state *replay;
+    struct buffer island_caches; // see terrain_layer.c
 };
 
 extern const struct layer idm_dynamics_layer;

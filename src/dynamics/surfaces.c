@@ -1,0 +1,97 @@
+// Looks up the cells and materials of features, and finds the shapes that are buried.
+#include "dynamics/surfaces.h"
+
+#include "dynamics/broad_phase.h"
+#include "dynamics/pairs.h"
+#include "idem/terrain.h"
+#include "terrain/meeting.h"
+
+// Null unless the shape is a grid.
+static const struct terrain_functions *grid_kind_of(const struct geometry *geometry) {
+    return geometry_is_terrain(geometry) && geometry->kind != IDEM_FIELD ? idm_terrain_of(geometry) : NULL;
+}
+
+idem_material idm_material_at(const idem_world *world, uint32_t shape, uint64_t feature) {
+    const struct geometry *geometry = &form_at(world, shape)->geometry;
+    const struct terrain_functions *kind = grid_kind_of(geometry);
+    idem_material material = shape_at(world, shape)->spec.material;
+    if (kind && feature != IDEM_NO_FEATURE) {
+        kind->material(geometry, feature, &material);
+    }
+    return material;
+}
+
+uint64_t idm_cell_at(const idem_world *world, uint32_t shape, uint64_t feature) {
+    const struct geometry *geometry = &form_at(world, shape)->geometry;
+    const struct terrain_functions *kind = grid_kind_of(geometry);
+    if (!kind) {
+        return 0;
+    }
+    return feature == IDEM_NO_FEATURE ? IDEM_NO_FEATURE : kind->cell(geometry, feature);
+}
+
+uint64_t idm_feature_of(const idem_world *world, const uint32_t shapes[2], uint32_t side, uint64_t feature) {
+    const struct geometry *own = &form_at(world, shapes[side])->geometry;
+    if (!geometry_is_compound(own) || (feature == IDEM_NO_FEATURE && !geometry_is_terrain(own))) {
+        return 0;
+    }
+    return idm_feature_on_side(&form_at(world, shapes[0])->geometry, &form_at(world, shapes[1])->geometry,
+                               feature, (int)side);
+}
+
+// The centre of one shape, in the frame of another or of itself.
+static idem_vec3 centre_seen_from(const idem_world *world, uint32_t shape, uint32_t viewer) {
+    struct pose own = shape_pose(world, shape);
+    struct pose frame = shape_pose(world, viewer);
+    return pose_unapply(world->dimensions, &frame,
+                        pose_apply(world->dimensions, &own, form_at(world, shape)->centroid));
+}
+
+bool idm_is_buried(const idem_world *world, uint32_t shape, uint32_t terrain) {
+    const struct form *form = form_at(world, shape);
+    const struct form *ground = form_at(world, terrain);
+    return geometry_is_terrain(&ground->geometry) && !is_dynamic(world, ground->body) &&
+           is_dynamic(world, form->body) && form->inner_radius > 0 && !form->sensor && !form->one_way &&
+           !ground->one_way &&
+           idm_terrain_of(&ground->geometry)
+               ->contains(&ground->geometry, centre_seen_from(world, shape, terrain));
+}
+
+bool idm_hold_if_buried(const idem_world *world, const uint32_t shapes[2], struct manifold_set *set) {
+    for (int side = 0; side < 2; side++) {
+        if (idm_is_buried(world, shapes[side], shapes[1 - side])) {
+            idm_hold_still(centre_seen_from(world, shapes[side], shapes[0]),
+                           form_at(world, shapes[side])->inner_radius, set);
+            return true;
+        }
+    }
+    return false;
+}
+
+struct burial_search {
+    const idem_world *world;
+    uint32_t shape;
+    bool is_found;
+};
+
+static bool look_for_burial(void *context, uint32_t other) {
+    struct burial_search *search = context;
+    search->is_found |= idm_is_buried(search->world, search->shape, other) &&
+                        idm_may_pair(search->world, search->shape, other);
+    return !search->is_found;
+}
+
+bool idem_body_is_embedded(const idem_world *world, idem_body body) {
+    if (!idem_body_exists(world, body) || world->failed || !body_at(world, body.index)->enabled ||
+        !is_dynamic(world, body.index)) {
+        return false;
+    }
+    struct burial_search search = {world, NO_INDEX, false};
+    FOR_EACH_SHAPE (shape, world, body.index) {
+        search.shape = shape;
+        for (int tree = CACHE_STATIC_TREE; tree <= CACHE_MOVING_TREE; tree++) {
+            idm_tree_query(table_of(world, tree), fat_box_at(world, shape), look_for_burial, &search);
+        }
+    }
+    return search.is_found;
+}

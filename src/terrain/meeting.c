@@ -1,0 +1,172 @@
+// Chooses which of two geometries finds their manifolds, and collides loose terrain as its convex pieces.
+#include "terrain/meeting.h"
+
+#include "core/scramble.h"
+
+static const struct geometry_functions *functions_of(const struct manifold_set *set) {
+    return set->dimensions == 2 ? &idm_world_geometry2 : &idm_world_geometry3;
+}
+
+// From b's frame, with normals out of b, to a's.
+static void reverse(struct manifold_set *set, const struct pose *b_in_a, bool has_two_features) {
+    for (int i = 0; i < set->count; i++) {
+        struct manifold *manifold = &set->manifolds[i];
+        for (int j = 0; j < manifold->point_count; j++) {
+            struct manifold_point *point = &manifold->points[j];
+            idem_vec3 twin = vec3_add(point->on_a, vec3_scale(manifold->normal, point->separation));
+            point->on_a = pose_apply(set->dimensions, b_in_a, twin);
+        }
+        manifold->normal = vec3_negate(rotate(set->dimensions, &b_in_a->rotation, manifold->normal));
+        if (has_two_features) {
+            uint64_t feature = manifold->feature;
+            manifold->feature = manifold->other_feature;
+            manifold->other_feature = feature;
+        }
+    }
+}
+
+struct piece_meeting {
+    const struct geometry *terrain, *other;
+    const struct pose *other_in_terrain;
+    struct manifold_set *set;
+};
+
+struct cover_search {
+    idem_vec3 point;
+    bool is_covered;
+};
+
+static void look_for_cover(void *context, const struct piece *piece) {
+    struct cover_search *search = context;
+    idem_vec3 offset = vec3_sub(search->point, piece->offset);
+    idem_vec3 beyond = vec3_sub(vec3_max(offset, vec3_negate(offset)), piece->geometry.half_extents);
+    search->is_covered |= beyond.x <= 0 && beyond.y <= 0 && beyond.z <= 0;
+}
+
+// Whether a shallow manifold lies on a face of a box that other boxes cover: a seam, which nothing may catch
+// on.
+static bool is_on_seam(const struct piece_meeting *meeting, const struct piece *box,
+                       const struct manifold *manifold) {
+    idem_vec3 half = box->geometry.half_extents;
+    bool is_flat = meeting->set->dimensions == 2;
+    idem_fx inset = fx_min(meeting->set->slop, fx_min(fx_min(half.x, half.y), is_flat ? half.x : half.z) / 4);
+    idem_vec3 inner = vec3_sub(half, (idem_vec3){inset, inset, is_flat ? 0 : inset});
+    for (int i = 0; i < manifold->point_count; i++) {
+        if (manifold->points[i].separation < -meeting->set->margin) {
+            return false;
+        }
+        idem_vec3 inside = vec3_min(vec3_max(manifold->points[i].on_a, vec3_negate(inner)), inner);
+        idem_vec3 outside = vec3_add(inside, vec3_scale(manifold->normal, 2 * inset));
+        struct cover_search search = {vec3_add(box->offset, outside), false};
+        idm_terrain_of(meeting->terrain)
+            ->visit_pieces(meeting->terrain, &(struct bounds){search.point, search.point}, look_for_cover,
+                           &search);
+        if (!search.is_covered) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void meet_piece(void *context, const struct piece *piece) {
+    const struct piece_meeting *meeting = context;
+    struct pose other = *meeting->other_in_terrain;
+    other.position = vec3_sub(other.position, piece->offset);
+    struct manifold_set found; // too large to zero for every piece
+    found.dimensions = meeting->set->dimensions;
+    found.margin = meeting->set->margin;
+    found.slop = meeting->set->slop;
+    found.count = 0;
+    found.clearance = 0;
+    functions_of(&found)->collide(&piece->geometry, meeting->other, &other, &found);
+    for (int i = 0; i < found.count; i++) {
+        struct manifold *manifold = &found.manifolds[i];
+        if (piece->geometry.kind == IDEM_BOX && is_on_seam(meeting, piece, manifold)) {
+            continue;
+        }
+        manifold->other_feature = manifold->feature;
+        manifold->feature = piece->feature;
+        for (int j = 0; j < manifold->point_count; j++) {
+            manifold->points[j].on_a = vec3_add(manifold->points[j].on_a, piece->offset);
+            manifold->points[j].id ^= (uint32_t)scramble(0, piece->feature);
+        }
+        idm_manifold_set_add(meeting->set, manifold);
+    }
+}
+
+// Of two geometries, the one with the higher rank finds the manifolds.
+enum rank { RANK_OTHER, RANK_FIXED_TERRAIN, RANK_LOOSE_FIELD, RANK_PIECES };
+
+static enum rank rank_of(const struct geometry *geometry) {
+    if (!is_loose_terrain(geometry)) {
+        return geometry_is_terrain(geometry) ? RANK_FIXED_TERRAIN : RANK_OTHER;
+    }
+    return idm_terrain_of(geometry)->visit_pieces ? RANK_PIECES : RANK_LOOSE_FIELD;
+}
+
+static void collide_in_order(const struct geometry *terrain, const struct geometry *other,
+                             const struct pose *pose, struct manifold_set *set) {
+    const struct terrain_functions *kind = idm_terrain_of(terrain);
+    enum rank rank = rank_of(terrain);
+    if (rank == RANK_PIECES) {
+        struct bounds near = functions_of(set)->bounds(other, pose);
+        idem_vec3 margin = {set->margin, set->margin, set->dimensions == 2 ? 0 : set->margin};
+        near = (struct bounds){vec3_sub(near.low, margin), vec3_add(near.high, margin)};
+        kind->visit_pieces(terrain, &near, meet_piece, &(struct piece_meeting){terrain, other, pose, set});
+    } else if (!geometry_is_compound(other)) {
+        kind->collide(terrain, other, pose, set);
+    } else if (rank == RANK_LOOSE_FIELD) {
+        kind->collide_compound(terrain, other, pose, set);
+    }
+}
+
+// Of two compounds, the feature of a loose one goes above the other's.
+static int upper_side(const struct geometry *a) {
+    return is_loose_terrain(a) ? 0 : 1;
+}
+
+void idm_collide_terrain(const struct geometry *a, const struct geometry *b, const struct pose *b_in_a,
+                         struct manifold_set *set) {
+    bool has_two_features = geometry_is_compound(a) && geometry_is_compound(b);
+    if (rank_of(a) >= rank_of(b)) {
+        collide_in_order(a, b, b_in_a, set);
+    } else {
+        struct pose identity = pose_identity(set->dimensions);
+        struct pose a_in_b = pose_relative(set->dimensions, b_in_a, &identity);
+        collide_in_order(b, a, &a_in_b, set);
+        reverse(set, b_in_a, has_two_features);
+    }
+    set->clearance = 0;
+    for (int i = 0; i < set->count && has_two_features; i++) {
+        struct manifold *manifold = &set->manifolds[i];
+        const uint64_t features[2] = {manifold->feature, manifold->other_feature};
+        manifold->feature = features[upper_side(a)] << TERRAIN_FEATURE_BITS | features[1 - upper_side(a)];
+    }
+}
+
+uint64_t idm_feature_on_side(const struct geometry *a, const struct geometry *b, uint64_t feature, int side) {
+    if (feature == IDEM_NO_FEATURE || !geometry_is_compound(a) || !geometry_is_compound(b)) {
+        return feature;
+    }
+    return side == upper_side(a) ? feature >> TERRAIN_FEATURE_BITS
+                                 : feature & ((UINT64_C(1) << TERRAIN_FEATURE_BITS) - 1);
+}
+
+static idem_vec3 along(int axis, idem_fx length) {
+    return (idem_vec3){axis == 0 ? length : 0, axis == 1 ? length : 0, axis == 2 ? length : 0};
+}
+
+void idm_hold_still(idem_vec3 centre, idem_fx radius, struct manifold_set *set) {
+    int dimensions = set->dimensions;
+    for (set->count = 0; set->count < 2 * dimensions; set->count++) {
+        int axis = set->count / 2;
+        struct manifold *manifold = &set->manifolds[set->count];
+        *manifold = (struct manifold){.normal = along(axis, set->count % 2 == 0 ? FX_ONE : -FX_ONE),
+                                      .feature = IDEM_NO_FEATURE,
+                                      .point_count = 2 * (dimensions - 1)};
+        for (int i = 0; i < manifold->point_count; i++) {
+            idem_vec3 lever = along((axis + 1 + i / 2) % dimensions, i % 2 == 0 ? radius : -radius);
+            manifold->points[i] = (struct manifold_point){vec3_add(centre, lever), 0, (uint32_t)i};
+        }
+    }
+}
