@@ -3,7 +3,7 @@
 #include "collision3d/collision3d.h"
 #include "dynamics/terrain_layer.h"
 #include "replay/layer.h"
-#include "terrain/field.h"
+#include "terrain/field_assets.h"
 
 static const struct layer *const layers[] = {&idm_dynamics_layer, &idm_terrain_layer, &idm_replay_layer,
                                              NULL};

@@ -2,7 +2,7 @@
 #include "core/endian.h"
 #include "dynamics/forms.h"
 #include "dynamics/terrain_layer.h"
-#include "terrain/field.h"
+#include "terrain/field_assets.h"
 
 #define MAX_BRUSH_POSITION FX_INT(1040000) // metres: a static shape reaches this far
 #define MAX_CELL (1 << 29)

@@ -8,13 +8,11 @@
 #include "idem/field.h"
 #include "terrain/brush.h"
 #include "terrain/chunks.h"
+#include "terrain/field_assets.h"
 
 #define SAMPLE_BITS 17
 #define SAMPLE_CELL (INT32_C(1) << SAMPLE_BITS)
 #define FIELD_MAX_COORDINATE FX_INT(1 << 25)
-
-// An engine lists these with idm_chunk_asset and idm_branch_asset.
-extern const struct asset_type idm_field2_asset, idm_field3_asset;
 
 // A convex piece of a loose 2D field. Its hull lives in the field's derived block, and is not counted.
 struct field_piece {
@@ -59,19 +57,6 @@ idem_status idm_field_settle(struct field *field, int dimensions, const int64_t 
 // Makes a root from the settings.
 idem_status idm_field_create(const struct field *settings, const idem_allocator *allocator,
                              idem_asset **field, idem_error *error);
-
-// ---- Edits ----
-
-struct field_change {
-    uint64_t samples;
-    struct bounds bounds; // around where the surface changed, in the field's frame; set if `samples` is not 0
-};
-
-// Fills or digs. If no sample changes, `*edited` is `field` with one more reference. A loose field is
-// refused.
-idem_status idm_field_edit(const idem_asset *field, const struct brush *brush, bool fill,
-                           const idem_allocator *allocator, idem_asset **edited, struct field_change *change,
-                           idem_error *error);
 
 // ---- Samples. A place is a point counted in cells from sample 0. ----
 
