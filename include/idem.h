@@ -13,6 +13,7 @@
 #include "idem/fx.h"
 #include "idem/geometry.h"
 #include "idem/grid.h"
+#include "idem/grid_surface.h"
 #include "idem/inspect.h"
 #include "idem/query.h"
 #include "idem/random.h"
