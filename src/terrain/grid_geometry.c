@@ -77,9 +77,7 @@ void idm_grid_outline(const struct geometry *terrain, line_visitor *visit, void 
 }
 
 void idm_grid_mass(const struct geometry *terrain, struct mass_properties *properties) {
-    const struct grid *grid = grid_of(terrain->asset);
-    *properties = grid->mass;
-    properties->inner_centre = grid->inner_centre;
+    *properties = grid_of(terrain->asset)->mass;
 }
 
 static struct piece piece_of(const struct grid *grid, const struct merged_box *box) {
