@@ -24,7 +24,7 @@ INCLUDES := -Iinclude -Isrc -Itools
 COMPILE = $(CC) -std=c17 $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 LIBRARY_LIBS := -lzstd $(LDLIBS)
-TOOL_LIBS := -ljansson $(LIBRARY_LIBS) -lm -pthread
+TOOL_LIBS := -ljansson -lpng $(LIBRARY_LIBS) -lm -pthread
 TEST_LIBS := -lcriterion -lmpfr -lgmp $(TOOL_LIBS)
 CHECKED_CFLAGS := -O1 -g -DIDEM_CHECKED -fsanitize=address,undefined -fno-sanitize-recover=all \
                   -fno-omit-frame-pointer

@@ -69,6 +69,11 @@ idem_status idm_chunks_adopt(struct chunk_tree *tree, struct chunk_block top, id
 
 struct block_summary idm_block_summary(int dimensions, int level, struct chunk_block block);
 
+// Where the blocks of a branch lie: `slot` is 0 to 63.
+struct placed_block idm_block_within(int dimensions, const struct placed_block *branch, int slot);
+uint64_t idm_slots_in_box(int dimensions, const struct placed_block *branch, const struct cell_box *box);
+struct placed_block idm_chunks_top(const struct chunk_tree *tree);
+
 // ---- Reading a chunk ----
 
 // A chunk's bytes: dimensions, width and two zeros; the one value of all cells that are not 0, or 0 if they
@@ -79,6 +84,24 @@ enum { CHUNK_SOLE_VALUE_AT = 4, CHUNK_BITS_AT = 8, CHUNK_VALUES_AT = CHUNK_BITS_
 static inline uint32_t chunk_index(int dimensions, int32_t x, int32_t y, int32_t z) {
     uint32_t i = (uint32_t)x, j = (uint32_t)y, k = (uint32_t)z;
     return dimensions == 2 ? (i & 63) | (j & 63) << 6 : (i & 15) | (j & 15) << 4 | (k & 15) << 8;
+}
+
+// The other way: the cell at a place in a chunk.
+static inline void chunk_cell(int dimensions, const struct cell_box *chunk, uint32_t index, int32_t cell[3]) {
+    int shift = block_shift(dimensions, 0);
+    for (int axis = 0; axis < 3; axis++) {
+        cell[axis] = chunk->low[axis] + (int32_t)(index >> shift * axis & ((1u << shift) - 1));
+    }
+}
+
+// The chunk that holds a cell of the grid.
+static inline struct cell_box chunk_box(int dimensions, const int32_t cell[3]) {
+    struct cell_box box = {{0, 0, 0}, {1, 1, 1}};
+    for (int axis = 0; axis < dimensions; axis++) {
+        box.low[axis] = cell[axis] - cell[axis] % chunk_side(dimensions);
+        box.high[axis] = box.low[axis] + chunk_side(dimensions);
+    }
+    return box;
 }
 
 // Which of the 64 cells from 64 × word are not 0: one row in 2D, four in 3D.
@@ -110,6 +133,10 @@ static inline uint32_t chunk_value(struct chunk_block chunk, uint32_t index) {
 }
 
 void idm_chunk_values(struct chunk_block chunk, uint32_t values[CHUNK_CELLS]);
+
+// The cells of a chunk that are in a box, and the bounds of some of its cells, both from its low corner.
+void idm_bits_of_box(int dimensions, const struct cell_box *box, uint64_t bits[CHUNK_WORDS]);
+struct cell_box idm_bits_bounds(int dimensions, const uint64_t bits[CHUNK_WORDS]);
 
 // ---- Reading a tree: any cell may be asked for, and those beyond the grid are 0 ----
 
@@ -150,6 +177,9 @@ void idm_chunks_rows(const struct chunk_tree *tree, const struct cell_box *box, 
 // The values of a box, x fastest and then y.
 void idm_chunks_values(const struct chunk_tree *tree, const struct cell_box *box, uint32_t *values);
 
+// The same of a tree whose width is 1.
+void idm_chunks_bytes(const struct chunk_tree *tree, const struct cell_box *box, uint8_t *bytes);
+
 // Visits the chunks and uniform blocks that overlap a box, except those all 0, in an order fixed by their
 // places. A visitor returns false to stop, and then so does this.
 typedef bool block_visitor(void *context, const struct placed_block *placed);
@@ -172,6 +202,9 @@ idem_status idm_chunk_from_values(const struct chunk_tree *tree, const uint32_t 
 idem_status idm_chunk_from_bits(const struct chunk_tree *tree, const uint64_t bits[CHUNK_WORDS],
                                 uint32_t value, const idem_allocator *allocator, struct chunk_block *chunk,
                                 idem_error *error);
+
+// Likewise a branch of a level.
+idem_status idm_branch_from_blocks(const struct chunk_tree *tree, int level, const struct chunk_block blocks[BRANCH_BLOCKS], const idem_allocator *allocator, struct chunk_block *branch, idem_error *error);
 
 enum block_fate { BLOCK_KEEP, BLOCK_UNIFORM, BLOCK_OPEN };
 

@@ -12,6 +12,7 @@
 
 #define SAMPLE_BITS 17
 #define SAMPLE_CELL (INT32_C(1) << SAMPLE_BITS)
+#define SAMPLE_ROUNDING 16 // by how much rounding may widen the gap between neighbouring samples
 #define FIELD_MAX_COORDINATE FX_INT(1 << 25)
 
 // A convex piece of a loose 2D field. Its hull lives in the field's derived block, and is not counted.
@@ -51,6 +52,9 @@ static inline const struct field *field_of(const idem_asset *asset) {
     return asset->derived;
 }
 
+idem_status idm_field_check_cell_size(idem_fx cell_size, idem_error *error);
+idem_status idm_field_check_point(int dimensions, idem_vec3 point, const char *name, idem_error *error);
+
 // Checks the settings, with `counts` samples along each axis, and fills in an empty tree and what follows.
 idem_status idm_field_settle(struct field *field, int dimensions, const int64_t counts[3], idem_error *error);
 
@@ -66,6 +70,15 @@ static inline int32_t field_decode(const struct field *field, uint32_t stored) {
 
 static inline int32_t field_sample(const struct field *field, int32_t x, int32_t y, int32_t z) {
     return field_decode(field, chunks_value(&field->tree, x, y, z));
+}
+
+static inline idem_fx sample_in_cells(int64_t sample) {
+    return sample * (FX_ONE / SAMPLE_CELL);
+}
+
+// The most by which neighbouring samples differ.
+static inline int64_t field_steepest_step(const struct field *field) {
+    return (int64_t)field->steepness * SAMPLE_CELL + SAMPLE_ROUNDING;
 }
 
 static inline idem_fx field_to_cells(const struct field *field, idem_fx length) {
@@ -115,6 +128,9 @@ idem_vec3 idm_field_locate(const struct field *field, idem_vec3 place, int32_t a
 // In cells.
 idem_fx idm_cell_value(const struct field_cell *cell, idem_vec3 within);
 idem_vec3 idm_cell_gradient(const struct field_cell *cell, idem_vec3 within);
+
+// As idem_field_sample.
+void idm_field_sample(const struct field *field, idem_vec3 point, idem_fx *value, idem_vec3 *gradient);
 
 // ---- The solid, closed by the lattice's sides, at points within 2^29 units ----
 

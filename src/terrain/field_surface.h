@@ -7,6 +7,15 @@
 
 typedef void field_cell_visitor(void *context, const struct field_cell *cell);
 
+// Cuts a box across its longest axis, which it returns.
+static inline int cell_box_halve(const struct cell_box *box, struct cell_box halves[2]) {
+    int axis = cell_box_side(box, 1) > cell_box_side(box, 0) ? 1 : 0;
+    axis = cell_box_side(box, 2) > cell_box_side(box, axis) ? 2 : axis;
+    halves[0] = halves[1] = *box;
+    halves[0].high[axis] = halves[1].low[axis] = box->low[axis] + cell_box_side(box, axis) / 2;
+    return axis;
+}
+
 // All cells, with the ring around the lattice.
 struct cell_box idm_field_all_cells(const struct field *field);
 
@@ -21,10 +30,7 @@ void idm_field_cast_cells(const struct field *field, const struct box_cast *cast
 // Where the surface crosses the edge from one corner to another, which differ in sign.
 idem_vec3 idm_field_crossing(const struct field *field, const struct field_cell *cell, int from, int to);
 
-// The segments or triangles in a cell, without those that have no length or area.
-void idm_field_cell_parts(const struct field *field, const struct field_cell *cell, part_visitor *visit,
-                          void *context);
-
+// The segments or triangles in those cells, without those that have no length or area.
 void idm_field_visit_parts(const struct field *field, struct cell_box box, part_visitor *visit,
                            void *context);
 void idm_field_cast_parts(const struct field *field, const struct box_cast *cast, part_visitor *visit,

@@ -28,10 +28,8 @@ struct grid {
     uint32_t material_count;             // 0 without a palette
     bool loose;
 
-    // Of a loose grid. Each cell's volume counts times its material's density. The centroid may lie outside,
-    // so `inner_radius` is that of the largest ball in any one box, which is about `inner_centre`.
+    // Of a loose grid. Each cell's volume counts times its material's density.
     struct mass_properties mass;
-    idem_vec3 inner_centre;
     uint32_t box_count;
     const struct merged_box *boxes;
 };
@@ -67,11 +65,15 @@ struct grid_edit {
     const struct brush *brush; // which cells; if null, those of `box`
     struct cell_box box;       // within ±2^30; it is clipped to the grid
     const uint8_t *mask;       // optional: a bit for each cell of `box`, as idem_grid_def's `bits`
+
+    // Optional, in place of `mask`: a byte for each cell of `box`. A carve or a fill takes the cells whose
+    // bytes are not 0, and for GRID_SET they are the materials.
+    const uint8_t *cells;
 };
 
 struct grid_change {
     uint64_t cells;
-    uint64_t by_material[IDEM_GRID_MAX_MATERIALS + 1]; // the one that a cell gets, or if it is emptied, had
+    uint64_t by_material[IDEM_GRID_MAX_MATERIALS + 1]; // both what cells had and what they got, if not 0
     struct cell_box bounds;                            // tight
 };
 

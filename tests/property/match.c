@@ -11,7 +11,7 @@
 
 enum { SETTING_UP = 1 << 30, GRID = 5, FIRST_SPAWNS = 14 };
 
-static const struct move *const move_lists[] = {body_moves, shape_moves, world_moves};
+static const struct move *const move_lists[] = {body_moves, shape_moves, terrain_moves, world_moves};
 
 static void choose_settings(struct match *match, struct dice *dice) {
     idem_world_def *def = &match->def;
@@ -86,12 +86,16 @@ struct match match_of(int dimensions, uint64_t seed) {
         match.hulls[i] = make_hull(&dice, 6 + 7 * i);
     }
     make_surfaces(&match, &dice);
+    make_terrains(&match, &dice);
     return match;
 }
 
 void match_free(struct match *match) {
     for (size_t i = 0; i < MATCH_HULLS + MATCH_SURFACES; i++) {
         idem_asset_release(i < MATCH_HULLS ? match->hulls[i] : match->surfaces[i - MATCH_HULLS]);
+    }
+    for (size_t i = 0; i < MATCH_TERRAINS; i++) {
+        idem_asset_release(match->terrains[i]);
     }
 }
 
@@ -116,6 +120,10 @@ idem_world *match_world(const struct match *match) {
         cr_assert_not(idem_shape_is_null(twin_create_shape(d, world, room, &wall)), "%s",
                       idem_world_error(world)->message);
     }
+    idem_shape3_def ground = idem_shape3_def_of(idem_asset_geometry(match->terrains[match->seed % 3 == 1]));
+    ground.offset = (idem_vec3){-half, -half - half / 2, 0};
+    ground.density = IDEM_FX(0.001);
+    cr_assert_not(idem_shape_is_null(twin_create_shape(d, world, room, &ground)));
     return world;
 }
 

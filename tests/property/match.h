@@ -14,7 +14,7 @@
 
 #define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-enum { MATCH_HULLS = 3, MATCH_SURFACES = 2, MATCH_MAX_BODIES = 24, MATCH_MAX_SHAPES = 48 };
+enum { MATCH_HULLS = 3, MATCH_SURFACES = 2, MATCH_TERRAINS = 4, MATCH_MAX_BODIES = 24, MATCH_MAX_SHAPES = 48 };
 
 struct match {
     uint64_t seed;
@@ -24,7 +24,7 @@ struct match {
     double unit;      // units a metre
     double size;      // of a usual shape, in metres
     idem_vec3 centre; // of the room
-    idem_asset *hulls[MATCH_HULLS], *surfaces[MATCH_SURFACES];
+    idem_asset *hulls[MATCH_HULLS], *surfaces[MATCH_SURFACES], *terrains[MATCH_TERRAINS];
 };
 
 struct match match_of(int dimensions, uint64_t seed); // odd seeds are wild
@@ -77,9 +77,10 @@ struct move {
 #define MOVE(weight, function) \
     { #function, weight, function }
 
-extern const struct move body_moves[], shape_moves[], world_moves[]; // each ends with {0}
+extern const struct move body_moves[], shape_moves[], terrain_moves[], world_moves[]; // each ends with {0}
 
 const struct move *dice_move(struct dice *dice);
+void make_terrains(struct match *match, struct dice *dice); // a grid and a field, then loose ones
 idem_body spawn_body(struct dice *dice, idem_world *world);
 idem_shape spawn_shape(struct dice *dice, idem_world *world, idem_body body);
 

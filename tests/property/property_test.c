@@ -245,7 +245,7 @@ static void require_coverage(int dimensions) {
     idem_world *world = match_world(&match);
     for (uint32_t id = 0; id < COMMAND_IDS; id++) {
         const struct command_type *type = idm_command_type(world, id);
-        if (type && !(dimensions == 2 && strcmp(type->record.name, "set_gyroscopic") == 0)) {
+        if (type && strcmp(type->record.name, dimensions == 2 ? "set_gyroscopic" : "brush_polygon") != 0) {
             cr_expect_gt(commands_accepted[id], 0, "no move got %s accepted", type->record.name);
         }
     }

@@ -148,7 +148,7 @@ Test(tool_text, mistakes_are_named_before_anything_is_written) {
          "layers[1]: expected a whole number from 1 to 64"},
         {WITH_SHAPE("'type':'ball','radius':1,'zone':'z'"), "zone: only a sensor"},
         {WITH_SHAPE("'type':'sphere'"), "the choices are ball, capsule"},
-        {WITH_SHAPE("'type':'sdf','cell_size':1"), "not supported"},
+        {WITH_SHAPE("'type':'sdf','cell_size':1"), "give one of"},
         {WITH_SHAPE("'type':'hull','points':[<0,0,0>,<1,1,1>,<2,2,2>,<3,3,3>]"), "shapes[0].points: "},
         {WITH_BODY("'position':<1e12,0,0>"), "bodies[1].position[0]: 1e12 is out of range"},
         {WITH_BODY("'position':<1e400,0,0>"), "1e400 is out of range"},
@@ -160,7 +160,7 @@ Test(tool_text, mistakes_are_named_before_anything_is_written) {
         {WITH_ACTIONS("{'tick':900,'do':'destroy','body':'crates'}"),
          "actions[0].body: unknown body \"crates\"; did you mean \"crate\"?"},
         {WITH_ACTIONS("{'tick':1,'do':'impluse'}"), "did you mean \"impulse\"?"},
-        {WITH_ACTIONS("{'tick':1,'do':'carve'}"), "not supported"},
+        {WITH_ACTIONS("{'tick':1,'do':'carve'}"), "is missing"},
         {WITH_ACTIONS("{'tick':1,'every':0,'do':'random'}"), "actions[0].every: "},
         {WITH_ACTIONS("{'tick':500,'do':'set_damping','body':'crate','linear_damping':-1}"), "(at tick 500)"},
         {WITH_ACTIONS("{'tick':9,'every':100,'do':'read_body','body':'crate'},{'tick':300,'do':'destroy','"

@@ -13,7 +13,8 @@ static idem_shape3_def present(stage *at, object *keys, idem_shape shape) {
 static void add_shape(stage *at, object *keys) {
     idem_body body = as_body(at, required(keys, "body"));
     node shape = required(keys, "shape");
-    if (object_finish(keys))
+    at->on_dynamic_body = ready(at, keys) && either_body_read(at->world, body).def.type == IDEM_DYNAMIC;
+    if (is_given(keys->at))
         make_shape(at, shape, body);
 }
 
@@ -78,8 +79,5 @@ const action_type shape_actions[] = {
     {"set_shape_owner", set_shape_owner},
     {"set_surface_velocity", set_surface_velocity},
     {"set_one_way", set_one_way},
-    {"carve", NULL},
-    {"fill", NULL},
-    {"detach_islands", NULL},
     {NULL, NULL},
 };

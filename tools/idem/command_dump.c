@@ -38,9 +38,9 @@ static bool value(void *context, const char *name, const idem_value *field) {
 
 // The index of each named body and shape, and the number of each zone.
 static void put_names(buffer *out, const idem_world *world, const name_book *names) {
-    static const char *const groups[NAME_KINDS] = {"bodies", "shapes", "zones"};
+    static const char *const groups[] = {"bodies", "shapes", "zones"};
     put_open(out, "names", '{');
-    for (size_t kind = 0; kind < NAME_KINDS; kind++) {
+    for (size_t kind = 0; kind < LENGTH_OF(groups); kind++) {
         put_open(out, groups[kind], '{');
         for (size_t i = 0; i < names->count; i++) {
             const name_entry *entry = &names->entries[i];
@@ -74,18 +74,12 @@ static void print_state(timeline *line, failure *problem) {
     buffer_free(&work.out);
 }
 
-static bool go_to(timeline *line, uint64_t tick, failure *problem) {
-    if (tick != NOT_GIVEN)
-        return timeline_seek(line, tick, problem);
-    return !line->player ||
-           (timeline_seek(line, line->last_tick, problem) && timeline_play_rest(line, problem));
-}
-
 int command_dump(const command_line *given) {
     failure problem = {0};
     timeline line;
     if (timeline_open(&line, given->files[0], IDEM_LANES_BEST, &problem) &&
-        go_to(&line, given->tick, &problem)) {
+        (given->tick == NOT_GIVEN ? timeline_seek_usual(&line, &problem)
+                                  : timeline_seek(&line, given->tick, &problem))) {
         print_state(&line, &problem);
         if (given->tick == NOT_GIVEN)
             timeline_require_finished(&line, &problem);

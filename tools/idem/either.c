@@ -1,6 +1,8 @@
 // Between the tool's one form of a definition and the library's two.
 #include "either.h"
 
+#include "failure.h"
+
 const char *const body_type_names[3] = {"static", "kinematic", "dynamic"};
 
 // The members that are alike in both dimensions.
@@ -68,6 +70,14 @@ either_shape either_shape_read(const idem_world *world, idem_shape handle) {
     shape.def.surface_velocity = idem_vec3_from_xy(flat.surface_velocity);
     shape.def.one_way = idem_vec3_from_xy(flat.one_way);
     return shape;
+}
+
+idem_shape *shapes_of(const idem_world *world, idem_body body, size_t *count) {
+    *count = 0;
+    idem_body_shapes(world, body, NULL, 0, count, NULL);
+    idem_shape *shapes = allocate_zeroed(*count, sizeof *shapes);
+    idem_body_shapes(world, body, shapes, *count, count, NULL);
+    return shapes;
 }
 
 idem_mass3 either_mass_read(const idem_world *world, idem_body body) {

@@ -40,12 +40,22 @@ static inline idem_pose3 pose3_of(either_pose pose) {
     return (idem_pose3){pose.position, pose.rotation};
 }
 
+// Of a grid, as hits and contacts give it.
+static inline idem_cell cell_of_index(const idem_asset *grid, uint64_t index) {
+    uint64_t columns = (uint64_t)idem_grid_extent(grid).x, rows = (uint64_t)idem_grid_extent(grid).y;
+    return (idem_cell){(int32_t)(index % columns), (int32_t)(index / columns % rows),
+                       (int32_t)(index / columns / rows)};
+}
+
 idem_body either_body_create(idem_world *world, const either_body *body);
 idem_shape either_shape_create(idem_world *world, idem_body body, const either_shape *shape);
 
 // The handle must exist.
 either_body either_body_read(const idem_world *world, idem_body handle);
 either_shape either_shape_read(const idem_world *world, idem_shape handle);
+
+// The caller frees the list.
+idem_shape *shapes_of(const idem_world *world, idem_body body, size_t *count);
 
 // In 2D the radius of gyration is gyration.z.
 idem_mass3 either_mass_read(const idem_world *world, idem_body body);

@@ -65,7 +65,7 @@ bool name_is_live(const name_entry *entry, const idem_world *world) {
     name_target target = entry->target;
     if (entry->kind == NAME_BODY)
         return idem_body_exists(world, (idem_body){target.index, target.generation});
-    return entry->kind == NAME_ZONE ||
+    return entry->kind != NAME_SHAPE ||
            idem_shape_exists(world, (idem_shape){target.index, target.generation});
 }
 
@@ -78,6 +78,27 @@ bool names_find(const name_book *book, const idem_world *world, name_kind kind, 
         return false;
     *target = entry->target;
     return true;
+}
+
+static uint32_t take_piece_number(name_book *book, const char *parent) {
+    buffer key = name_key(NAME_PIECES, parent);
+    if (!entry_under(book, key.bytes))
+        names_add(book, NAME_PIECES, parent, (name_target){0, 0});
+    name_entry *counter = &book->entries[entry_under(book, key.bytes) - book->entries];
+    buffer_free(&key);
+    return counter->target.index++;
+}
+
+const char *names_add_piece(name_book *book, const idem_world *world, const char *parent, idem_body piece) {
+    buffer name = {0};
+    name_target taken;
+    do {
+        buffer_clear(&name);
+        buffer_format(&name, "%s.%" PRIu32, parent, take_piece_number(book, parent));
+    } while (names_find(book, world, NAME_BODY, name.bytes, &taken));
+    names_add(book, NAME_BODY, name.bytes, (name_target){piece.index, piece.generation});
+    buffer_free(&name);
+    return book->entries[book->count - 1].name;
 }
 
 static const char *name_of(const name_book *book, name_kind kind, name_target target) {

@@ -9,9 +9,10 @@
 
 #define NAMES_BLOCK "idem-names"
 
-typedef enum name_kind { NAME_BODY, NAME_SHAPE, NAME_ZONE, NAME_KINDS } name_kind;
+// An entry of NAME_PIECES counts the pieces that have been named after a body.
+typedef enum name_kind { NAME_BODY, NAME_SHAPE, NAME_ZONE, NAME_PIECES, NAME_KINDS } name_kind;
 
-// A handle; for a zone, its number and 0.
+// A handle; for a zone its number, and for pieces their count, with 0.
 typedef struct name_target {
     uint32_t index, generation;
 } name_target;
@@ -42,6 +43,9 @@ bool names_load(name_book *book, const idem_world *world, const char *path, fail
 bool names_store(name_book *book, idem_world *world, const char *path, failure *problem);
 
 void names_add(name_book *book, name_kind kind, const char *name, name_target target);
+
+// Names a body PARENT.N, with the next number that is free. A number is never given twice.
+const char *names_add_piece(name_book *book, const idem_world *world, const char *parent, idem_body piece);
 
 bool name_is_live(const name_entry *entry, const idem_world *world);
 

@@ -23,8 +23,8 @@ static object top_of(const stage *at) {
 // ---- Actions
 
 static const action_type *as_action_type(node place) {
-    static const action_type *const tables[] = {body_actions, shape_actions, query_actions, world_actions,
-                                                block_actions};
+    static const action_type *const tables[] = {body_actions,  shape_actions, query_actions,
+                                                world_actions, block_actions, terrain_actions};
     const action_type *types[MOST_ACTION_TYPES];
     const char *names[MOST_ACTION_TYPES];
     size_t count = 0;
@@ -35,8 +35,6 @@ static const action_type *as_action_type(node place) {
         }
     }
     size_t chosen = as_choice(place, "action", names, count);
-    if (chosen < count && !types[chosen]->perform)
-        refuse(place, "the action \"%s\" is not supported by this version", names[chosen]);
     return is_given(place) && chosen < count ? types[chosen] : NULL;
 }
 
@@ -124,6 +122,8 @@ bool scene_rehearse(scene *loaded, const idem_world *world, uint64_t ticks, fail
         buffer_clear(&unwanted);
         tick = next_busy_tick(loaded, tick + 1);
     }
+    if (at.depends_on_motion) // other cells may have gone and other pieces come, so only the run can tell
+        *problem = (failure){0};
     idem_world_destroy(at.world);
     buffer_free(&unwanted);
     return !has_failed(problem);

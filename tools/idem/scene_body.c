@@ -174,6 +174,7 @@ static idem_body build_body(stage *at, node body) {
     }
     bool asleep = !idem_body_is_null(made) && def.def.type == IDEM_DYNAMIC &&
                   !either_body_read(at->world, made).def.awake;
+    at->on_dynamic_body = def.def.type == IDEM_DYNAMIC;
     for (size_t i = 0; i < list_length(shapes); i++)
         make_shape(at, list_item(&shapes, i), made);
     give_mass(at, mass, made);

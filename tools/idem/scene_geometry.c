@@ -1,5 +1,5 @@
 // The types of shape in a scene, and the assets that they are made of.
-#include "stage.h"
+#include "scene_terrain.h"
 
 #include "mesh_file.h"
 
@@ -61,19 +61,51 @@ static buffer key_of(const recipe *made_of) {
     return key;
 }
 
+static idem_asset *find_asset(const scene *owner, const buffer *key) {
+    json_t *index = json_object_get(owner->recipes, key->bytes);
+    return index ? owner->assets[json_integer_value(index)] : NULL;
+}
+
+static void keep_asset(scene *owner, const buffer *key, idem_asset *asset) {
+    if (json_object_set_new(owner->recipes, key->bytes, json_integer((json_int_t)owner->asset_count)) != 0)
+        must_have(NULL);
+    owner->assets = reallocate(owner->assets, owner->asset_count + 1, sizeof(idem_asset *));
+    owner->assets[owner->asset_count++] = asset;
+}
+
 static const idem_asset *find_or_build(stage *at, object *keys, const recipe *made_of, builder *build) {
-    scene *owner = at->scene;
     buffer key = key_of(made_of);
-    json_t *index = json_object_get(owner->recipes, key.bytes);
-    idem_asset *asset = index ? owner->assets[json_integer_value(index)] : NULL;
-    if (!index && answered(at, keys, build(at, made_of, &asset))) {
-        if (json_object_set_new(owner->recipes, key.bytes, json_integer((json_int_t)owner->asset_count)) != 0)
-            must_have(NULL);
-        owner->assets = reallocate(owner->assets, owner->asset_count + 1, sizeof(idem_asset *));
-        owner->assets[owner->asset_count++] = asset;
-    }
+    idem_asset *asset = find_asset(at->scene, &key);
+    if (!asset && answered(at, keys, build(at, made_of, &asset)))
+        keep_asset(at->scene, &key, asset);
     buffer_free(&key);
     return asset;
+}
+
+// The keys that have been asked for, and their values, as a string.
+static buffer key_of_text(const object *keys, bool loose) {
+    buffer key = {0};
+    buffer_add(&key, loose ? "loose" : "fixed");
+    for (size_t i = 0; i < keys->known_count; i++) {
+        json_t *value = json_object_get(keys->at.json, keys->known[i]);
+        if (!value || strcmp(keys->known[i], "name") == 0)
+            continue;
+        char *text = must_have(json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT | JSON_SORT_KEYS));
+        buffer_format(&key, " %s:%s", keys->known[i], text);
+        free(text);
+    }
+    return key;
+}
+
+idem_geometry terrain_from(stage *at, object *keys, bool loose, terrain_builder *build, void *plan) {
+    if (!is_given(keys->at))
+        return (idem_geometry){0};
+    buffer key = key_of_text(keys, loose);
+    idem_asset *asset = find_asset(at->scene, &key);
+    if (!asset && answered(at, keys, build(at, keys, plan, &asset)))
+        keep_asset(at->scene, &key, asset);
+    buffer_free(&key);
+    return asset ? idem_asset_geometry(asset) : (idem_geometry){0};
 }
 
 // Frees the recipe.
@@ -85,7 +117,7 @@ static idem_geometry geometry_from(stage *at, object *keys, recipe *made_of, bui
     return asset ? idem_asset_geometry(asset) : (idem_geometry){0};
 }
 
-static void read_points(node list, buffer *points) {
+void read_points(node list, buffer *points) {
     for (size_t i = 0; i < list_length(list); i++) {
         idem_vec3 point = as_vector(list_item(&list, i), (idem_vec3){0});
         idem_vec2 flat = xy(point);
@@ -99,7 +131,7 @@ static void read_points(node list, buffer *points) {
 }
 
 // A file is relative to the scene unless absolute. Scenes written on Windows may have backslashes.
-static void read_path(stage *at, node place, buffer *path) {
+void read_path(stage *at, node place, buffer *path) {
     const char *name = as_name(place);
     if (!name)
         return;
@@ -108,6 +140,10 @@ static void read_path(stage *at, node place, buffer *path) {
         buffer_append(path, at->scene->path, (size_t)(last_slash - at->scene->path) + 1);
     for (; *name; name++)
         buffer_append(path, *name == '\\' ? "/" : name, 1);
+}
+
+void note_file(stage *at, const char *path) {
+    json_array_append_new(at->scene->files, must_have(json_string_nocheck(path)));
 }
 
 static idem_status build_hull(stage *at, const recipe *made_of, idem_asset **asset) {
@@ -122,7 +158,7 @@ static idem_status build_from_file(stage *at, const recipe *made_of, idem_asset 
     struct mesh_file mesh;
     if (!mesh_file_read(made_of->file.bytes, &mesh, &at->error))
         return IDEM_INVALID;
-    json_array_append_new(at->scene->files, must_have(json_string_nocheck(made_of->file.bytes)));
+    note_file(at, made_of->file.bytes);
     idem_status status = strcmp(made_of->type, "hull") == 0
                              ? idem_hull3_create(mesh.vertices, mesh.vertex_count, NULL, asset, &at->error)
                              : idem_mesh_create(mesh.vertices, mesh.vertex_count, mesh.indices,
@@ -222,15 +258,15 @@ static idem_geometry read_height_field(stage *at, object *keys) {
 
 static const struct shape_type {
     const char *name;
-    uint32_t dimensions;                            // 0 for both
-    idem_geometry (*read)(stage *at, object *keys); // null if this version does not support it
+    uint32_t dimensions; // 0 for both
+    idem_geometry (*read)(stage *at, object *keys);
 } shape_types[] = {
-    {"ball", 0, read_ball}, {"capsule", 0, read_capsule},
-    {"box", 0, read_box},   {"cylinder", 3, read_cylinder},
-    {"hull", 0, read_hull}, {"chain", 2, read_chain},
-    {"mesh", 3, read_mesh}, {"height_field", 3, read_height_field},
-    {"bitmask", 2, NULL},   {"voxels", 3, NULL},
-    {"sdf", 0, NULL},
+    {"ball", 0, read_ball},    {"capsule", 0, read_capsule},
+    {"box", 0, read_box},      {"cylinder", 3, read_cylinder},
+    {"hull", 0, read_hull},    {"chain", 2, read_chain},
+    {"mesh", 3, read_mesh},    {"height_field", 3, read_height_field},
+    {"bitmask", 2, read_grid}, {"voxels", 3, read_grid},
+    {"sdf", 0, read_field},
 };
 
 idem_geometry read_geometry(stage *at, object *keys) {
@@ -244,8 +280,6 @@ idem_geometry read_geometry(stage *at, object *keys) {
     const struct shape_type *type = &shape_types[chosen];
     if (type->dimensions && type->dimensions != at->reader.dimensions)
         refuse(place, "a %s is only for %uD scenes", type->name, type->dimensions);
-    else if (!type->read)
-        refuse(place, "\"%s\" shapes are not supported by this version", type->name);
     else
         return type->read(at, keys);
     return (idem_geometry){0};

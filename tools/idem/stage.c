@@ -4,6 +4,7 @@
 #include "json_exact.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const char *const kind_words[NAME_KINDS] = {"body", "shape", "zone"};
 
@@ -34,8 +35,22 @@ const char *as_declared_name(stage *at, node place, const char *what, json_t *de
     return NULL;
 }
 
+// Whether it is BODY.N, for a body whose islands an action detaches.
+static bool names_a_piece(const stage *at, const char *name) {
+    const char *dot = name ? strrchr(name, '.') : NULL;
+    if (!dot || !dot[1] || dot[1 + strspn(dot + 1, "0123456789")])
+        return false;
+    buffer parent = {0};
+    buffer_append(&parent, name, (size_t)(dot - name));
+    bool has_pieces = json_object_get(at->scene->declared[NAME_PIECES], buffer_string(&parent)) != NULL;
+    buffer_free(&parent);
+    return has_pieces;
+}
+
 static name_target look_up(stage *at, node place, name_kind kind) {
-    const char *name = as_declared_name(at, place, kind_words[kind], at->scene->declared[kind]);
+    bool is_piece = kind == NAME_BODY && names_a_piece(at, as_name(place));
+    const char *name =
+        is_piece ? as_name(place) : as_declared_name(at, place, kind_words[kind], at->scene->declared[kind]);
     name_target target = {0};
     if (name && at->world && !names_find(&at->scene->names, at->world, kind, name, &target))
         refuse(place, "the %s \"%s\" does not exist", kind_words[kind], name);
@@ -56,7 +71,7 @@ uint64_t as_zone(stage *at, node name) {
     return look_up(at, name, NAME_ZONE).index;
 }
 
-static const char *declare(stage *at, node place, name_kind kind) {
+const char *declare_name(stage *at, node place, name_kind kind) {
     const char *name = as_name(place);
     if (name && !at->all_declared && json_object_set_new(at->scene->declared[kind], name, json_true()) != 0)
         must_have(NULL);
@@ -64,7 +79,7 @@ static const char *declare(stage *at, node place, name_kind kind) {
 }
 
 const char *as_new_name(stage *at, node name, name_kind kind) {
-    const char *text = declare(at, name, kind);
+    const char *text = declare_name(at, name, kind);
     name_target target;
     if (text && at->world && names_find(&at->scene->names, at->world, kind, text, &target))
         refuse(name, "there is a %s named \"%s\" already", kind_words[kind], text);
@@ -72,7 +87,7 @@ const char *as_new_name(stage *at, node name, name_kind kind) {
 }
 
 uint64_t as_new_zone(stage *at, node name) {
-    const char *text = declare(at, name, NAME_ZONE);
+    const char *text = declare_name(at, name, NAME_ZONE);
     name_target target = {0};
     if (text && at->world && !names_find(&at->scene->names, at->world, NAME_ZONE, text, &target)) {
         target = (name_target){at->scene->names.zone_count + 1, 0};

@@ -35,8 +35,10 @@ typedef struct stage {
     scene *scene;
     reader reader;
     idem_world *world;
-    bool all_declared; // the scene's `declared` sets are whole
-    bool rehearsing;   // the world is never stepped
+    bool all_declared;      // the scene's `declared` sets are whole
+    bool rehearsing;        // the world is never stepped
+    bool depends_on_motion; // an action has used terrain that may move, so a rehearsal may go another way
+    bool on_dynamic_body;   // of the shapes that are being read
     buffer *results;
     idem_error error; // for the library's calls that take one
 } stage;
@@ -57,6 +59,9 @@ idem_body as_body(stage *at, node name);
 idem_shape as_shape(stage *at, node name);
 uint64_t as_zone(stage *at, node name);
 
+// Notes that the scene gives this name.
+const char *declare_name(stage *at, node place, name_kind kind);
+
 // Checks that a new thing may have the name. Null if none is given.
 const char *as_new_name(stage *at, node name, name_kind kind);
 
@@ -66,8 +71,11 @@ uint64_t as_new_zone(stage *at, node name);
 // ---- Bodies and shapes (scene_geometry.c, scene_body.c)
 
 idem_geometry read_geometry(stage *at,
-                            object *keys);          // "type" and that type's keys; the scene keeps the asset
-either_pose read_pose(object *keys, node position); // with "angle" or "rotation"
+                            object *keys);           // "type" and that type's keys; the scene keeps the asset
+either_pose read_pose(object *keys, node position);  // with "angle" or "rotation"
+void read_points(node list, buffer *points);         // appends idem_vec2 or idem_vec3
+void read_path(stage *at, node place, buffer *path); // from the scene's folder
+void note_file(stage *at, const char *path);         // that the scene has read
 idem_material read_material(object *keys, idem_material material);
 idem_filter read_filter(object *keys, idem_filter filter);
 idem_vec3 as_one_way(node at);
@@ -82,10 +90,11 @@ void give_mass(stage *at, node mass, idem_body body);
 
 typedef struct action_type {
     const char *name;
-    void (*perform)(stage *at, object *keys); // null if this version does not support it
+    void (*perform)(stage *at, object *keys);
 } action_type;
 
-extern const action_type body_actions[], shape_actions[], query_actions[], world_actions[], block_actions[];
+extern const action_type body_actions[], shape_actions[], query_actions[], world_actions[], block_actions[],
+    terrain_actions[];
 
 // Opens the action's result. The action adds its members and closes it.
 buffer *begin_result(stage *at, object *keys);

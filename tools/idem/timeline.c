@@ -107,6 +107,11 @@ bool timeline_play_rest(timeline *line, failure *problem) {
     return !line->player || idem_player_playback(line->player).at_end || timeline_step(line, problem);
 }
 
+bool timeline_seek_usual(timeline *line, failure *problem) {
+    return !line->player ||
+           (timeline_seek(line, line->last_tick, problem) && timeline_play_rest(line, problem));
+}
+
 bool timeline_require_finished(const timeline *line, failure *problem) {
     return !line->player || idem_player_info(line->player).finished ||
            fail(problem, EXIT_BAD_INPUT, "%s: the recording is unfinished: it stops at tick %" PRIu64,

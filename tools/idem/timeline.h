@@ -33,6 +33,9 @@ bool timeline_seek(timeline *line, uint64_t tick, failure *problem);
 // At the last tick of a recording, applies the commands that came after its last step.
 bool timeline_play_rest(timeline *line, failure *problem);
 
+// Goes to the state that is meant when no tick is given: a recording's end, and otherwise the start.
+bool timeline_seek_usual(timeline *line, failure *problem);
+
 // Refuses a recording that has no end mark.
 bool timeline_require_finished(const timeline *line, failure *problem);
 

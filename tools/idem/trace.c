@@ -1,6 +1,8 @@
 // Traces, and the results of actions.
 #include "trace.h"
 
+#include <stdlib.h>
+
 static void put_point(buffer *out, const char *key, const idem_world *world, idem_vec3 value) {
     put_vector(out, key, value, idem_world_dimensions(world));
 }
@@ -54,6 +56,43 @@ static void put_motion(buffer *out, const idem_world *world, const either_body *
     put_bool(out, "enabled", body->def.enabled);
 }
 
+static bool is_grid(const idem_asset *terrain) {
+    return idem_grid_cell_size(terrain) != 0;
+}
+
+static void put_terrain_state(buffer *out, const idem_world *world, idem_body body) {
+    size_t count = 0;
+    idem_shape *shapes = shapes_of(world, body, &count);
+    bool has_grid = false;
+    uint64_t solid_cells = 0;
+    for (size_t i = 0; i < count; i++) {
+        const idem_asset *terrain = idem_shape_terrain(world, shapes[i]);
+        has_grid |= is_grid(terrain);
+        solid_cells += idem_grid_solid_cells(terrain);
+    }
+    free(shapes);
+    if (has_grid)
+        put_whole(out, "solid_cells", solid_cells);
+    if (idem_body_is_embedded(world, body))
+        put_bool(out, "embedded", true);
+}
+
+static void put_cell(buffer *out, const idem_world *world, idem_shape shape, uint64_t index) {
+    const idem_asset *terrain = idem_shape_terrain(world, shape);
+    if (!is_grid(terrain) || index == IDEM_NO_FEATURE)
+        return;
+    idem_cell cell = cell_of_index(terrain, index);
+    put_point(out, "cell", world,
+              (idem_vec3){idem_fx_from_int(cell.x), idem_fx_from_int(cell.y), idem_fx_from_int(cell.z)});
+}
+
+static void put_feature(buffer *out, uint64_t feature) {
+    if (feature == IDEM_NO_FEATURE)
+        put_string(out, "feature", NULL);
+    else
+        put_whole(out, "feature", feature);
+}
+
 static void put_locks(buffer *out, const idem_world *world, uint32_t locks) {
     static const char *const flat[6] = {"x", "y", NULL, NULL, NULL, "rotation"};
     static const char *const solid[6] = {"x", "y", "z", "rotation_x", "rotation_y", "rotation_z"};
@@ -71,6 +110,7 @@ void put_body(buffer *out, const idem_world *world, const name_book *names, idem
     put_body_name(out, "body", names, body);
     put_string(out, "type", body_type_names[now.def.type]);
     put_motion(out, world, &now, mass.mass);
+    put_terrain_state(out, world, body);
     put_point(out, "centre", world, mass.centre);
     put_spin(out, "gyration", world, mass.gyration);
     if (!is_flat(world)) {
@@ -88,10 +128,12 @@ void put_body(buffer *out, const idem_world *world, const name_book *names, idem
 
 static void put_geometry(buffer *out, const idem_world *world, const idem_geometry *geometry) {
     static const char *const kinds[] = {
-        [IDEM_BALL] = "ball",   [IDEM_CAPSULE] = "capsule",
-        [IDEM_BOX] = "box",     [IDEM_HULL] = "hull",
-        [IDEM_CHAIN] = "chain", [IDEM_CYLINDER] = "cylinder",
-        [IDEM_MESH] = "mesh",   [IDEM_HEIGHT_FIELD] = "height_field",
+        [IDEM_BALL] = "ball",       [IDEM_CAPSULE] = "capsule",
+        [IDEM_BOX] = "box",         [IDEM_HULL] = "hull",
+        [IDEM_CHAIN] = "chain",     [IDEM_CYLINDER] = "cylinder",
+        [IDEM_MESH] = "mesh",       [IDEM_HEIGHT_FIELD] = "height_field",
+        [IDEM_BITMASK] = "bitmask", [IDEM_VOXELS] = "voxels",
+        [IDEM_FIELD] = "sdf",
     };
     put_string(out, "type", (size_t)geometry->kind < LENGTH_OF(kinds) ? kinds[geometry->kind] : NULL);
     if (geometry->asset)
@@ -140,7 +182,8 @@ void put_hit(buffer *out, const idem_world *world, const name_book *names, const
     put_point(out, "normal", world, hit->normal);
     put_number(out, "fraction", hit->fraction);
     put_number(out, "distance", hit->distance);
-    put_whole(out, "feature", hit->feature);
+    put_feature(out, hit->feature);
+    put_cell(out, world, hit->shape, hit->cell);
     put_whole(out, "material", hit->material);
     put_whole(out, "body_owner", hit->body_owner);
     put_whole(out, "shape_owner", hit->shape_owner);
@@ -157,7 +200,8 @@ void put_contact(buffer *out, const idem_world *world, const name_book *names, c
     put_body_name(out, "b", names, contact->b.body);
     put_shape_names(out, names, &contact->a, &contact->b);
     put_whole(out, "material", contact->b.material);
-    put_whole(out, "feature", contact->b.feature);
+    put_feature(out, contact->b.feature);
+    put_cell(out, world, contact->b.shape, contact->b.cell);
     put_point(out, "normal", world, contact->normal);
     put_open(out, "points", '[');
     for (uint32_t i = 0; i < contact->point_count; i++) {
@@ -221,6 +265,7 @@ static void put_named_bodies(buffer *out, const idem_world *world, const name_bo
         either_body now = either_body_read(world, body);
         put_open(out, entry->name, '{');
         put_motion(out, world, &now, either_mass_read(world, body).mass);
+        put_terrain_state(out, world, body);
         put_close(out, '}');
     }
     put_close(out, '}');

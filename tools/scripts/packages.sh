@@ -8,6 +8,7 @@ packages='
 library header xxhash.h libxxhash-dev xxhash-devel xxhash
 library header zstd.h libzstd-dev libzstd-devel zstd
 tool header jansson.h libjansson-dev jansson-devel jansson
+tool header png.h libpng-dev libpng-devel libpng
 tests header criterion/criterion.h libcriterion-dev - criterion
 tests header gmp.h libgmp-dev gmp-devel gmp
 tests header mpfr.h libmpfr-dev mpfr-devel mpfr
