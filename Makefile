@@ -3,6 +3,8 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g
+# Tests spend their time in the library, so their own files are compiled in a hurry.
+TEST_CFLAGS ?= -Og -g1
 WARNINGS ?= -Wall -Wextra -Wconversion
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN 2>/dev/null || echo 1)
 
@@ -99,7 +101,7 @@ stamp = @mkdir -p $(@D); echo $(call quote,$(1)) | cmp -s - $@ || echo $(call qu
 
 $(BUILD)/stamps/compile: FORCE
 	@$(PACKAGES) check library $(if $(filter-out library %/libidem.a %/verify %/bench,$(or $(MAKECMDGOALS),all)),tool)
-	$(call stamp,$(COMPILE))
+	$(call stamp,$(COMPILE) $(TEST_CFLAGS))
 
 $(BUILD)/stamps/library: FORCE
 	$(call stamp,$(LIBRARY_OBJECTS))
@@ -114,7 +116,7 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/stamps/compile
 	@mkdir -p $(@D)
 	$(call quiet,CC) $(COMPILE) $(EXTRA_FLAGS) -MMD -MP -c $< -o $@
 
-$(BUILD)/obj/tests/%.o: private EXTRA_FLAGS = -Itests -Wno-conversion
+$(BUILD)/obj/tests/%.o: private EXTRA_FLAGS = -Itests -Wno-conversion $(TEST_CFLAGS)
 
 $(BUILD)/libidem.a: $(LIBRARY_OBJECTS) $(BUILD)/stamps/library
 	@rm -f $@
