@@ -16,7 +16,7 @@ static struct manifold_point point_at(int x, int z, idem_fx separation, uint32_t
 
 static struct manifold leaning(double angle, struct manifold_point point) {
     idem_vec3 normal = {llround(sin(angle) * 0x1p32), llround(cos(angle) * 0x1p32), 0};
-    return (struct manifold){normal, point.id, 1, {point}};
+    return (struct manifold){normal, point.id, 0, 1, {point}};
 }
 
 static uint32_t id_bits(const struct manifold_point *points, int count) {
@@ -81,9 +81,9 @@ Test(manifold, level_parts_merge_without_repeating_their_join) {
     struct manifold_set set = empty_set(2);
     idem_vec3 up = {0, FX_ONE, 0};
     idm_manifold_set_add(&set,
-                         &(struct manifold){up, 7, 2, {point_at(0, 0, -MM, 0), point_at(300, 0, -MM, 1)}});
+                         &(struct manifold){up, 7, 0, 2, {point_at(0, 0, -MM, 0), point_at(300, 0, -MM, 1)}});
     idm_manifold_set_add(
-        &set, &(struct manifold){up, 8, 2, {point_at(300, 0, -MM, 2), point_at(900, 0, -2 * MM, 3)}});
+        &set, &(struct manifold){up, 8, 0, 2, {point_at(300, 0, -MM, 2), point_at(900, 0, -2 * MM, 3)}});
     cr_assert_eq(set.count, 1);
     cr_assert_eq(id_bits(set.manifolds[0].points, set.manifolds[0].point_count), 1U << 0 | 1U << 3);
     cr_assert_eq(set.manifolds[0].feature, 8);
