@@ -10,9 +10,9 @@
 #define LANE_UNIT (1 << LANE_UNIT_BITS)
 
 // Loops over axes must unroll, or their arrays stay in memory.
-#if defined(__clang__)
+#if defined(__clang__) && defined(__OPTIMIZE__) && !defined(IDEM_CHECKED)
 #define UNROLLED _Pragma("unroll")
-#elif defined(__GNUC__)
+#elif defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(IDEM_CHECKED)
 #define UNROLLED _Pragma("GCC unroll 16")
 #else
 #define UNROLLED
