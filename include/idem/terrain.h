@@ -18,7 +18,7 @@ IDEM_API const idem_asset *idem_shape_terrain(const idem_world *world, idem_shap
 
 typedef struct idem_edit_result {
     uint64_t cells;            // that changed; of a field, the samples
-    uint32_t by_material[256]; // of a grid: by what each cell became, or if it was emptied, what it was
+    uint32_t by_material[256]; // of a grid: the cells that lost or got each; [0] is always 0
 } idem_edit_result;
 
 // A brush is a ball, a capsule or a box, at a pose in the world. A cell changes when its centre is inside the

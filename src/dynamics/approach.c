@@ -14,11 +14,6 @@ void idm_visit_parts(const idem_world *world, const struct geometry *geometry, s
     }
 }
 
-static struct bounds padded(const idem_world *world, struct bounds bounds, idem_fx padding) {
-    idem_vec3 all_round = {padding, padding, world->dimensions == 2 ? 0 : padding};
-    return (struct bounds){vec3_sub(bounds.low, all_round), vec3_add(bounds.high, all_round)};
-}
-
 struct nearest_search {
     const idem_world *world;
     const struct geometry *convex;
@@ -64,7 +59,7 @@ static bool find_nearest_part(const idem_world *world, const struct geometry *ta
     struct box_cast cast = {.limit = FX_ONE};
     if (geometry_is_compound(target)) {
         search.bounds = world->geometry->bounds(convex, convex_in_target);
-        cast.bounds = padded(world, search.bounds, within);
+        cast.bounds = bounds_padded(world, search.bounds, within);
     }
     idm_visit_parts(world, target, &cast, consider_part, &search);
     return search.has_any && nearest->separation.distance <= within;
@@ -99,21 +94,59 @@ static void find_way_out(const idem_world *world, const struct geometry *terrain
     nearest->separation.distance = -fx_max(nearest->separation.distance, 0) - thickness;
 }
 
+static struct mass_properties inner_ball_of(const idem_world *world, const struct geometry *convex,
+                                            const struct pose *pose) {
+    struct mass_properties own = {.inner_radius = convex->radius};
+    if (convex->kind != IDEM_BALL) {
+        world->geometry->mass(convex, &own);
+    }
+    own.centroid = pose_apply(world->dimensions, pose, own.centroid);
+    return own;
+}
+
 bool idm_find_nearest(const idem_world *world, const struct geometry *target, const struct geometry *convex,
                       const struct pose *convex_in_target, idem_fx within, struct nearness *nearest) {
     if (!geometry_is_terrain(target)) {
         return find_nearest_part(world, target, convex, convex_in_target, within, nearest);
     }
-    struct mass_properties own = {.inner_radius = convex->radius};
-    if (convex->kind != IDEM_BALL) {
-        world->geometry->mass(convex, &own);
-    }
-    idem_vec3 centre = pose_apply(world->dimensions, convex_in_target, own.centroid);
-    if (!idm_terrain_of(target)->contains(target, centre)) {
+    struct mass_properties own = inner_ball_of(world, convex, convex_in_target);
+    if (!idm_terrain_of(target)->contains(target, own.centroid)) {
         return find_nearest_facet(world, target, convex, convex_in_target, within, nearest);
     }
-    find_way_out(world, target, centre, own.inner_radius, nearest);
+    find_way_out(world, target, own.centroid, own.inner_radius, nearest);
     return true;
+}
+
+struct overlap_search {
+    const idem_world *world;
+    const struct geometry *convex;
+    const struct pose *pose;
+    struct box_cast cast;
+};
+
+static void stop_at_overlap(void *context, const struct part *part) {
+    struct overlap_search *search = context;
+    const idem_world *world = search->world;
+    if (search->cast.limit >= 0 &&
+        world->geometry->separation(&part->geometry, search->convex, search->pose, world->tuning.slop)
+                .distance <= 0) {
+        search->cast.limit = -1;
+    }
+}
+
+bool idm_overlaps_compound(const idem_world *world, const struct geometry *compound,
+                           const struct geometry *convex, const struct pose *convex_in_compound) {
+    if (geometry_is_terrain(compound) &&
+        idm_terrain_of(compound)->contains(compound,
+                                           inner_ball_of(world, convex, convex_in_compound).centroid)) {
+        return true;
+    }
+    struct overlap_search search = {world,
+                                    convex,
+                                    convex_in_compound,
+                                    {world->geometry->bounds(convex, convex_in_compound), VEC3_ZERO, FX_ONE}};
+    world->geometry->visit_parts(compound, &search.cast, stop_at_overlap, &search);
+    return search.cast.limit < 0;
 }
 
 struct pose idm_passage_pose(const idem_world *world, const struct passage *passage, idem_fx fraction) {
@@ -141,7 +174,7 @@ struct box_cast idm_passage_cast(const idem_world *world, const struct passage *
     if (passage->rim_travel > 0) {
         padding += fx_min(passage->rim_travel, 2 * figure_at(world, passage->form->body)->reach);
     }
-    return (struct box_cast){padded(world, bounds, padding), passage->shift, limit};
+    return (struct box_cast){bounds_padded(world, bounds, padding), passage->shift, limit};
 }
 
 bool idm_faces(const idem_world *world, const struct part *part, const struct passage *passage) {

@@ -4,6 +4,19 @@
 
 #include "dynamics/motion.h"
 
+static inline struct bounds bounds_shared(struct bounds a, struct bounds b) {
+    return (struct bounds){vec3_max(a.low, b.low), vec3_min(a.high, b.high)};
+}
+
+static inline bool bounds_are_empty(struct bounds bounds) {
+    return bounds.low.x > bounds.high.x || bounds.low.y > bounds.high.y || bounds.low.z > bounds.high.z;
+}
+
+static inline struct bounds bounds_padded(const idem_world *world, struct bounds bounds, idem_fx padding) {
+    idem_vec3 all_round = {padding, padding, world->dimensions == 2 ? 0 : padding};
+    return (struct bounds){vec3_sub(bounds.low, all_round), vec3_add(bounds.high, all_round)};
+}
+
 // Calls the visitor with each part of a compound that the cast may touch, or once with convex geometry
 // itself, as a part without a normal.
 void idm_visit_parts(const idem_world *world, const struct geometry *geometry, struct box_cast *cast,
@@ -18,6 +31,10 @@ struct nearness {
 // convex target is filled in all the same, and so is that of terrain which the geometry's centre is inside.
 bool idm_find_nearest(const idem_world *world, const struct geometry *target, const struct geometry *convex,
                       const struct pose *convex_in_target, idem_fx within, struct nearness *nearest);
+
+// Whether that would find a distance of 0 or less to a compound. It stops at the first part that shows it.
+bool idm_overlaps_compound(const idem_world *world, const struct geometry *compound,
+                           const struct geometry *convex, const struct pose *convex_in_compound);
 
 // Convex geometry on a body that moves and turns steadily, in the frame of what it may meet.
 struct passage {

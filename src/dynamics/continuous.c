@@ -6,6 +6,7 @@
 #include "dynamics/pairs.h"
 #include "dynamics/scratch.h"
 #include "dynamics/step.h"
+#include "terrain/cores.h"
 
 // A sensor that a shape met at a fraction of its way.
 struct crossing {
@@ -30,7 +31,8 @@ struct sweep {
 
     // The two shapes in hand.
     uint32_t shape, target;
-    struct form form; // of the shape, as it is swept
+    struct form form;            // of the shape, or of one of its cores
+    struct bounds target_bounds; // in its own frame, for cores
     struct pose target_pose;
     struct passage passage; // in the target's frame
 };
@@ -148,9 +150,57 @@ static bool finds_crossing(const struct sweep *sweep, idem_fx *fraction) {
 
 static void sweep_against_sensor(struct sweep *sweep) {
     struct crossing crossing = {sweep->target, sweep->shape, 0};
-    if (finds_crossing(sweep, &crossing.fraction)) {
+    if (sweep->status == IDEM_OK && finds_crossing(sweep, &crossing.fraction)) {
         sweep->status =
             scratch_append(sweep->world, &sweep->world->scratch->crossings, &crossing, sizeof crossing);
+    }
+}
+
+static void sweep_convex(struct sweep *sweep, struct box_cast cast) {
+    const struct form *target = form_at(sweep->world, sweep->target);
+    if (target->sensor) {
+        sweep_against_sensor(sweep);
+    } else {
+        idm_visit_parts(sweep->world, &target->geometry, &cast, sweep_against_part, sweep);
+    }
+}
+
+static void sweep_core(void *context, const struct core *core) {
+    struct sweep *sweep = context;
+    const idem_world *world = sweep->world;
+    struct form *form = &sweep->form;
+    *form = *form_at(world, sweep->shape);
+    form->geometry = core->geometry;
+    form->pose.position = pose_apply(world->dimensions, &form->pose, core->offset);
+    form->centred = false;
+    form->centroid = core->centroid;
+    form->inner_radius = core->inner_radius;
+    struct box_cast cast = idm_passage_cast(world, &sweep->passage, FX_ONE);
+    if (!bounds_are_empty(bounds_shared(bounds_swept(cast.bounds, cast.translation), sweep->target_bounds))) {
+        sweep_convex(sweep, cast);
+    }
+}
+
+static void stop_cast(void *context, const struct part *part) {
+    (void)part;
+    ((struct box_cast *)context)->limit = -1;
+}
+
+// Loose terrain is swept as its cores, unless the whole of it comes near nothing.
+static void sweep_form(struct sweep *sweep) {
+    const idem_world *world = sweep->world;
+    sweep->form = *form_at(world, sweep->shape);
+    struct box_cast cast = idm_passage_cast(world, &sweep->passage, FX_ONE);
+    if (!geometry_is_compound(&sweep->form.geometry)) {
+        sweep_convex(sweep, cast);
+        return;
+    }
+    const struct geometry *target = &form_at(world, sweep->target)->geometry;
+    idm_visit_parts(world, target, &cast, stop_cast, &cast);
+    if (cast.limit < 0) {
+        struct pose identity = pose_identity(world->dimensions);
+        sweep->target_bounds = world->geometry->bounds(target, &identity);
+        idm_visit_cores(&form_at(world, sweep->shape)->geometry, sweep_core, sweep);
     }
 }
 
@@ -171,25 +221,8 @@ static bool sweep_against_shape(void *context, uint32_t target) {
     sweep->target = target;
     sweep->target_pose = shape_pose(world, target);
     sweep->passage = idm_passage_seen_from(world, &sweep->target_pose, passage);
-    if (form->sensor) {
-        sweep_against_sensor(sweep);
-    } else {
-        struct box_cast cast = idm_passage_cast(world, &sweep->passage, FX_ONE);
-        idm_visit_parts(world, &form->geometry, &cast, sweep_against_part, sweep);
-    }
+    sweep_form(sweep);
     return sweep->status == IDEM_OK;
-}
-
-// Loose terrain is swept as a ball inside it, which keeps it from passing through anything.
-static struct form swept_form(const idem_world *world, uint32_t shape) {
-    struct form form = *form_at(world, shape);
-    if (geometry_is_compound(&form.geometry)) {
-        form.geometry = (struct geometry){.kind = IDEM_BALL, .radius = form.inner_radius};
-        form.pose.position = pose_apply(world->dimensions, &form.pose, form.centroid);
-        form.centroid = VEC3_ZERO;
-        form.centred = false;
-    }
-    return form;
 }
 
 // `others_shift` is the most that a shape in the moving tree has moved since its box was set.
@@ -201,8 +234,7 @@ static idem_status sweep_body(struct sweep *sweep, enum quarry quarry, idem_fx o
             continue;
         }
         sweep->shape = shape;
-        sweep->form = swept_form(world, shape);
-        struct passage passage = {&sweep->form, sweep->path->start.pose, sweep->mover->shift,
+        struct passage passage = {form_at(world, shape), sweep->path->start.pose, sweep->mover->shift,
                                   sweep->mover->turn, sweep->path->rim_travel};
         struct bounds bounds = bounds_swept(idm_passage_cast(world, &passage, FX_ONE).bounds, passage.shift);
         struct grid_box box = grid_box_round(world, &bounds, others_shift);

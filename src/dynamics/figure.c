@@ -1,6 +1,7 @@
 // Works out the forms of shapes and the figures of bodies.
 #include "dynamics/forms.h"
 #include "dynamics/spin.h"
+#include "terrain/cores.h"
 #include "terrain/meeting.h"
 
 #define SAME_RATIO (FX_ONE >> 14) // inertias that are nearer than this count as equal
@@ -74,9 +75,10 @@ static struct reaches measure_shapes(const idem_world *world, uint32_t body, str
     FOR_EACH_SHAPE (shape, world, body) {
         const struct form *form = form_at(world, shape);
         reach_out(world, form, &principal, &reaches);
-        if (!form->sensor && form->inner_radius > 0 &&
-            (figure->inner_radius == 0 || form->inner_radius < figure->inner_radius)) {
-            figure->inner_radius = form->inner_radius;
+        idem_fx radius =
+            is_loose_terrain(&form->geometry) ? idm_thinnest_core(&form->geometry) : form->inner_radius;
+        if (!form->sensor && radius > 0 && (figure->inner_radius == 0 || radius < figure->inner_radius)) {
+            figure->inner_radius = radius;
         }
     }
     return reaches;

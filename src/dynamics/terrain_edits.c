@@ -9,58 +9,41 @@
 #define MAX_STAMP_CELLS (1 << 28)
 #define CORNER_SIZE 16 // bytes of a polygon's payload
 
-// The edits of one command, which the shape gets all at once.
-struct editing {
-    idem_world *world;
-    uint32_t shape;
-    idem_asset *asset; // one reference, or null before the first
-    struct bounds bounds;
-    struct grid_change change;
-};
-
-static idem_status edit_grid(struct editing *editing, const struct grid_edit *edit) {
-    idem_world *world = editing->world;
-    const idem_asset *before = editing->asset ? editing->asset : idm_shape_asset(world, editing->shape);
-    idem_asset *after;
-    struct grid_change change;
-    TRY(idm_grid_edit(before, edit, &world->store.allocator, &after, &change, &world->error));
-    idem_asset_release(editing->asset);
-    editing->asset = after;
-    editing->change.cells += change.cells;
-    for (int material = 0; material <= IDEM_GRID_MAX_MATERIALS; material++) {
-        editing->change.by_material[material] += change.by_material[material];
+static idem_status edit_grid(idem_world *world, uint32_t shape, const struct grid_edit *edit,
+                             idem_edit_result *result) {
+    idem_asset *edited;
+    struct grid_change cells;
+    TRY(idm_grid_edit(idm_shape_asset(world, shape), edit, &world->store.allocator, &edited, &cells,
+                      &world->error));
+    struct terrain_change change = idm_change_of_cells(shape, edited, &cells.bounds);
+    idem_status status = cells.cells > 0 ? idm_change_terrain(world, &change) : IDEM_OK;
+    idem_asset_release(edited);
+    if (status == IDEM_OK && result) {
+        result->cells = cells.cells;
+        for (int material = 0; material <= IDEM_GRID_MAX_MATERIALS; material++) {
+            result->by_material[material] = (uint32_t)cells.by_material[material];
+        }
     }
-    cell_box_include(&editing->change.bounds, &change.bounds);
-    editing->bounds = idm_bounds_of_change(grid_of(after), &editing->change);
-    return IDEM_OK;
+    return status;
 }
 
-static idem_status edit_field(struct editing *editing, const struct brush *brush, uint32_t material) {
-    idem_world *world = editing->world;
+static idem_status edit_field(idem_world *world, uint32_t shape, const struct brush *brush, uint32_t material,
+                              idem_edit_result *result) {
     if (material > 1) {
         return FAIL(&world->error, IDEM_INVALID, "material is %lu, but a field has only material 1",
                     (unsigned long)material);
     }
+    idem_asset *edited;
     struct field_change change;
-    TRY(idm_field_edit(idm_shape_asset(world, editing->shape), brush, material == 1, &world->store.allocator,
-                       &editing->asset, &change, &world->error));
-    editing->change.cells = change.samples;
-    editing->bounds = change.bounds;
-    return IDEM_OK;
-}
-
-// `status` is that of the edits.
-static idem_status finish(struct editing *editing, idem_status status, idem_edit_result *result) {
-    if (status == IDEM_OK && editing->change.cells > 0) {
-        status = idm_change_terrain(
-            editing->world, &(struct terrain_change){editing->shape, editing->asset, editing->bounds});
-    }
-    idem_asset_release(editing->asset);
+    TRY(idm_field_edit(idm_shape_asset(world, shape), brush, material == 1, &world->store.allocator, &edited,
+                       &change, &world->error));
+    idem_status status =
+        change.samples > 0
+            ? idm_change_terrain(world, &(struct terrain_change){shape, edited, change.bounds, NULL})
+            : IDEM_OK;
+    idem_asset_release(edited);
     if (status == IDEM_OK && result) {
-        result->cells = editing->change.cells;
-        for (int material = 0; material <= IDEM_GRID_MAX_MATERIALS; material++) {
-            result->by_material[material] = (uint32_t)editing->change.by_material[material];
-        }
+        result->cells = change.samples;
     }
     return status;
 }
@@ -87,12 +70,12 @@ static idem_status begin_call(idem_world *world, int material, int least, idem_e
 
 static idem_status use_brush(idem_world *world, uint32_t shape, const struct brush *brush, uint32_t material,
                              idem_edit_result *result) {
-    struct editing editing = {.world = world, .shape = shape};
+    if (!asset_is_grid(idm_shape_asset(world, shape))) {
+        return edit_field(world, shape, brush, material, result);
+    }
     struct grid_edit edit = {
         .action = material == 0 ? GRID_CARVE : GRID_FILL, .material = material, .brush = brush};
-    bool is_grid = asset_is_grid(idm_shape_asset(world, shape));
-    return finish(&editing, is_grid ? edit_grid(&editing, &edit) : edit_field(&editing, brush, material),
-                  result);
+    return edit_grid(world, shape, &edit, result);
 }
 
 static struct pose seen_from_shape(const idem_world *world, uint32_t shape, const struct pose *pose) {
@@ -271,28 +254,6 @@ static size_t count_cells(const int32_t size[3]) {
     return (size_t)count;
 }
 
-// A mask is one edit, and materials are one for each that occurs.
-static idem_status stamp_payload(struct editing *editing, const struct command *command,
-                                 struct grid_edit edit, uint8_t *bits) {
-    const uint8_t *bytes = command->payload;
-    bool occurs[IDEM_GRID_MAX_MATERIALS + 1] = {false};
-    for (size_t i = 0; i < command->payload_size; i++) {
-        occurs[edit.action == GRID_SET ? bytes[i] : edit.material] = true;
-    }
-    edit.mask = bits;
-    for (edit.material = 0; edit.material <= IDEM_GRID_MAX_MATERIALS; edit.material++) {
-        if (occurs[edit.material]) {
-            memset(bits, 0, command->payload_size / 8 + 1);
-            for (size_t i = 0; i < command->payload_size; i++) {
-                bool is_marked = edit.action == GRID_SET ? bytes[i] == edit.material : bytes[i] != 0;
-                bits[i / 8] |= (uint8_t)((is_marked ? 1U : 0U) << i % 8);
-            }
-            TRY(edit_grid(editing, &edit));
-        }
-    }
-    return IDEM_OK;
-}
-
 static idem_status apply_stamp(idem_world *world, struct command *command) {
     const struct stamp_order *order = command->record;
     TRY(idm_check_terrain(world, order->shape, true));
@@ -301,21 +262,14 @@ static idem_status apply_stamp(idem_world *world, struct command *command) {
         return FAIL(&world->error, IDEM_INVALID, "range has more than %d cells, or not a byte for each",
                     MAX_STAMP_CELLS);
     }
-    struct editing editing = {.world = world, .shape = order->shape.index};
     struct grid_edit edit = {.action = GRID_SET,
                              .material = order->material,
-                             .box = cell_box_moved(cell_box_of_size(order->size), order->low)};
-    if (order->kind == STAMP_BLOCK) {
-        return finish(&editing, edit_grid(&editing, &edit), command->output);
-    }
+                             .box = cell_box_moved(cell_box_of_size(order->size), order->low),
+                             .cells = command->payload_size > 0 ? command->payload : NULL};
     if (order->kind == STAMP_MASK) {
         edit.action = order->material == 0 ? GRID_CARVE : GRID_FILL;
     }
-    size_t size = command->payload_size / 8 + 1;
-    uint8_t *bits = idm_allocate(&world->store.allocator, size);
-    idem_status status = bits ? stamp_payload(&editing, command, edit, bits) : FAIL_MEMORY(&world->error);
-    idm_release(&world->store.allocator, bits, size);
-    return finish(&editing, status, command->output);
+    return edit_grid(world, order->shape.index, &edit, command->output);
 }
 
 static const struct field stamp_fields[] = {

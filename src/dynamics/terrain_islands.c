@@ -76,7 +76,8 @@ static struct new_body body_for(const idem_world *world, const struct parent *pa
     }
     idem_vec3 lever = vec3_sub(pose.position, parent->motion.pose.position);
     return (struct new_body){.type = IDEM_DYNAMIC,
-                             .can_sleep = true,
+                             .bullet = parent->body.bullet,
+                             .can_sleep = parent->body.can_sleep,
                              .awake = true,
                              .enabled = parent->body.enabled,
                              .gyroscopic = parent->body.gyroscopic,
@@ -136,9 +137,8 @@ static idem_status let_go(idem_world *world, uint32_t shape, const struct island
     struct parent parent = {*body_at(world, body), shape_at(world, shape)->spec, read_motion(world, body),
                             shape_pose(world, shape)};
     TRY(make_room(world, &parent, found));
-    TRY(idm_change_terrain(
-        world, &(struct terrain_change){shape, found->rest,
-                                        idm_bounds_of_change(grid_of(found->rest), &found->change)}));
+    struct terrain_change change = idm_change_of_cells(shape, found->rest, &found->change.bounds);
+    TRY(idm_change_terrain(world, &change));
     for (uint32_t i = 0; i < found->count; i++) {
         idem_body made;
         TRY(make_body(world, &parent, &found->islands[i], &made));

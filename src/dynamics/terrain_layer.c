@@ -1,12 +1,14 @@
 // The terrain layer: its commands and caches, and what follows when a shape's terrain is replaced.
 #include "dynamics/terrain_layer.h"
 
+#include "dynamics/approach.h"
 #include "dynamics/bodies.h"
 #include "dynamics/broad_phase.h"
 #include "dynamics/forms.h"
 #include "dynamics/pairs.h"
 #include "dynamics/scratch.h"
 #include "dynamics/sleep.h"
+#include "dynamics/surfaces.h"
 #include "terrain/meeting.h"
 
 const idem_asset *idem_shape_terrain(const idem_world *world, idem_shape shape) {
@@ -26,13 +28,15 @@ idem_status idm_check_terrain(idem_world *world, idem_shape shape, bool needs_gr
 }
 
 // A cell shapes the surface as far as its neighbours' centres, and what they meet depends on it too.
-struct bounds idm_bounds_of_change(const struct grid *grid, const struct grid_change *change) {
-    const struct cell_box *box = &change->bounds;
+struct terrain_change idm_change_of_cells(uint32_t shape, const idem_asset *asset,
+                                          const struct cell_box *box) {
+    const struct grid *grid = grid_of(asset);
     idem_fx side = grid->cell_size;
     idem_fx depth = grid->tree.dimensions == 2 ? 0 : side;
-    return (struct bounds){
+    struct bounds bounds = {
         {(box->low[0] - 1) * side, (box->low[1] - 1) * side, (box->low[2] - 1) * depth},
         {(box->high[0] + 1) * side, (box->high[1] + 1) * side, (box->high[2] + 1) * depth}};
+    return (struct terrain_change){shape, asset, bounds, box};
 }
 
 // ---- What is near a change
@@ -84,16 +88,12 @@ static bool is_near_change(const struct waking *waking, uint32_t other) {
     struct pose pose = shape_pose(world, other);
     pose = pose_relative(world->dimensions, &waking->frame, &pose);
     struct bounds bounds = world->geometry->bounds(&form_at(world, other)->geometry, &pose);
-    idem_fx reach = 2 * world->tuning.margin;
-    idem_vec3 all_round = {reach, reach, world->dimensions == 2 ? 0 : reach};
-    bounds = (struct bounds){vec3_max(vec3_sub(bounds.low, all_round), change->bounds.low),
-                             vec3_min(vec3_add(bounds.high, all_round), change->bounds.high)};
-    if (bounds.low.x > bounds.high.x || bounds.low.y > bounds.high.y || bounds.low.z > bounds.high.z) {
+    bounds = bounds_shared(bounds_padded(world, bounds, 2 * world->tuning.margin), change->bounds);
+    if (bounds_are_empty(bounds)) {
         return false;
     }
-    return !asset_is_grid(change->asset) ||
-           have_cells_changed_near(grid_of(change->asset), grid_of(idm_shape_asset(world, change->shape)),
-                                   &bounds);
+    return !change->cells || have_cells_changed_near(grid_of(change->asset),
+                                                     grid_of(idm_shape_asset(world, change->shape)), &bounds);
 }
 
 // A shape that has no pair with the terrain yet may be about to get one.
@@ -122,6 +122,28 @@ static void wake_near_change(idem_world *world, const struct terrain_change *cha
     idm_tree_query(table_of(world, CACHE_MOVING_TREE), &box, wake_if_near, &waking);
     if (!is_static(world, shape_at(world, change->shape)->body)) {
         idm_tree_query(table_of(world, CACHE_STATIC_TREE), &box, wake_if_near, &waking);
+    }
+}
+
+// A coupling is a cache of its cell's material. A contact can outlive its body's stay near that cell, as when
+// a fast body is put to sleep, so waking what is near does not find them all.
+static void refresh_materials(idem_world *world, const struct terrain_change *change) {
+    const struct grid *grid = grid_of(change->asset);
+    struct cell_box all = cell_box_of_size(grid->tree.size);
+    const int32_t *low = change->cells->low;
+    const int32_t *high = change->cells->high;
+    uint64_t first = cell_box_index(&all, low[0], low[1], low[2]);
+    uint64_t last = cell_box_index(&all, high[0] - 1, high[1] - 1, high[2] - 1);
+    FOR_EACH_PAIR (end, world, change->shape) {
+        FOR_EACH_CONTACT (contact, world, end / 2) {
+            uint64_t feature = world->dimensions == 2 ? patch2_at(world, contact)->feature
+                                                      : patch3_at(world, contact)->feature;
+            feature = idm_feature_of(world, pair_at(world, end / 2)->shapes, end % 2, feature);
+            uint64_t cell = idm_cell_at(world, change->shape, feature);
+            if (cell >= first && cell <= last) {
+                idm_update_coupling(world, contact);
+            }
+        }
     }
 }
 
@@ -158,6 +180,9 @@ idem_status idm_change_terrain(idem_world *world, const struct terrain_change *c
     } else {
         idm_update_figure(world, body);
     }
+    if (change->cells && grid_of(change->asset)->palette) {
+        refresh_materials(world, change);
+    }
     return IDEM_OK;
 }
 
@@ -190,7 +215,13 @@ static void release(idem_world *world) {
     idm_buffer_free(&world->island_caches, &world->store.allocator);
 }
 
+static idem_status rebuild(idem_world *world, idem_error *error) {
+    (void)error;
+    release(world);
+    return IDEM_OK;
+}
+
 static const struct command_type *const commands[] = {&idm_brush_command, &idm_brush_polygon_command,
                                                       &idm_stamp_command, &idm_detach_command, NULL};
 
-const struct layer idm_terrain_layer = {.commands = commands, .release = release};
+const struct layer idm_terrain_layer = {.commands = commands, .rebuild = rebuild, .release = release};

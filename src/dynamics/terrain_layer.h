@@ -21,10 +21,12 @@ idem_status idm_check_terrain(idem_world *world, idem_shape shape, bool needs_gr
 struct terrain_change {
     uint32_t shape;
     const idem_asset *asset;
-    struct bounds bounds; // in the terrain's frame: all the surface that may have come or gone
+    struct bounds bounds;         // in the terrain's frame: all the surface that may have come or gone
+    const struct cell_box *cells; // round those that changed; null for a field
 };
 
-struct bounds idm_bounds_of_change(const struct grid *grid, const struct grid_change *change);
+struct terrain_change idm_change_of_cells(uint32_t shape, const idem_asset *asset,
+                                          const struct cell_box *box);
 
 // Gives the shape its new terrain, and wakes what is near the change. If it fails, it changes nothing.
 idem_status idm_change_terrain(idem_world *world, const struct terrain_change *change);

@@ -2,10 +2,7 @@
 #include "terrain/meeting.h"
 
 #include "core/scramble.h"
-
-static const struct geometry_functions *functions_of(const struct manifold_set *set) {
-    return set->dimensions == 2 ? &idm_world_geometry2 : &idm_world_geometry3;
-}
+#include "terrain/grid_geometry.h"
 
 // From b's frame, with normals out of b, to a's.
 static void reverse(struct manifold_set *set, const struct pose *b_in_a, bool has_two_features) {
@@ -43,25 +40,41 @@ static void look_for_cover(void *context, const struct piece *piece) {
     search->is_covered |= beyond.x <= 0 && beyond.y <= 0 && beyond.z <= 0;
 }
 
-// Whether a shallow manifold lies on a face of a box that other boxes cover: a seam, which nothing may catch
-// on.
-static bool is_on_seam(const struct piece_meeting *meeting, const struct piece *box,
-                       const struct manifold *manifold) {
+// Whether more of the grid lies just beyond a point on one of its boxes.
+static bool is_box_covered(const struct piece_meeting *meeting, const struct piece *box, idem_vec3 point,
+                           idem_vec3 normal) {
     idem_vec3 half = box->geometry.half_extents;
     bool is_flat = meeting->set->dimensions == 2;
     idem_fx inset = fx_min(meeting->set->slop, fx_min(fx_min(half.x, half.y), is_flat ? half.x : half.z) / 4);
     idem_vec3 inner = vec3_sub(half, (idem_vec3){inset, inset, is_flat ? 0 : inset});
+    idem_vec3 inside = vec3_min(vec3_max(point, vec3_negate(inner)), inner);
+    idem_vec3 outside = vec3_add(inside, vec3_scale(normal, 2 * inset));
+    struct cover_search search = {vec3_add(box->offset, outside), false};
+    idm_terrain_of(meeting->terrain)
+        ->visit_pieces(meeting->terrain, &(struct bounds){search.point, search.point}, look_for_cover,
+                       &search);
+    return search.is_covered;
+}
+
+// The same for a piece of a 2D field.
+static bool is_hull_covered(const struct piece_meeting *meeting, const struct piece *hull, idem_vec3 point,
+                            idem_vec3 normal) {
+    struct mass_properties own;
+    idm_world_geometry2.mass(&hull->geometry, &own);
+    idem_fx inset = fx_min(meeting->set->slop, own.inner_radius / 4);
+    idem_vec3 inside = vec3_add(point, vec3_scale(idem_vec3_normalize(vec3_sub(own.centroid, point)), inset));
+    idem_vec3 outside = vec3_add(inside, vec3_scale(normal, 2 * inset));
+    return idm_terrain_of(meeting->terrain)->contains(meeting->terrain, vec3_add(hull->offset, outside));
+}
+
+// Whether a shallow manifold lies on a face that other pieces cover: a seam, which nothing may catch on.
+static bool is_on_seam(const struct piece_meeting *meeting, const struct piece *piece,
+                       const struct manifold *manifold) {
     for (int i = 0; i < manifold->point_count; i++) {
-        if (manifold->points[i].separation < -meeting->set->margin) {
-            return false;
-        }
-        idem_vec3 inside = vec3_min(vec3_max(manifold->points[i].on_a, vec3_negate(inner)), inner);
-        idem_vec3 outside = vec3_add(inside, vec3_scale(manifold->normal, 2 * inset));
-        struct cover_search search = {vec3_add(box->offset, outside), false};
-        idm_terrain_of(meeting->terrain)
-            ->visit_pieces(meeting->terrain, &(struct bounds){search.point, search.point}, look_for_cover,
-                           &search);
-        if (!search.is_covered) {
+        const struct manifold_point *point = &manifold->points[i];
+        if (point->separation < -meeting->set->margin ||
+            !(piece->geometry.kind == IDEM_BOX ? is_box_covered : is_hull_covered)(
+                meeting, piece, point->on_a, manifold->normal)) {
             return false;
         }
     }
@@ -78,10 +91,10 @@ static void meet_piece(void *context, const struct piece *piece) {
     found.slop = meeting->set->slop;
     found.count = 0;
     found.clearance = 0;
-    functions_of(&found)->collide(&piece->geometry, meeting->other, &other, &found);
+    world_geometry(found.dimensions)->collide(&piece->geometry, meeting->other, &other, &found);
     for (int i = 0; i < found.count; i++) {
         struct manifold *manifold = &found.manifolds[i];
-        if (piece->geometry.kind == IDEM_BOX && is_on_seam(meeting, piece, manifold)) {
+        if (is_on_seam(meeting, piece, manifold)) {
             continue;
         }
         manifold->other_feature = manifold->feature;
@@ -109,10 +122,13 @@ static void collide_in_order(const struct geometry *terrain, const struct geomet
     const struct terrain_functions *kind = idm_terrain_of(terrain);
     enum rank rank = rank_of(terrain);
     if (rank == RANK_PIECES) {
-        struct bounds near = functions_of(set)->bounds(other, pose);
+        struct bounds near = world_geometry(set->dimensions)->bounds(other, pose);
         idem_vec3 margin = {set->margin, set->margin, set->dimensions == 2 ? 0 : set->margin};
         near = (struct bounds){vec3_sub(near.low, margin), vec3_add(near.high, margin)};
         kind->visit_pieces(terrain, &near, meet_piece, &(struct piece_meeting){terrain, other, pose, set});
+        if (terrain->kind != IDEM_FIELD) {
+            idm_grid_label_contacts(grid_of(terrain->asset), set);
+        }
     } else if (!geometry_is_compound(other)) {
         kind->collide(terrain, other, pose, set);
     } else if (rank == RANK_LOOSE_FIELD) {

@@ -4,6 +4,10 @@
 
 #include "terrain/terrain.h"
 
+static inline const struct geometry_functions *world_geometry(int dimensions) {
+    return dimensions == 2 ? &idm_world_geometry2 : &idm_world_geometry3;
+}
+
 static inline bool is_loose_terrain(const struct geometry *geometry) {
     return geometry_is_terrain(geometry) && idm_terrain_of(geometry)->is_loose(geometry);
 }

@@ -131,7 +131,7 @@ TestInBoth(terrain_edits, results_count_by_material_and_bedrock_resists) {
     OK(land_try_brush(t, ground, CUBE(9), V(0, 0, 0), 0, &result));
     cr_expect(result.cells == 8 && result.by_material[2] == 8 && result.by_material[1] == 0);
     OK(idem_terrain_set_cells(t->world, shape, (idem_cell_range){{-1, 0, 0}, {3, 2, 1}}, (const uint8_t[]){2, 0, 2, 2, 1, 0}, &result));
-    cr_expect(result.cells == 3 && result.by_material[1] == 2 && result.by_material[2] == 1);
+    cr_expect(result.cells == 3 && result.by_material[1] == 3 && result.by_material[2] == 1);
     OK(idem_terrain_set_cell(t->world, shape, 3, 3, 0, 2, &result));
     uint8_t cells[16];
     OK(idem_grid_read(idem_shape_terrain(t->world, shape), (idem_cell){0, 0, 0}, (idem_cell){4, 4, 1}, cells, 16, NULL));
