@@ -2,6 +2,7 @@
 #include "replay/image.h"
 
 #include "core/pages.h"
+#include "replay/image_trees.h"
 #include "replay/layer.h"
 #include "replay/section.h"
 #include "replay/validate.h"
@@ -32,6 +33,25 @@ static bool write_asset(const struct store *store, uint32_t slot, struct buffer 
     return bytes && memcpy(bytes, asset->bytes, asset->size);
 }
 
+static bool is_tree(const struct store *store, uint32_t slot) {
+    const struct asset_slot *record = table_read(&store->tables[TABLE_ASSET_SLOTS], slot);
+    return asset_id_has_children(record->type);
+}
+
+static bool write_trees(const struct store *store, struct buffer *image) {
+    size_t start = image->size;
+    struct forest forest = {.allocator = &store->allocator};
+    bool written = true;
+    for (uint32_t slot = 0; written && slot < store->tables[TABLE_ASSET_SLOTS].count; slot++) {
+        if (is_tree(store, slot)) {
+            written = (image->size > start || begin_trees(image, &store->allocator)) &&
+                      idm_forest_write(&forest, idm_store_asset(store, slot), image);
+        }
+    }
+    idm_forest_free(&forest);
+    return written && (image->size == start || end_trees(image, start));
+}
+
 static bool write_store(const struct store *store, struct buffer *image) {
     for (uint32_t id = 1; id < FIRST_CACHE_ID; id++) {
         if (store->tables[id].count > 0 && !write_table(&store->tables[id], image)) {
@@ -39,11 +59,11 @@ static bool write_store(const struct store *store, struct buffer *image) {
         }
     }
     for (uint32_t slot = 0; slot < store->tables[TABLE_ASSET_SLOTS].count; slot++) {
-        if (idm_store_asset(store, slot) && !write_asset(store, slot, image)) {
+        if (idm_store_asset(store, slot) && !is_tree(store, slot) && !write_asset(store, slot, image)) {
             return false;
         }
     }
-    return true;
+    return write_trees(store, image);
 }
 
 idem_status idm_image_write(const idem_world *world, struct buffer *image, idem_error *error) {
@@ -89,14 +109,6 @@ static idem_status read_table(struct store *store, const struct section *section
     return IDEM_OK;
 }
 
-static const struct asset_type *find_asset_type(const struct engine *engine, uint32_t id) {
-    const struct asset_type *const *type = engine->asset_types;
-    while (*type && (*type)->id != id) {
-        type++;
-    }
-    return *type;
-}
-
 // A world that loads a later state of itself has most of its assets already, and need not derive them again.
 static const idem_asset *find_same_asset(const struct store *store, uint32_t slot,
                                          const struct asset_type *type, const struct section *section) {
@@ -116,10 +128,14 @@ static idem_status read_asset(idem_world *world, const struct store *former, con
         return FAIL(error, IDEM_DAMAGED, "section %" PRIu32 " is not the bytes of an asset in use",
                     section->id);
     }
-    const struct asset_type *type = find_asset_type(world->engine, record->type);
+    const struct asset_type *type = idm_find_asset_type(world->engine->asset_types, record->type);
     if (!type) {
         return FAIL(error, IDEM_UNSUPPORTED,
                     "assets[%" PRIu32 "] is of type %" PRIu32 ", which this build lacks", slot, record->type);
+    }
+    if (asset_id_has_children(type->id)) {
+        return FAIL(error, IDEM_DAMAGED, "assets[%" PRIu32 "] is a %s, but is not given as a tree", slot,
+                    type->name);
     }
     const idem_asset *asset = find_same_asset(former, slot, type, section);
     idem_asset_retain(asset);
@@ -137,12 +153,45 @@ static idem_status read_asset(idem_world *world, const struct store *former, con
     return IDEM_OK;
 }
 
+static idem_status read_roots(struct store *store, const struct store *former, struct forest *forest,
+                              struct span rest, idem_error *error) {
+    for (uint32_t slot = 0; slot < store->tables[TABLE_ASSET_SLOTS].count; slot++) {
+        if (is_tree(store, slot)) {
+            const idem_asset *root;
+            idem_status status = idm_forest_read(forest, &rest, &root, error);
+            if (status != IDEM_OK) {
+                idm_error_prefix(error, "assets[%" PRIu32 "]: ", slot);
+                return status;
+            }
+            const idem_asset *had =
+                slot < former->tables[TABLE_ASSET_SLOTS].count ? idm_store_asset(former, slot) : NULL;
+            root = idm_asset_equal(had, root) ? had : root; // which checkpoints and forks may share
+            idem_asset_retain(root);
+            *(const idem_asset **)table_write(&store->tables[CACHE_ASSET_POINTERS], slot) = root;
+        }
+    }
+    return rest.size == 0 ? IDEM_OK : FAIL(error, IDEM_DAMAGED, "the state has trees that no slot holds");
+}
+
+static idem_status read_trees(idem_world *world, const struct store *former, const struct section *section,
+                              idem_error *error) {
+    if (section->width != 1 || section->count == 0) {
+        return FAIL(error, IDEM_DAMAGED, "the section of trees is not one or more bytes");
+    }
+    struct forest forest = {.allocator = &world->store.allocator, .types = world->engine->asset_types};
+    idem_status status =
+        read_roots(&world->store, former, &forest, (struct span){section->planes, section->count}, error);
+    idm_forest_free(&forest);
+    return status;
+}
+
 static idem_status fill_world(idem_world *empty, const struct store *former, struct span image,
                               uint32_t revision, idem_error *error) {
     struct section section = {0};
     while (image.size > 0) {
         TRY(idm_section_read(&image, &section, error));
         TRY(section.id < FIRST_ASSET_SECTION ? read_table(&empty->store, &section, error)
+            : section.id == TREES_SECTION    ? read_trees(empty, former, &section, error)
                                              : read_asset(empty, former, &section, error));
     }
     TRY(idm_world_adopt_untrusted(empty, error));

@@ -1,8 +1,9 @@
 // Deltas between images. A delta is the hash of its base and then the new image's sections: those that did
 // not change left empty, and tables combined with the base's by exclusive or, so that equal bytes are zero.
+// Trees of assets hold only what the base lacks.
 #include "replay/image.h"
 
-#include "replay/section.h"
+#include "replay/image_trees.h"
 
 #include <inttypes.h>
 
@@ -57,6 +58,18 @@ static bool sections_equal(const struct section *a, const struct section *b) {
 
 enum direction { TO_DELTA, TO_IMAGE };
 
+static idem_status convert_trees(enum direction direction, struct section base, struct section section,
+                                 struct buffer *out, const idem_allocator *allocator, idem_error *error) {
+    size_t start = out->size;
+    if (!begin_trees(out, allocator)) {
+        return FAIL_MEMORY(error);
+    }
+    struct span old = {base.planes, section_size(&base)}, trees = {section.planes, section.count};
+    TRY(direction == TO_DELTA ? idm_trees_delta(old, trees, out, allocator, error)
+                              : idm_trees_patch(old, trees, out, allocator, error));
+    return end_trees(out, start) ? IDEM_OK : FAIL(error, IDEM_LIMIT, "the terrain takes more than 4 GiB");
+}
+
 static idem_status convert(enum direction direction, struct span base, struct span input, struct buffer *out,
                            const idem_allocator *allocator, idem_error *error) {
     struct base_reader reader = {.rest = base};
@@ -64,9 +77,11 @@ static idem_status convert(enum direction direction, struct span base, struct sp
     while (input.size > 0) {
         TRY(idm_section_read(&input, &section, error));
         TRY(seek(&reader, section.id, &old, error));
-        bool added;
+        bool added = true;
         if (direction == TO_DELTA && sections_equal(&section, &old)) {
             added = add_combined(out, allocator, (struct section){.id = section.id}, none);
+        } else if (section.id == TREES_SECTION && section.width == 1) {
+            TRY(convert_trees(direction, old, section, out, allocator, error));
         } else if (section.width > 0) {
             added = add_combined(out, allocator, section, old);
         } else if (direction == TO_IMAGE && section.count == 0 && old.width > 0) {

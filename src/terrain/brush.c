@@ -1,15 +1,18 @@
 // Brushes: checking them, and finding the cells whose centres they hold.
 //
-// The tests are exact for the brush's rounded axes. They work in halves of a raw unit, where a centre is whole.
+// The tests are exact for the brush's rounded axes. They work in halves of a raw unit, where a centre is
+// whole.
 #include "terrain/brush.h"
 
 #include "core/error.h"
 
 // ---- Making ----
 
-static idem_status place(struct brush *brush, int dimensions, int kind, const struct pose *pose, idem_error *error) {
+static idem_status place(struct brush *brush, int dimensions, int kind, const struct pose *pose,
+                         idem_error *error) {
     for (int axis = 0; axis < dimensions; axis++) {
-        TRY(idm_require_range(vec3_at(pose->position, axis), -BRUSH_MAX_POSITION, BRUSH_MAX_POSITION, "the brush's position", error));
+        TRY(idm_require_range(vec3_at(pose->position, axis), -BRUSH_MAX_POSITION, BRUSH_MAX_POSITION,
+                              "the brush's position", error));
     }
     brush->dimensions = dimensions;
     brush->kind = kind;
@@ -36,16 +39,20 @@ static idem_vec3 magnitudes(idem_vec3 v) {
     return (idem_vec3){fx_abs(v.x), fx_abs(v.y), fx_abs(v.z)};
 }
 
-idem_status idm_brush_from_geometry(struct brush *brush, int dimensions, const idem_geometry *geometry, const struct pose *pose, idem_error *error) {
+idem_status idm_brush_from_geometry(struct brush *brush, int dimensions, const idem_geometry *geometry,
+                                    const struct pose *pose, idem_error *error) {
     TRY(require(geometry, "brush", error));
     if (geometry->kind != IDEM_BALL && geometry->kind != IDEM_CAPSULE && geometry->kind != IDEM_BOX) {
-        return FAIL(error, IDEM_INVALID, "brush.kind is %d, not a ball, a capsule or a box", (int)geometry->kind);
+        return FAIL(error, IDEM_INVALID, "brush.kind is %d, not a ball, a capsule or a box",
+                    (int)geometry->kind);
     }
     TRY(place(brush, dimensions, (int)geometry->kind, pose, error));
     if (geometry->kind == IDEM_BOX) {
-        brush->half_extents = dimensions == 2 ? vec3_from2(vec3_xy(geometry->half_extents)) : geometry->half_extents;
+        brush->half_extents =
+            dimensions == 2 ? vec3_from2(vec3_xy(geometry->half_extents)) : geometry->half_extents;
         for (int axis = 0; axis < dimensions; axis++) {
-            TRY(idm_require_range(vec3_at(brush->half_extents, axis), 0, BRUSH_MAX_EXTENT, "brush.half_extents", error));
+            TRY(idm_require_range(vec3_at(brush->half_extents, axis), 0, BRUSH_MAX_EXTENT,
+                                  "brush.half_extents", error));
         }
     } else {
         brush->radius = geometry->radius;
@@ -56,7 +63,8 @@ idem_status idm_brush_from_geometry(struct brush *brush, int dimensions, const i
     struct mat3 spread = {magnitudes(brush->axes.x), magnitudes(brush->axes.y), magnitudes(brush->axes.z)};
     idem_vec3 core = vec3_add(brush->half_extents, (idem_vec3){0, brush->half_length, 0});
     idem_fx margin = brush->radius + slack(brush, 0);
-    idem_vec3 reach = vec3_add(mat3_apply(&spread, core), (idem_vec3){margin, margin, dimensions == 2 ? 0 : margin});
+    idem_vec3 reach =
+        vec3_add(mat3_apply(&spread, core), (idem_vec3){margin, margin, dimensions == 2 ? 0 : margin});
     brush->bounds = (struct bounds){vec3_sub(brush->position, reach), vec3_add(brush->position, reach)};
     return IDEM_OK;
 }
@@ -78,17 +86,20 @@ static idem_status require_simple(const idem_vec2 *corners, size_t count, idem_e
         for (size_t j = 0; j < count; j++) {
             idem_vec2 c = corners[j], d = corners[(j + 1) % count];
             if (j != i && j != next && is_on_edge(a, b, c)) {
-                return FAIL(error, IDEM_INVALID, "corners are not a simple polygon: corner %zu is on edge %zu", j, i);
+                return FAIL(error, IDEM_INVALID,
+                            "corners are not a simple polygon: corner %zu is on edge %zu", j, i);
             }
             if (j > i && side_of(a, b, c) * side_of(a, b, d) < 0 && side_of(c, d, a) * side_of(c, d, b) < 0) {
-                return FAIL(error, IDEM_INVALID, "corners are not a simple polygon: edges %zu and %zu cross", i, j);
+                return FAIL(error, IDEM_INVALID, "corners are not a simple polygon: edges %zu and %zu cross",
+                            i, j);
             }
         }
     }
     return IDEM_OK;
 }
 
-idem_status idm_brush_from_polygon(struct brush *brush, const idem_vec2 *corners, size_t count, const struct pose *pose, idem_error *error) {
+idem_status idm_brush_from_polygon(struct brush *brush, const idem_vec2 *corners, size_t count,
+                                   const struct pose *pose, idem_error *error) {
     TRY(require(corners, "corners", error));
     if (count < 3 || count > BRUSH_MAX_CORNERS) {
         return FAIL(error, IDEM_INVALID, "count is %zu, outside 3 to %d", count, BRUSH_MAX_CORNERS);
@@ -115,7 +126,9 @@ static idem_fx polygon_distance(const struct brush *brush, idem_vec2 point) {
         idem_vec2 a = brush->corners[i], b = brush->corners[(i + 1) % brush->corner_count];
         idem_vec2 edge = vec2_sub(b, a), from = vec2_sub(point, a);
         wide along = vec2_dot_wide(from, edge), length = vec2_dot_wide(edge, edge);
-        idem_fx share = wide_sign(along) <= 0 ? 0 : wide_less(along, length) ? idm_wide_ratio(along, length, 32) : FX_ONE;
+        idem_fx share = wide_sign(along) <= 0      ? 0
+                        : wide_less(along, length) ? idm_wide_ratio(along, length, 32)
+                                                   : FX_ONE;
         idem_vec2 away = vec2_sub(from, vec2_scale(edge, share));
         wide squared = vec2_dot_wide(away, away);
         nearest = i == 0 || wide_less(squared, nearest) ? squared : nearest;
@@ -156,8 +169,10 @@ struct cell_box idm_brush_cells(const struct brush *brush, idem_fx cell_size, co
     struct cell_box box = {{0, 0, 0}, {1, 1, 1}};
     for (int axis = 0; axis < brush->dimensions; axis++) {
         idem_fx end = size[axis] * cell_size;
-        box.low[axis] = centres_below(2 * fx_clamp(vec3_at(brush->bounds.low, axis), 0, end), cell_size, size[axis]);
-        box.high[axis] = centres_below(2 * fx_clamp(vec3_at(brush->bounds.high, axis), 0, end) + 1, cell_size, size[axis]);
+        box.low[axis] =
+            centres_below(2 * fx_clamp(vec3_at(brush->bounds.low, axis), 0, end), cell_size, size[axis]);
+        box.high[axis] =
+            centres_below(2 * fx_clamp(vec3_at(brush->bounds.high, axis), 0, end) + 1, cell_size, size[axis]);
     }
     return cell_box_overlap(&box, &box);
 }
@@ -174,7 +189,8 @@ ALWAYS_INLINE bool solid_holds(const struct brush *brush, idem_vec3 from) {
                is_within(vec3_dot_wide(from, brush->axes.z), brush->half_extents.z);
     }
     if (brush->kind == IDEM_CAPSULE) {
-        idem_fx along = fx_clamp(vec3_dot(from, brush->axes.y), -2 * brush->half_length, 2 * brush->half_length);
+        idem_fx along =
+            fx_clamp(vec3_dot(from, brush->axes.y), -2 * brush->half_length, 2 * brush->half_length);
         from = vec3_sub(from, vec3_scale(brush->axes.y, along));
     }
     return !wide_less(wide_mul(2 * brush->radius, 2 * brush->radius), vec3_dot_wide(from, from));
@@ -250,8 +266,10 @@ static idem_vec3 doubled_from(const struct brush *brush, idem_fx cell_size, int3
     return vec3_sub(at, vec3_add(brush->position, brush->position));
 }
 
-uint64_t idm_brush_row(const struct brush *brush, idem_fx cell_size, int32_t x, int32_t y, int32_t z, int count) {
-    struct centres row = {doubled_from(brush, cell_size, 2 * x + 1, 2 * y + 1, 2 * z + 1), 2 * cell_size, count};
+uint64_t idm_brush_row(const struct brush *brush, idem_fx cell_size, int32_t x, int32_t y, int32_t z,
+                       int count) {
+    struct centres row = {doubled_from(brush, cell_size, 2 * x + 1, 2 * y + 1, 2 * z + 1), 2 * cell_size,
+                          count};
     uint64_t bits = 0;
     if (brush->kind == IDEM_BALL) {
         bits = ball_row(brush, &row);
@@ -270,7 +288,8 @@ static enum brush_cover box_cover(const struct brush *brush, idem_vec3 middle, i
     const idem_vec3 axes[3] = {brush->axes.x, brush->axes.y, brush->axes.z};
     enum brush_cover cover = BRUSH_ALL;
     for (int axis = 0; axis < brush->dimensions; axis++) {
-        wide offset = wide_abs(vec3_dot_wide(middle, axes[axis])), spread = vec3_dot_wide(half, magnitudes(axes[axis]));
+        wide offset = wide_abs(vec3_dot_wide(middle, axes[axis])),
+             spread = vec3_dot_wide(half, magnitudes(axes[axis]));
         idem_fx extent = vec3_at(brush->half_extents, axis);
         if (wide_less(spread, offset) && !is_within(wide_sub(offset, spread), extent)) {
             return BRUSH_NONE;
@@ -281,8 +300,10 @@ static enum brush_cover box_cover(const struct brush *brush, idem_vec3 middle, i
 }
 
 enum brush_cover idm_brush_cover(const struct brush *brush, idem_fx cell_size, const struct cell_box *box) {
-    idem_vec3 middle = doubled_from(brush, cell_size, box->low[0] + box->high[0], box->low[1] + box->high[1], box->low[2] + box->high[2]);
-    idem_vec3 half = {(cell_box_side(box, 0) - 1) * cell_size, (cell_box_side(box, 1) - 1) * cell_size, (cell_box_side(box, 2) - 1) * cell_size};
+    idem_vec3 middle = doubled_from(brush, cell_size, box->low[0] + box->high[0], box->low[1] + box->high[1],
+                                    box->low[2] + box->high[2]);
+    idem_vec3 half = {(cell_box_side(box, 0) - 1) * cell_size, (cell_box_side(box, 1) - 1) * cell_size,
+                      (cell_box_side(box, 2) - 1) * cell_size};
     if (brush->kind == IDEM_BOX) {
         return box_cover(brush, middle, half);
     }

@@ -293,3 +293,18 @@ idem_status idm_branch_from_blocks(const struct chunk_tree *tree, int level,
     *branch = (struct chunk_block){asset, 0};
     return IDEM_OK;
 }
+
+static uint64_t child_slots(const idem_asset *asset) {
+    bool is_branch = asset->type->id == ASSET_BRANCH && asset->size >= BRANCH_VALUES_AT;
+    return is_branch ? load_u64(asset->bytes + HEADER_SIZE) : low_bits((int)asset->child_count);
+}
+
+const idem_asset *idm_child_in_place_of(const idem_asset *parent, uint32_t child, const idem_asset *other) {
+    uint64_t slots = child_slots(parent), others = child_slots(other);
+    for (uint32_t i = 0; i < child; i++) {
+        slots &= slots - 1;
+    }
+    uint64_t slot = slots & (0 - slots);
+    uint32_t index = count_bits(others & (slot - 1));
+    return others & slot && index < other->child_count ? other->children[index] : NULL;
+}

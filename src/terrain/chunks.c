@@ -7,7 +7,8 @@
 #include <string.h>
 
 struct chunk_tree idm_chunks_empty(int dimensions, int width, const int32_t size[3]) {
-    struct chunk_tree tree = {dimensions, width, 0, {size[0], size[1], dimensions == 2 ? 1 : size[2]}, {NULL, 0}};
+    struct chunk_tree tree = {
+        dimensions, width, 0, {size[0], size[1], dimensions == 2 ? 1 : size[2]}, {NULL, 0}};
     uint32_t last = (uint32_t)((tree.size[0] - 1) | (tree.size[1] - 1) | (tree.size[2] - 1));
     while (tree.level < CHUNKS_MAX_LEVEL && last >> block_shift(dimensions, tree.level) != 0) {
         tree.level++;
@@ -18,7 +19,8 @@ struct chunk_tree idm_chunks_empty(int dimensions, int width, const int32_t size
 
 struct placed_block idm_chunks_top(const struct chunk_tree *tree) {
     int32_t side = (int32_t)1 << block_shift(tree->dimensions, tree->level);
-    return (struct placed_block){tree->top, {{0, 0, 0}, {side, side, tree->dimensions == 2 ? 1 : side}}, tree->level};
+    return (struct placed_block){
+        tree->top, {{0, 0, 0}, {side, side, tree->dimensions == 2 ? 1 : side}}, tree->level};
 }
 
 struct placed_block idm_block_within(int dimensions, const struct placed_block *branch, int slot) {
@@ -118,10 +120,12 @@ static bool walk_box(const struct walk *walk, const struct placed_block *placed)
     return true;
 }
 
-bool idm_chunks_visit(const struct chunk_tree *tree, const struct cell_box *box, block_visitor *visit, void *context) {
+bool idm_chunks_visit(const struct chunk_tree *tree, const struct cell_box *box, block_visitor *visit,
+                      void *context) {
     struct placed_block top = idm_chunks_top(tree);
     struct cell_box part = cell_box_overlap(&top.box, box);
-    return cell_box_is_empty(&part) || walk_box(&(struct walk){tree->dimensions, &part, visit, context}, &top);
+    return cell_box_is_empty(&part) ||
+           walk_box(&(struct walk){tree->dimensions, &part, visit, context}, &top);
 }
 
 static bool walk_changes(const struct walk *walk, const struct placed_block *now, struct chunk_block before) {
@@ -141,7 +145,8 @@ static bool walk_changes(const struct walk *walk, const struct placed_block *now
     return true;
 }
 
-bool idm_chunks_visit_changes(const struct chunk_tree *tree, const struct chunk_tree *before, block_visitor *visit, void *context) {
+bool idm_chunks_visit_changes(const struct chunk_tree *tree, const struct chunk_tree *before,
+                              block_visitor *visit, void *context) {
     struct placed_block top = idm_chunks_top(tree);
     return walk_changes(&(struct walk){tree->dimensions, NULL, visit, context}, &top, before->top);
 }
@@ -171,11 +176,13 @@ static bool copy_rows(void *context, const struct placed_block *placed) {
     const struct cell_box *box = window->box;
     struct cell_box part = cell_box_overlap(box, &placed->box);
     uint64_t wanted = low_bits(cell_box_side(&part, 0));
-    int skipped = placed->block.asset ? part.low[0] - placed->box.low[0] : 0, place = part.low[0] - box->low[0];
+    int skipped = placed->block.asset ? part.low[0] - placed->box.low[0] : 0,
+        place = part.low[0] - box->low[0];
     for (int32_t z = part.low[2]; z < part.high[2]; z++) {
         uint64_t *rows = (uint64_t *)window->out + (size_t)(z - box->low[2]) * (size_t)cell_box_side(box, 1);
         for (int32_t y = part.low[1]; y < part.high[1]; y++) {
-            uint64_t row = placed->block.asset ? chunk_row(window->dimensions, placed->block, y, z) : UINT64_MAX;
+            uint64_t row =
+                placed->block.asset ? chunk_row(window->dimensions, placed->block, y, z) : UINT64_MAX;
             rows[y - box->low[1]] |= (row >> skipped & wanted) << place;
         }
     }

@@ -69,6 +69,9 @@ idem_status idm_chunks_adopt(struct chunk_tree *tree, struct chunk_block top, id
 
 struct block_summary idm_block_summary(int dimensions, int level, struct chunk_block block);
 
+// The child of `other` that lies where a child of `parent` does, or null. Neither need have been checked.
+const idem_asset *idm_child_in_place_of(const idem_asset *parent, uint32_t child, const idem_asset *other);
+
 // Where the blocks of a branch lie: `slot` is 0 to 63.
 struct placed_block idm_block_within(int dimensions, const struct placed_block *branch, int slot);
 uint64_t idm_slots_in_box(int dimensions, const struct placed_block *branch, const struct cell_box *box);
@@ -204,7 +207,10 @@ idem_status idm_chunk_from_bits(const struct chunk_tree *tree, const uint64_t bi
                                 idem_error *error);
 
 // Likewise a branch of a level.
-idem_status idm_branch_from_blocks(const struct chunk_tree *tree, int level, const struct chunk_block blocks[BRANCH_BLOCKS], const idem_allocator *allocator, struct chunk_block *branch, idem_error *error);
+idem_status idm_branch_from_blocks(const struct chunk_tree *tree, int level,
+                                   const struct chunk_block blocks[BRANCH_BLOCKS],
+                                   const idem_allocator *allocator, struct chunk_block *branch,
+                                   idem_error *error);
 
 enum block_fate { BLOCK_KEEP, BLOCK_UNIFORM, BLOCK_OPEN };
 

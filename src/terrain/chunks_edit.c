@@ -35,9 +35,11 @@ static void share(struct rewrite *rewrite, struct chunk_block old, struct chunk_
     }
 }
 
-static idem_status rewrite_block(struct rewrite *rewrite, const struct placed_block *placed, struct chunk_block *made);
+static idem_status rewrite_block(struct rewrite *rewrite, const struct placed_block *placed,
+                                 struct chunk_block *made);
 
-static idem_status rewrite_branch(struct rewrite *rewrite, const struct placed_block *placed, struct chunk_block *made) {
+static idem_status rewrite_branch(struct rewrite *rewrite, const struct placed_block *placed,
+                                  struct chunk_block *made) {
     int dimensions = rewrite->tree->dimensions;
     const struct branch *old = placed->block.asset ? placed->block.asset->derived : NULL;
     struct chunk_block blocks[BRANCH_BLOCKS];
@@ -54,7 +56,8 @@ static idem_status rewrite_branch(struct rewrite *rewrite, const struct placed_b
         changed |= (uint64_t)!block_is_same(blocks[slot], inner.block) << slot;
     }
     if (status == IDEM_OK && changed) {
-        status = idm_branch_from_blocks(rewrite->tree, placed->level, blocks, rewrite->allocator, made, rewrite->error);
+        status = idm_branch_from_blocks(rewrite->tree, placed->level, blocks, rewrite->allocator, made,
+                                        rewrite->error);
     }
     for (; changed; changed &= changed - 1) {
         idem_asset_release(blocks[lowest_bit(changed)].asset);
@@ -63,7 +66,8 @@ static idem_status rewrite_branch(struct rewrite *rewrite, const struct placed_b
 }
 
 // `*made` starts as the old block. If it becomes another, the caller has a reference to that.
-static idem_status rewrite_block(struct rewrite *rewrite, const struct placed_block *placed, struct chunk_block *made) {
+static idem_status rewrite_block(struct rewrite *rewrite, const struct placed_block *placed,
+                                 struct chunk_block *made) {
     const struct chunk_editor *editor = rewrite->editor;
     uint32_t value = 0;
     enum block_fate fate = editor->survey ? editor->survey(editor->context, placed, &value) : BLOCK_OPEN;
@@ -77,7 +81,9 @@ static idem_status rewrite_block(struct rewrite *rewrite, const struct placed_bl
     return IDEM_OK;
 }
 
-idem_status idm_chunks_edit(const struct chunk_tree *tree, const struct cell_box *box, const struct chunk_editor *editor, const idem_allocator *allocator, struct chunk_block *top, idem_error *error) {
+idem_status idm_chunks_edit(const struct chunk_tree *tree, const struct cell_box *box,
+                            const struct chunk_editor *editor, const idem_allocator *allocator,
+                            struct chunk_block *top, idem_error *error) {
     struct cell_box whole = cell_box_of_size(tree->size);
     struct rewrite rewrite = {tree, cell_box_overlap(box, &whole), editor, allocator, error, {NULL}};
     struct placed_block placed = idm_chunks_top(tree);

@@ -13,7 +13,8 @@
 struct chunk_note {
     uint32_t key;        // 0 in a free place
     uint32_t round, wet; // its place among the wet chunks, in that flood
-    uint32_t remembered; // 0 for none, ALL_REMEMBERED for every solid cell, or else 1 + its place among the masks
+    uint32_t
+        remembered; // 0 for none, ALL_REMEMBERED for every solid cell, or else 1 + its place among the masks
 };
 
 // ---- Bits ----
@@ -44,7 +45,8 @@ static uint64_t spread_word(int dimensions, uint64_t cells, uint64_t solid) {
 
 static uint64_t from_other_words(int dimensions, const uint64_t cells[CHUNK_WORDS], uint32_t word) {
     uint32_t stride = dimensions == 2 ? 1 : 4;
-    uint64_t beside = (word >= stride ? cells[word - stride] : 0) | (word + stride < CHUNK_WORDS ? cells[word + stride] : 0);
+    uint64_t beside = (word >= stride ? cells[word - stride] : 0) |
+                      (word + stride < CHUNK_WORDS ? cells[word + stride] : 0);
     if (dimensions == 3) {
         beside |= (word % 4 > 0 ? cells[word - 1] >> 48 : 0) | (word % 4 < 3 ? cells[word + 1] << 48 : 0);
     }
@@ -74,13 +76,15 @@ static void spread(int dimensions, struct chunk_block chunk, uint64_t cells[CHUN
 }
 
 // The cells of the next chunk that these touch. Sides are numbered as in struct island_options.
-static void cross(int dimensions, int side, const uint64_t cells[CHUNK_WORDS], uint64_t touched[CHUNK_WORDS]) {
+static void cross(int dimensions, int side, const uint64_t cells[CHUNK_WORDS],
+                  uint64_t touched[CHUNK_WORDS]) {
     bool up = side % 2 == 1;
     int last = chunk_side(dimensions) - 1;
     memset(touched, 0, MASK_SIZE);
     if (side / 2 == 0) {
         for (int word = 0; word < CHUNK_WORDS; word++) {
-            touched[word] = up ? cells[word] >> last & row_starts(dimensions) : (cells[word] & row_starts(dimensions)) << last;
+            touched[word] = up ? cells[word] >> last & row_starts(dimensions)
+                               : (cells[word] & row_starts(dimensions)) << last;
         }
     } else if (side / 2 == dimensions - 1) {
         size_t layer = dimensions == 2 ? 1 : 4, top = CHUNK_WORDS - layer;
@@ -117,7 +121,8 @@ static struct chunk_note *place_of(struct chunk_note *notes, uint32_t capacity, 
 }
 
 static struct chunk_note read_note(const struct flood *flood, const int32_t low[3]) {
-    return flood->notes ? *place_of(flood->notes, flood->note_capacity, key_of(flood, low)) : (struct chunk_note){0};
+    return flood->notes ? *place_of(flood->notes, flood->note_capacity, key_of(flood, low))
+                        : (struct chunk_note){0};
 }
 
 static bool grow_notes(struct flood *flood) {
@@ -159,7 +164,8 @@ void idm_flood_drop_remembered(const struct flood *flood, const int32_t low[3], 
 }
 
 static bool remember_chunk(struct flood *flood, const struct wet_chunk *wet) {
-    struct chunk_note *note = place_of(flood->notes, flood->note_capacity, key_of(flood, wet->placed.box.low));
+    struct chunk_note *note =
+        place_of(flood->notes, flood->note_capacity, key_of(flood, wet->placed.box.low));
     bool all = true;
     for (uint32_t word = 0; all && wet->placed.block.asset && word < CHUNK_WORDS; word++) {
         all = wet->cells[word] == chunk_word(wet->placed.block, word);
@@ -198,7 +204,8 @@ const struct wet_chunk *idm_flood_find(const struct flood *flood, const int32_t 
 
 // ---- The flood ----
 
-static struct wet_chunk *wet_chunk_for(struct flood *flood, struct chunk_note *note, const struct placed_block *placed) {
+static struct wet_chunk *wet_chunk_for(struct flood *flood, struct chunk_note *note,
+                                       const struct placed_block *placed) {
     if (note->round != flood->round) {
         struct wet_chunk *wet = buffer_extend(&flood->wet, flood->allocator, sizeof *wet);
         if (!wet) {
@@ -213,7 +220,8 @@ static struct wet_chunk *wet_chunk_for(struct flood *flood, struct chunk_note *n
 
 // Wets those of the cells that are solid.
 static bool enter(struct flood *flood, const struct cell_box *box, uint64_t cells[CHUNK_WORDS]) {
-    struct placed_block placed = {chunks_find(&flood->grid->tree, box->low[0], box->low[1], box->low[2], NULL), *box, 0};
+    struct placed_block placed = {
+        chunks_find(&flood->grid->tree, box->low[0], box->low[1], box->low[2], NULL), *box, 0};
     for (uint32_t word = 0; word < CHUNK_WORDS; word++) {
         cells[word] &= chunk_word(placed.block, word);
     }
@@ -221,7 +229,8 @@ static bool enter(struct flood *flood, const struct cell_box *box, uint64_t cell
         return true;
     }
     struct chunk_note *note = write_note(flood, box->low);
-    if (note && flood->holds && note->remembered != 0 && (note->remembered == ALL_REMEMBERED || meet(cells, mask_of(flood, note->remembered)))) {
+    if (note && flood->holds && note->remembered != 0 &&
+        (note->remembered == ALL_REMEMBERED || meet(cells, mask_of(flood, note->remembered)))) {
         flood->held = true;
         return true;
     }
@@ -246,7 +255,8 @@ static bool enter(struct flood *flood, const struct cell_box *box, uint64_t cell
 }
 
 static bool reaches_side(const struct cell_box *inner, const struct cell_box *outer, int side) {
-    return side % 2 == 0 ? inner->low[side / 2] == outer->low[side / 2] : inner->high[side / 2] == outer->high[side / 2];
+    return side % 2 == 0 ? inner->low[side / 2] == outer->low[side / 2]
+                         : inner->high[side / 2] == outer->high[side / 2];
 }
 
 static bool is_held(const struct flood *flood, const struct wet_chunk *wet) {
@@ -258,7 +268,8 @@ static bool is_held(const struct flood *flood, const struct wet_chunk *wet) {
     }
     uint64_t anchors[CHUNK_WORDS];
     return !box_can_be_loose(&flood->bounds, flood->holds->max_side) ||
-           (idm_cells_with_trait(flood->grid, wet->placed.block, TRAIT_ANCHORING, anchors) && meet(anchors, wet->cells));
+           (idm_cells_with_trait(flood->grid, wet->placed.block, TRAIT_ANCHORING, anchors) &&
+            meet(anchors, wet->cells));
 }
 
 static bool step(struct flood *flood, uint32_t index) {

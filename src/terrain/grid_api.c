@@ -16,22 +16,26 @@ void idem_grid_def_init(idem_grid_def *def, size_t size) {
     idm_def_write(def, size, &default_def, sizeof default_def);
 }
 
-static idem_status box_from(int dimensions, idem_cell min, idem_cell size, struct cell_box *box, idem_error *error) {
+static idem_status box_from(int dimensions, idem_cell min, idem_cell size, struct cell_box *box,
+                            idem_error *error) {
     const int32_t low[3] = {min.x, min.y, dimensions == 2 ? 0 : min.z};
     const int32_t sides[3] = {size.x, size.y, dimensions == 2 ? 1 : size.z};
     for (int axis = 0; axis < 3; axis++) {
         if (low[axis] < -MAX_COORDINATE || low[axis] > MAX_COORDINATE) {
-            return FAIL(error, IDEM_INVALID, "min.%c is %" PRId32 ", outside -%d to %d", "xyz"[axis], low[axis], MAX_COORDINATE, MAX_COORDINATE);
+            return FAIL(error, IDEM_INVALID, "min.%c is %" PRId32 ", outside -%d to %d", "xyz"[axis],
+                        low[axis], MAX_COORDINATE, MAX_COORDINATE);
         }
         if (sides[axis] < 0 || sides[axis] > MAX_COORDINATE) {
-            return FAIL(error, IDEM_INVALID, "size.%c is %" PRId32 ", outside 0 to %d", "xyz"[axis], sides[axis], MAX_COORDINATE);
+            return FAIL(error, IDEM_INVALID, "size.%c is %" PRId32 ", outside 0 to %d", "xyz"[axis],
+                        sides[axis], MAX_COORDINATE);
         }
     }
     *box = cell_box_moved(cell_box_of_size(sides), low);
     return IDEM_OK;
 }
 
-static idem_status paint_def(struct grid *grid, const idem_grid_def *def, const idem_allocator *allocator, idem_error *error) {
+static idem_status paint_def(struct grid *grid, const idem_grid_def *def, const idem_allocator *allocator,
+                             idem_error *error) {
     struct grid_change change = {0};
     if (def->cells || def->bits) {
         struct grid_edit all = {GRID_SET, 1, NULL, cell_box_of_size(grid->tree.size), def->bits, def->cells};
@@ -52,7 +56,8 @@ static idem_status paint_def(struct grid *grid, const idem_grid_def *def, const 
     return IDEM_OK;
 }
 
-static idem_status create(int dimensions, const idem_grid_def *given, const idem_allocator *allocator, idem_asset **made, idem_error *error) {
+static idem_status create(int dimensions, const idem_grid_def *given, const idem_allocator *allocator,
+                          idem_asset **made, idem_error *error) {
     idem_grid_def def = default_def;
     TRY(idm_def_read(&def, sizeof def, sizeof def, given, "def", error));
     TRY(require(made, "grid", error));
@@ -79,11 +84,13 @@ static idem_status create(int dimensions, const idem_grid_def *given, const idem
     return status;
 }
 
-idem_status idem_bitmask_create(const idem_grid_def *def, const idem_allocator *allocator, idem_asset **grid, idem_error *error) {
+idem_status idem_bitmask_create(const idem_grid_def *def, const idem_allocator *allocator, idem_asset **grid,
+                                idem_error *error) {
     return create(2, def, allocator, grid, error);
 }
 
-idem_status idem_voxels_create(const idem_grid_def *def, const idem_allocator *allocator, idem_asset **grid, idem_error *error) {
+idem_status idem_voxels_create(const idem_grid_def *def, const idem_allocator *allocator, idem_asset **grid,
+                               idem_error *error) {
     return create(3, def, allocator, grid, error);
 }
 
@@ -122,7 +129,8 @@ uint8_t idem_grid_cell(const idem_asset *grid, idem_cell cell) {
     return (uint8_t)chunks_value(&grid_or_none(grid)->tree, cell.x, cell.y, cell.z);
 }
 
-idem_status idem_grid_read(const idem_asset *grid, idem_cell min, idem_cell size, uint8_t *cells, size_t capacity, idem_error *error) {
+idem_status idem_grid_read(const idem_asset *grid, idem_cell min, idem_cell size, uint8_t *cells,
+                           size_t capacity, idem_error *error) {
     if (!asset_is_grid(grid)) {
         return FAIL(error, IDEM_INVALID, "grid is not a bitmask or voxels");
     }
@@ -141,7 +149,8 @@ idem_status idem_grid_read(const idem_asset *grid, idem_cell min, idem_cell size
 idem_cell idem_grid_chunks(const idem_asset *grid) {
     const struct chunk_tree *tree = &grid_or_none(grid)->tree;
     int32_t side = chunk_side(tree->dimensions);
-    return (idem_cell){(tree->size[0] + side - 1) / side, (tree->size[1] + side - 1) / side, (tree->size[2] + side - 1) / side};
+    return (idem_cell){(tree->size[0] + side - 1) / side, (tree->size[1] + side - 1) / side,
+                       (tree->size[2] + side - 1) / side};
 }
 
 static bool stop(void *context, const struct placed_block *placed) {
@@ -152,7 +161,8 @@ static bool stop(void *context, const struct placed_block *placed) {
 
 uint64_t idem_grid_chunk_hash(const idem_asset *grid, idem_cell chunk) {
     idem_cell count = idem_grid_chunks(grid);
-    if (chunk.x < 0 || chunk.y < 0 || chunk.z < 0 || chunk.x >= count.x || chunk.y >= count.y || chunk.z >= count.z) {
+    if (chunk.x < 0 || chunk.y < 0 || chunk.z < 0 || chunk.x >= count.x || chunk.y >= count.y ||
+        chunk.z >= count.z) {
         return 0;
     }
     const struct chunk_tree *tree = &grid_of(grid)->tree;

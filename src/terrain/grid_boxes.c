@@ -16,7 +16,8 @@ static uint8_t *cell_at(const struct remainder *rest, int32_t x, int32_t y, int3
 }
 
 // Whether a layer of rows is all like the box's first row.
-static bool layer_matches(const struct remainder *rest, const struct cell_box *box, int32_t from_y, int32_t to_y, int32_t z) {
+static bool layer_matches(const struct remainder *rest, const struct cell_box *box, int32_t from_y,
+                          int32_t to_y, int32_t z) {
     const uint8_t *first = cell_at(rest, box->low[0], box->low[1], box->low[2]);
     for (int32_t y = from_y; y < to_y; y++) {
         if (memcmp(cell_at(rest, box->low[0], y, z), first, (size_t)cell_box_side(box, 0)) != 0) {
@@ -53,7 +54,8 @@ static struct merged_box take_box(struct remainder *rest, int32_t x, int32_t y, 
     return merged;
 }
 
-static idem_status take_boxes(struct remainder *rest, const idem_allocator *allocator, struct buffer *boxes, idem_error *error) {
+static idem_status take_boxes(struct remainder *rest, const idem_allocator *allocator, struct buffer *boxes,
+                              idem_error *error) {
     const int32_t *low = rest->bounds.low;
     size_t count = (size_t)cell_box_volume(&rest->bounds);
     int32_t width = cell_box_side(&rest->bounds, 0), height = cell_box_side(&rest->bounds, 1);
@@ -65,7 +67,8 @@ static idem_status take_boxes(struct remainder *rest, const idem_allocator *allo
             continue;
         }
         if (boxes->size == IDEM_LOOSE_MAX_BOXES * sizeof(struct merged_box)) {
-            return FAIL(error, IDEM_LIMIT, "the cells of a loose grid merge into more than %d boxes", IDEM_LOOSE_MAX_BOXES);
+            return FAIL(error, IDEM_LIMIT, "the cells of a loose grid merge into more than %d boxes",
+                        IDEM_LOOSE_MAX_BOXES);
         }
         struct merged_box *box = buffer_extend(boxes, allocator, sizeof *box);
         if (!box) {
@@ -77,7 +80,8 @@ static idem_status take_boxes(struct remainder *rest, const idem_allocator *allo
     return IDEM_OK;
 }
 
-idem_status idm_grid_merge_boxes(const struct grid *grid, const idem_allocator *allocator, struct buffer *boxes, idem_error *error) {
+idem_status idm_grid_merge_boxes(const struct grid *grid, const idem_allocator *allocator,
+                                 struct buffer *boxes, idem_error *error) {
     size_t count = (size_t)cell_box_volume(&grid->solid_bounds);
     if (count == 0) {
         return IDEM_OK;
@@ -94,7 +98,8 @@ idem_status idm_grid_merge_boxes(const struct grid *grid, const idem_allocator *
 
 // ---- Mass ----
 
-// Exact sums over cells, times their densities: of 1, of twice a coordinate, and of 12 times a product of two.
+// Exact sums over cells, times their densities: of 1, of twice a coordinate, and of 12 times a product of
+// two.
 struct moments {
     wide weight, first[3], second[3][3];
 };
@@ -119,8 +124,10 @@ static void add_box(struct moments *sums, const struct merged_box *box, idem_fx 
 // The mean product of two coordinates about the centroid, in square units.
 static scaled covariance(const struct moments *sums, int i, int j, idem_fx cell_size) {
     scaled weight = idm_scaled_from_wide(sums->weight, 0);
-    scaled means = idm_scaled_mul(idm_scaled_div(idm_scaled_from_wide(sums->first[i], -1), weight), idm_scaled_div(idm_scaled_from_wide(sums->first[j], -1), weight));
-    scaled product = idm_scaled_div(idm_scaled_from_wide(sums->second[i][j], 0), scaled_times(weight, FX_INT(12)));
+    scaled means = idm_scaled_mul(idm_scaled_div(idm_scaled_from_wide(sums->first[i], -1), weight),
+                                  idm_scaled_div(idm_scaled_from_wide(sums->first[j], -1), weight));
+    scaled product =
+        idm_scaled_div(idm_scaled_from_wide(sums->second[i][j], 0), scaled_times(weight, FX_INT(12)));
     return idm_scaled_mul(idm_scaled_sub(product, means), scaled_product(cell_size, cell_size));
 }
 
@@ -155,7 +162,8 @@ void idm_grid_weigh(struct grid *grid) {
     scaled spread[3] = {{0, 0}};
     mass->volume = idm_scaled_from_wide(sums.weight, -32);
     for (int axis = 0; axis < dimensions; axis++) {
-        scaled mean = idm_scaled_div(idm_scaled_from_wide(sums.first[axis], -1), idm_scaled_from_wide(sums.weight, 0));
+        scaled mean =
+            idm_scaled_div(idm_scaled_from_wide(sums.first[axis], -1), idm_scaled_from_wide(sums.weight, 0));
         centroid[axis] = idm_scaled_to_fx(scaled_times(mean, grid->cell_size));
         spread[axis] = covariance(&sums, axis, axis, grid->cell_size);
         mass->volume = scaled_times(mass->volume, grid->cell_size);
@@ -165,7 +173,8 @@ void idm_grid_weigh(struct grid *grid) {
         int j = (i + 1) % 3, k = (i + 2) % 3;
         mass->inertia[i][i] = idm_scaled_add(spread[j], spread[k]);
         if (dimensions == 3) {
-            mass->inertia[j][k] = mass->inertia[k][j] = idm_scaled_sub((scaled){0, 0}, covariance(&sums, j, k, grid->cell_size));
+            mass->inertia[j][k] = mass->inertia[k][j] =
+                idm_scaled_sub((scaled){0, 0}, covariance(&sums, j, k, grid->cell_size));
         }
     }
     find_inner_ball(grid);

@@ -21,12 +21,16 @@ static void tally(struct grid_change *change, uint32_t had, uint32_t got, uint64
     change->by_material[got] += got ? count : 0;
 }
 
-static void include_bits(struct grid_change *change, int dimensions, const struct placed_block *placed, const uint64_t cells[CHUNK_WORDS]) {
+static void include_bits(struct grid_change *change, int dimensions, const struct placed_block *placed,
+                         const uint64_t cells[CHUNK_WORDS]) {
     struct cell_box bounds = cell_box_moved(idm_bits_bounds(dimensions, cells), placed->box.low);
     cell_box_include(&change->bounds, &bounds);
 }
 
-idem_status idm_grid_repaint(const struct chunk_tree *tree, const struct placed_block *placed, const uint64_t cells[CHUNK_WORDS], uint32_t material, const idem_allocator *allocator, struct grid_change *change, struct chunk_block *made, idem_error *error) {
+idem_status idm_grid_repaint(const struct chunk_tree *tree, const struct placed_block *placed,
+                             const uint64_t cells[CHUNK_WORDS], uint32_t material,
+                             const idem_allocator *allocator, struct grid_change *change,
+                             struct chunk_block *made, idem_error *error) {
     struct chunk_block chunk = placed->block;
     uint64_t bits[CHUNK_WORDS], count = 0;
     for (uint32_t word = 0; word < CHUNK_WORDS; word++) {
@@ -87,7 +91,8 @@ static enum brush_cover cover_of(const struct painter *painter, const struct cel
 }
 
 // Leaves out rows that the edit could not change.
-static void aim(const struct painter *painter, const struct placed_block *placed, uint64_t cells[CHUNK_WORDS]) {
+static void aim(const struct painter *painter, const struct placed_block *placed,
+                uint64_t cells[CHUNK_WORDS]) {
     int dimensions = painter->grid->tree.dimensions;
     struct cell_box part = cell_box_overlap(&painter->box, &placed->box);
     bool whole = cover_of(painter, &part) == BRUSH_ALL;
@@ -98,7 +103,9 @@ static void aim(const struct painter *painter, const struct placed_block *placed
         for (int32_t y = part.low[1]; y < part.high[1]; y++) {
             uint32_t index = chunk_index(dimensions, part.low[0], y, z);
             uint64_t solid = chunk_word(placed->block, index >> 6) >> (index & 63);
-            uint64_t row = low_bits(count) & (painter->material == 0 ? solid : action == GRID_FILL ? ~solid : UINT64_MAX);
+            uint64_t row = low_bits(count) & (painter->material == 0 ? solid
+                                              : action == GRID_FILL  ? ~solid
+                                                                     : UINT64_MAX);
             if (row && !whole) {
                 row &= aimed_row(painter, part.low[0], y, z, count);
             }
@@ -112,7 +119,8 @@ static void aim(const struct painter *painter, const struct placed_block *placed
 static bool changes(const struct painter *painter, uint32_t value) {
     enum grid_action action = painter->edit->action;
     const idem_cell_material *material = grid_material(painter->grid, value);
-    return value != painter->material && !(action == GRID_FILL && value != 0) && !(action == GRID_CARVE && material && material->indestructible);
+    return value != painter->material && !(action == GRID_FILL && value != 0) &&
+           !(action == GRID_CARVE && material && material->indestructible);
 }
 
 static enum block_fate survey(void *context, const struct placed_block *placed, uint32_t *value) {
@@ -131,7 +139,8 @@ static enum block_fate survey(void *context, const struct placed_block *placed, 
     return BLOCK_UNIFORM;
 }
 
-static idem_status paint(void *context, const struct placed_block *placed, struct chunk_block *made, idem_error *error) {
+static idem_status paint(void *context, const struct placed_block *placed, struct chunk_block *made,
+                         idem_error *error) {
     const struct painter *painter = context;
     struct chunk_block chunk = placed->block;
     uint64_t cells[CHUNK_WORDS];
@@ -145,15 +154,18 @@ static idem_status paint(void *context, const struct placed_block *placed, struc
             cells[word] ^= (uint64_t)!changes(painter, chunk_value(chunk, 64 * word + bit)) << bit;
         }
     }
-    return idm_grid_repaint(&painter->grid->tree, placed, cells, painter->material, painter->allocator, painter->change, made, error);
+    return idm_grid_repaint(&painter->grid->tree, placed, cells, painter->material, painter->allocator,
+                            painter->change, made, error);
 }
 
 // ---- A material for each ----
 
-static idem_status require_material(const struct grid *grid, uint32_t material, uint32_t least, idem_error *error) {
+static idem_status require_material(const struct grid *grid, uint32_t material, uint32_t least,
+                                    idem_error *error) {
     uint32_t most = grid->material_count > 1 ? grid->material_count : 1;
     if (material < least || material > most) {
-        return FAIL(error, IDEM_INVALID, "material is %" PRIu32 ", outside %" PRIu32 " to %" PRIu32, material, least, most);
+        return FAIL(error, IDEM_INVALID, "material is %" PRIu32 ", outside %" PRIu32 " to %" PRIu32, material,
+                    least, most);
     }
     return IDEM_OK;
 }
@@ -174,7 +186,8 @@ static bool is_given_alike(const struct grid_edit *edit, const struct cell_box *
     return alike;
 }
 
-static idem_status paint_alike(const struct painter *painter, const struct placed_block *placed, uint32_t material, struct chunk_block *made, idem_error *error) {
+static idem_status paint_alike(const struct painter *painter, const struct placed_block *placed,
+                               uint32_t material, struct chunk_block *made, idem_error *error) {
     TRY(require_material(painter->grid, material, 0, error));
     struct painter plain = *painter;
     plain.edit = &(struct grid_edit){.action = GRID_SET};
@@ -187,12 +200,14 @@ static idem_status paint_alike(const struct painter *painter, const struct place
     return fate == BLOCK_OPEN ? paint(&plain, placed, made, error) : IDEM_OK;
 }
 
-static idem_status paint_each(void *context, const struct placed_block *placed, struct chunk_block *made, idem_error *error) {
+static idem_status paint_each(void *context, const struct placed_block *placed, struct chunk_block *made,
+                              idem_error *error) {
     const struct painter *painter = context;
     const struct chunk_tree *tree = &painter->grid->tree;
     struct cell_box part = cell_box_overlap(&painter->box, &placed->box);
     if (is_given_alike(painter->edit, &part)) {
-        return paint_alike(painter, placed, *given_row(painter->edit, part.low[0], part.low[1], part.low[2]), made, error);
+        return paint_alike(painter, placed, *given_row(painter->edit, part.low[0], part.low[1], part.low[2]),
+                           made, error);
     }
     uint32_t values[CHUNK_CELLS], greatest = 0;
     uint64_t changed[CHUNK_WORDS] = {0};
@@ -218,7 +233,9 @@ static idem_status paint_each(void *context, const struct placed_block *placed, 
 
 // ---- Whole edits ----
 
-idem_status idm_grid_run_editor(struct grid *grid, const struct cell_box *box, const struct chunk_editor *editor, const idem_allocator *allocator, idem_error *error) {
+idem_status idm_grid_run_editor(struct grid *grid, const struct cell_box *box,
+                                const struct chunk_editor *editor, const idem_allocator *allocator,
+                                idem_error *error) {
     struct chunk_block top;
     TRY(idm_chunks_edit(&grid->tree, box, editor, allocator, &top, error));
     idem_asset_release(grid->tree.top.asset);
@@ -226,17 +243,26 @@ idem_status idm_grid_run_editor(struct grid *grid, const struct cell_box *box, c
     return IDEM_OK;
 }
 
-idem_status idm_grid_edit_tree(struct grid *grid, const struct grid_edit *edit, const idem_allocator *allocator, struct grid_change *change, idem_error *error) {
+idem_status idm_grid_edit_tree(struct grid *grid, const struct grid_edit *edit,
+                               const idem_allocator *allocator, struct grid_change *change,
+                               idem_error *error) {
     bool each = edit->action == GRID_SET && edit->cells;
     struct cell_box whole = cell_box_of_size(grid->tree.size);
-    struct painter painter = {grid, edit, edit->action == GRID_CARVE || each ? 0 : edit->material,
-        edit->brush ? idm_brush_cells(edit->brush, grid->cell_size, grid->tree.size) : cell_box_overlap(&edit->box, &whole), allocator, change};
+    struct painter painter = {grid,
+                              edit,
+                              edit->action == GRID_CARVE || each ? 0 : edit->material,
+                              edit->brush ? idm_brush_cells(edit->brush, grid->cell_size, grid->tree.size)
+                                          : cell_box_overlap(&edit->box, &whole),
+                              allocator,
+                              change};
     TRY(require_material(grid, painter.material, edit->action == GRID_FILL, error));
     struct chunk_editor editor = {each ? NULL : survey, each ? paint_each : paint, &painter};
     return idm_grid_run_editor(grid, &painter.box, &editor, allocator, error);
 }
 
-idem_status idm_grid_edit(const idem_asset *grid, const struct grid_edit *edit, const idem_allocator *allocator, idem_asset **edited, struct grid_change *change, idem_error *error) {
+idem_status idm_grid_edit(const idem_asset *grid, const struct grid_edit *edit,
+                          const idem_allocator *allocator, idem_asset **edited, struct grid_change *change,
+                          idem_error *error) {
     struct grid draft = *grid_of(grid);
     idem_asset_retain(draft.tree.top.asset);
     *change = (struct grid_change){0};

@@ -1,7 +1,7 @@
 // Finding the pieces of a grid that nothing holds, and taking them out of it.
 //
-// The cache is a grid in which every piece is held. A piece of the searched grid that has no cell in or beside
-// a block where the two differ is a piece of the cache too, so only the others are flooded.
+// The cache is a grid in which every piece is held. A piece of the searched grid that has no cell in or
+// beside a block where the two differ is a piece of the cache too, so only the others are flooded.
 #include "terrain/flood.h"
 
 #include "core/error.h"
@@ -35,7 +35,8 @@ static bool note_piece(struct search *search) {
         for (uint32_t word = 0; word < CHUNK_WORDS; word++) {
             if (wet->cells[word] != 0) {
                 int32_t cell[3];
-                chunk_cell(flood->grid->tree.dimensions, &wet->placed.box, 64 * word + lowest_bit(wet->cells[word]), cell);
+                chunk_cell(flood->grid->tree.dimensions, &wet->placed.box,
+                           64 * word + lowest_bit(wet->cells[word]), cell);
                 uint64_t index = cell_box_index(&search->whole, cell[0], cell[1], cell[2]);
                 piece->key = index < piece->key ? index : piece->key;
                 piece->item += count_bits(wet->cells[word]);
@@ -57,7 +58,8 @@ static bool search_chunk(struct search *search, struct chunk_block chunk, const 
         for (seeds[word] &= chunk_word(chunk, word); seeds[word] != 0;) {
             int32_t cell[3];
             chunk_cell(dimensions, box, 64 * word + lowest_bit(seeds[word]), cell);
-            if (!idm_flood_from(flood, cell) || !idm_flood_remember(flood) || (!flood->held && !note_piece(search))) {
+            if (!idm_flood_from(flood, cell) || !idm_flood_remember(flood) ||
+                (!flood->held && !note_piece(search))) {
                 return false;
             }
             idm_flood_drop_remembered(flood, box->low, seeds);
@@ -69,7 +71,8 @@ static bool search_chunk(struct search *search, struct chunk_block chunk, const 
 static bool search_block(void *context, const struct placed_block *placed) {
     struct search *search = context;
     int dimensions = search->flood.grid->tree.dimensions;
-    if (!placed->block.asset && search->flood.holds && !box_can_be_loose(&placed->box, search->options.max_side)) {
+    if (!placed->block.asset && search->flood.holds &&
+        !box_can_be_loose(&placed->box, search->options.max_side)) {
         return true;
     }
     struct cell_box part = cell_box_overlap(&placed->box, &search->seeds);
@@ -102,7 +105,8 @@ static bool search_around(void *context, const struct placed_block *changed) {
 static bool cache_applies(const struct island_cache *cache, const struct search *search) {
     const struct grid *grid = search->flood.grid, *held = cache && cache->held ? grid_of(cache->held) : NULL;
     return held && cache->sides == search->options.sides && cache->max_side == search->options.max_side &&
-           held->tree.dimensions == grid->tree.dimensions && memcmp(held->tree.size, grid->tree.size, sizeof grid->tree.size) == 0 &&
+           held->tree.dimensions == grid->tree.dimensions &&
+           memcmp(held->tree.size, grid->tree.size, sizeof grid->tree.size) == 0 &&
            idm_asset_equal(held->palette, grid->palette);
 }
 
@@ -117,16 +121,21 @@ static bool find_pieces(struct search *search, const struct island_cache *cache)
 
 // ---- Taking out the piece that was flooded last ----
 
-static idem_status erase_cells(void *context, const struct placed_block *placed, struct chunk_block *made, idem_error *error) {
+static idem_status erase_cells(void *context, const struct placed_block *placed, struct chunk_block *made,
+                               idem_error *error) {
     const struct search *search = context;
     const struct flood *flood = &search->flood;
     const struct wet_chunk *wet = idm_flood_find(flood, placed->box.low);
-    return wet ? idm_grid_repaint(&flood->grid->tree, placed, wet->cells, 0, flood->allocator, search->change, made, error) : IDEM_OK;
+    return wet ? idm_grid_repaint(&flood->grid->tree, placed, wet->cells, 0, flood->allocator, search->change,
+                                  made, error)
+               : IDEM_OK;
 }
 
-static idem_status erase_piece(struct search *search, struct grid *grid, struct grid_change *change, idem_error *error) {
+static idem_status erase_piece(struct search *search, struct grid *grid, struct grid_change *change,
+                               idem_error *error) {
     search->change = change;
-    return idm_grid_run_editor(grid, &search->flood.bounds, &(struct chunk_editor){NULL, erase_cells, search}, search->flood.allocator, error);
+    return idm_grid_run_editor(grid, &search->flood.bounds, &(struct chunk_editor){NULL, erase_cells, search},
+                               search->flood.allocator, error);
 }
 
 static bool has_indestructible(const struct flood *flood) {
@@ -150,7 +159,8 @@ static void copy_piece(const struct flood *flood, uint8_t *cells) {
                 uint32_t index = 64 * word + lowest_bit(rest);
                 int32_t cell[3];
                 chunk_cell(flood->grid->tree.dimensions, &wet->placed.box, index, cell);
-                cells[cell_box_index(&flood->bounds, cell[0], cell[1], cell[2])] = (uint8_t)chunk_value(wet->placed.block, index);
+                cells[cell_box_index(&flood->bounds, cell[0], cell[1], cell[2])] =
+                    (uint8_t)chunk_value(wet->placed.block, index);
             }
         }
     }
@@ -179,7 +189,8 @@ static idem_status make_island(struct search *search, struct island *island, ide
 }
 
 static idem_status add_island(struct search *search, struct islands *found, bool *added, idem_error *error) {
-    if (!idm_buffer_reserve(&found->memory, search->flood.allocator, (found->count + 1) * sizeof(struct island))) {
+    if (!idm_buffer_reserve(&found->memory, search->flood.allocator,
+                            (found->count + 1) * sizeof(struct island))) {
         return FAIL_MEMORY(error);
     }
     found->islands = (struct island *)found->memory.data;
@@ -195,10 +206,12 @@ static void set_top(struct grid *grid, struct chunk_block top) {
     grid->tree.top = top;
 }
 
-static idem_status take_piece(struct search *search, struct keyed piece, struct islands *found, idem_error *error) {
+static idem_status take_piece(struct search *search, struct keyed piece, struct islands *found,
+                              idem_error *error) {
     const int32_t *size = search->whole.high;
     int32_t index = (int32_t)piece.key;
-    if (!idm_flood_from(&search->flood, (const int32_t[3]){index % size[0], index / size[0] % size[1], index / size[0] / size[1]})) {
+    if (!idm_flood_from(&search->flood, (const int32_t[3]){index % size[0], index / size[0] % size[1],
+                                                           index / size[0] / size[1]})) {
         return FAIL_MEMORY(error);
     }
     bool leaves = piece.item < search->options.min_cells && !has_indestructible(&search->flood);
@@ -234,7 +247,8 @@ static idem_status take_pieces(struct search *search, struct islands *found, ide
 
 // ---- The search ----
 
-static idem_status root_for(const struct grid *draft, const idem_asset *likely, const idem_allocator *allocator, idem_asset **root, idem_error *error) {
+static idem_status root_for(const struct grid *draft, const idem_asset *likely,
+                            const idem_allocator *allocator, idem_asset **root, idem_error *error) {
     if (!block_is_same(draft->tree.top, grid_of(likely)->tree.top)) {
         return idm_grid_create(draft, allocator, root, error);
     }
@@ -243,7 +257,8 @@ static idem_status root_for(const struct grid *draft, const idem_asset *likely, 
     return IDEM_OK;
 }
 
-static idem_status run(struct search *search, const idem_asset *grid, struct island_cache *cache, struct islands *found, idem_error *error) {
+static idem_status run(struct search *search, const idem_asset *grid, struct island_cache *cache,
+                       struct islands *found, idem_error *error) {
     if (!find_pieces(search, cache)) {
         return FAIL_MEMORY(error);
     }
@@ -253,15 +268,23 @@ static idem_status run(struct search *search, const idem_asset *grid, struct isl
         idem_asset *held;
         TRY(root_for(&search->held, found->rest, search->flood.allocator, &held, error));
         idem_asset_release(cache->held);
-        *cache = (struct island_cache){held, search->options.sides, search->options.max_side, search->flood.steps};
+        *cache =
+            (struct island_cache){held, search->options.sides, search->options.max_side, search->flood.steps};
     }
     return IDEM_OK;
 }
 
-idem_status idm_grid_find_islands(const idem_asset *grid, const struct island_options *options, struct island_cache *cache, const idem_allocator *allocator, struct islands *found, idem_error *error) {
+idem_status idm_grid_find_islands(const idem_asset *grid, const struct island_options *options,
+                                  struct island_cache *cache, const idem_allocator *allocator,
+                                  struct islands *found, idem_error *error) {
     const struct grid *old = grid_of(grid);
-    struct search search = {.flood = {.grid = old, .allocator = allocator}, .options = *options, .whole = cell_box_of_size(old->tree.size), .rest = *old, .held = *old};
-    search.options.max_side = options->max_side < IDEM_LOOSE_MAX_SIDE ? options->max_side : IDEM_LOOSE_MAX_SIDE;
+    struct search search = {.flood = {.grid = old, .allocator = allocator},
+                            .options = *options,
+                            .whole = cell_box_of_size(old->tree.size),
+                            .rest = *old,
+                            .held = *old};
+    search.options.max_side =
+        options->max_side < IDEM_LOOSE_MAX_SIDE ? options->max_side : IDEM_LOOSE_MAX_SIDE;
     search.flood.holds = old->loose ? NULL : &search.options;
     idem_asset_retain(search.rest.tree.top.asset);
     idem_asset_retain(search.held.tree.top.asset);

@@ -8,11 +8,17 @@
 
 enum { INDESTRUCTIBLE_AT = 40, ANCHORING_AT, MATERIAL_SIZE };
 
-static idem_status read_material(const unsigned char *bytes, idem_cell_material *material, idem_error *error) {
-    *material = (idem_cell_material){{load_i64(bytes), load_i64(bytes + 8), load_i64(bytes + 16), load_u64(bytes + 24)}, load_i64(bytes + 32), bytes[INDESTRUCTIBLE_AT] != 0, bytes[ANCHORING_AT] != 0};
+static idem_status read_material(const unsigned char *bytes, idem_cell_material *material,
+                                 idem_error *error) {
+    *material = (idem_cell_material){
+        {load_i64(bytes), load_i64(bytes + 8), load_i64(bytes + 16), load_u64(bytes + 24)},
+        load_i64(bytes + 32),
+        bytes[INDESTRUCTIBLE_AT] != 0,
+        bytes[ANCHORING_AT] != 0};
     TRY(idm_require_range(material->surface.friction, 0, FX_INT(100), "surface.friction", error));
     TRY(idm_require_range(material->surface.restitution, 0, FX_ONE, "surface.restitution", error));
-    TRY(idm_require_range(material->surface.rolling_resistance, 0, FX_ONE, "surface.rolling_resistance", error));
+    TRY(idm_require_range(material->surface.rolling_resistance, 0, FX_ONE, "surface.rolling_resistance",
+                          error));
     TRY(idm_require_range(material->density, 1, FX_INT(1000000), "density", error));
     if (bytes[INDESTRUCTIBLE_AT] > 1 || bytes[ANCHORING_AT] > 1) {
         return FAIL(error, IDEM_INVALID, "indestructible or anchoring is neither 0 nor 1");
@@ -22,7 +28,8 @@ static idem_status read_material(const unsigned char *bytes, idem_cell_material 
 
 static idem_status derive_palette(idem_asset *asset, idem_error *error) {
     size_t count = asset->size / MATERIAL_SIZE;
-    if (asset->size % MATERIAL_SIZE != 0 || count < 1 || count > IDEM_GRID_MAX_MATERIALS || asset->child_count != 0) {
+    if (asset->size % MATERIAL_SIZE != 0 || count < 1 || count > IDEM_GRID_MAX_MATERIALS ||
+        asset->child_count != 0) {
         return FAIL(error, IDEM_INVALID, "a palette has the wrong size");
     }
     idem_cell_material *materials = idm_allocate(&asset->allocator, count * sizeof *materials);
@@ -40,9 +47,11 @@ static idem_status derive_palette(idem_asset *asset, idem_error *error) {
     return IDEM_OK;
 }
 
-const struct asset_type idm_palette_asset = {.id = ASSET_PALETTE, .name = "palette", .derive = derive_palette};
+const struct asset_type idm_palette_asset = {
+    .id = ASSET_PALETTE, .name = "palette", .derive = derive_palette};
 
-idem_status idm_palette_create(const idem_cell_material *materials, size_t count, const idem_allocator *allocator, idem_asset **palette, idem_error *error) {
+idem_status idm_palette_create(const idem_cell_material *materials, size_t count,
+                               const idem_allocator *allocator, idem_asset **palette, idem_error *error) {
     TRY(require(materials, "materials", error));
     if (count > IDEM_GRID_MAX_MATERIALS) {
         return FAIL(error, IDEM_INVALID, "material_count is %zu, above %d", count, IDEM_GRID_MAX_MATERIALS);
@@ -66,8 +75,10 @@ static bool has_trait(const struct grid *grid, uint32_t number, enum material_tr
     return material && (trait == TRAIT_ANCHORING ? material->anchoring : material->indestructible);
 }
 
-bool idm_cells_with_trait(const struct grid *grid, struct chunk_block chunk, enum material_trait trait, uint64_t bits[CHUNK_WORDS]) {
-    uint32_t sole = chunk_sole_value(chunk), greatest = idm_block_summary(grid->tree.dimensions, 0, chunk).greatest;
+bool idm_cells_with_trait(const struct grid *grid, struct chunk_block chunk, enum material_trait trait,
+                          uint64_t bits[CHUNK_WORDS]) {
+    uint32_t sole = chunk_sole_value(chunk),
+             greatest = idm_block_summary(grid->tree.dimensions, 0, chunk).greatest;
     bool possible = false;
     for (uint32_t number = sole; number <= greatest; number++) {
         possible = possible || has_trait(grid, number, trait);
