@@ -28,7 +28,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 LIBRARY_LIBS := -lzstd $(LDLIBS)
 TOOL_LIBS := -ljansson -lpng $(LIBRARY_LIBS) -lm -pthread
 TEST_LIBS := -lcriterion -lmpfr -lgmp $(TOOL_LIBS)
-CHECKED_CFLAGS := -O1 -g -DIDEM_CHECKED -fsanitize=address,undefined -fno-sanitize-recover=all \
+CHECKED_CFLAGS := -O1 -g1 -DIDEM_CHECKED -fsanitize=address,undefined -fno-sanitize-recover=all \
                   -fno-omit-frame-pointer
 
 PACKAGES := tools/scripts/packages.sh
