@@ -74,6 +74,10 @@ typedef struct idem_shape {
     uint32_t index, generation;
 } idem_shape;
 
+typedef struct idem_joint {
+    uint32_t index, generation;
+} idem_joint;
+
 static inline bool idem_body_is_null(idem_body body) {
     return body.generation == 0;
 }

@@ -7,7 +7,7 @@
 
 // Ids below FIRST_CACHE_ID are of state, and permanent: core has 1 to 3, dynamics 4 to 39, terrain 40 to 49,
 // character 50 to 55 and replay 56 to 63. Those of caches may change.
-enum { TABLE_ASSET_SLOTS = 1, FIRST_CACHE_ID = 64, CACHE_ASSET_POINTERS = 64, TABLE_ID_LIMIT = 96 };
+enum { TABLE_ASSET_SLOTS = 1, FIRST_CACHE_ID = 64, CACHE_ASSET_POINTERS = 64, TABLE_ID_LIMIT = 112 };
 
 // The pointer to its asset is the record beside it in CACHE_ASSET_POINTERS.
 struct asset_slot {
