@@ -19,14 +19,15 @@ IDEM_BEGIN_C
 #define IDEM_LOOSE_FIELD_MAX_PIECES 4096 // convex, in 2D
 #define IDEM_FIELD_MAX_NODES 4096
 #define IDEM_FIELD_MAX_DEPTH 32
+#define IDEM_FIELD_MAX_TRIANGLES 4194304
 
 typedef struct idem_field_def {
     uint32_t size;
     int dimensions;
     idem_fx cell_size; // from one sample to the next
 
-    // Sample 0 is at `min`, and the last is at `max` or less than a cell beyond. For a mesh or a polygon they
-    // may both be left at zero, to fit it with two cells to spare.
+    // Sample 0 is at `min`, and the last at `max`, but for rounding, or less than a cell beyond. For a mesh
+    // or a polygon they may both be left at zero, to fit it with two cells to spare.
     idem_vec3 min, max;
 
     // Distances are kept up to this many cells from the surface (8), and are cut off there, so that chunks
@@ -60,8 +61,9 @@ typedef enum idem_field_node_kind {
 typedef struct idem_field_node {
     idem_field_node_kind kind;
     idem_geometry geometry;
-    idem_vec3 position; // for a union, intersection or difference, it moves the children
-    idem_fx angle;      // in 2D
+    idem_vec3
+        position;  // for a union, intersection or difference, it moves the children, as a turn turns them
+    idem_fx angle; // in 2D
     idem_quat rotation; // in 3D; all zero is not turned
     idem_vec3 normal;   // of any length but zero
     const struct idem_field_node *children;
@@ -92,7 +94,8 @@ IDEM_API idem_status idem_field_from_polygon(const idem_field_def *def, const id
 
 // 3D: the inside of a closed mesh, whose triangles run counter-clockwise from outside. Vertices at equal
 // positions are welded first. A mesh that is open, inconsistently wound, inside-out or degenerate is refused
-// with the defect and its place.
+// with the defect and its place. It may have several shells, and one that faces inwards inside another is a
+// cavity. What lies beyond `min` and `max` is cut off, and must be within 16,384 cells of `min`.
 IDEM_API idem_status idem_field_from_mesh(const idem_field_def *def, const idem_vec3 *vertices,
                                           size_t vertex_count, const uint32_t *indices, size_t triangle_count,
                                           const idem_allocator *allocator, idem_asset **field,

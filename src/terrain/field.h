@@ -52,6 +52,7 @@ static inline const struct field *field_of(const idem_asset *asset) {
     return asset->derived;
 }
 
+idem_status idm_require_field(const idem_asset *field, idem_error *error);
 idem_status idm_field_check_cell_size(idem_fx cell_size, idem_error *error);
 idem_status idm_field_check_point(int dimensions, idem_vec3 point, const char *name, idem_error *error);
 
@@ -119,7 +120,7 @@ static inline uint64_t field_cell_feature(const struct field *field, const int32
     return CELL_FACETS * cell_box_index(&all, at[0], at[1], at[2]);
 }
 
-// Reads the corners of the cell at `at`.
+// Reads the corners of the cell at `at`. Those beyond the lattice are `limit`. In 2D, 4 to 7 repeat 0 to 3.
 void idm_field_read_cell(const struct field *field, struct field_cell *cell);
 
 // Sets `at` to the cell of the lattice that is nearest to a place, and returns the place within it, 0 to 1.

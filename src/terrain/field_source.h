@@ -4,11 +4,21 @@
 
 #include "terrain/field.h"
 
-// A solid, as its signed distance at each sample.
+// Primitives grow by this many raw units, so that rounding opens no gap between two that abut.
+#define FIELD_SEAM 4
+
+// A solid, as its signed distance at each sample. It has one of the two functions.
 struct field_source {
     idem_fx (*distance)(const void *context, const int32_t at[3], idem_vec3 point);
+
+    // The samples of a box within one chunk, each at its chunk_index. It may leave them beyond the band.
+    void (*samples)(const void *context, const struct cell_box *box, int32_t samples[CHUNK_CELLS]);
+
     const void *context;
-    bool is_bound; // it reads only `point`, and changes no faster than that moves: whole blocks can be skipped
+
+    // It changes no faster than the point moves, and `distance` does not read `at`: so what is far from the
+    // surface can be skipped.
+    bool is_bound;
 };
 
 idem_fx idm_brush_source(const void *brush, const int32_t at[3], idem_vec3 point);
@@ -23,21 +33,5 @@ idem_status idm_field_lay_out(const idem_field_def *def, const struct bounds *fi
 
 idem_status idm_field_build(const struct field *empty, const struct field_source *source,
                             const idem_allocator *allocator, idem_asset **field, idem_error *error);
-
-struct mesh_input {
-    const idem_vec3 *vertices;
-    const uint32_t *indices;
-    uint32_t vertex_count, triangle_count;
-};
-
-// Refuses a mesh that is open or inconsistently wound, or has a triangle without an area.
-idem_status idm_check_closed_mesh(const struct mesh_input *mesh, const idem_allocator *allocator,
-                                  idem_error *error);
-
-// A point for a message.
-struct shown_point {
-    char text[3 * IDEM_FX_TEXT_SIZE];
-};
-struct shown_point idm_show_point(idem_vec3 point);
 
 #endif
