@@ -9,7 +9,9 @@ static idem_blast_def blast_at(vec centre, double radius, double impulse) {
     return def;
 }
 
-static void blast(lab *t, idem_blast_def def) { OK(idem_world_blast(t->world, &def)); }
+static void blast(lab *t, idem_blast_def def) {
+    OK(idem_world_blast(t->world, &def));
+}
 
 TestInBoth(blast, the_impulse_falls_in_a_line_from_the_centre) {
     idem_body balls[30];
@@ -20,7 +22,8 @@ TestInBoth(blast, the_impulse_falls_in_a_line_from_the_centre) {
     EACH (i, balls) {
         vec away = vec_sub(lab_position(t, balls[i]), V(0.5, -1));
         double impulse = -12 * fmax(0, 1 - fmax(vec_length(away) - 0.5, 0) / 5);
-        NEAR_VEC(lab_velocity(t, balls[i]), vec_scale(away, impulse / lab_mass(t, balls[i]) / vec_length(away)), 1e-4);
+        NEAR_VEC(lab_velocity(t, balls[i]),
+                 vec_scale(away, impulse / lab_mass(t, balls[i]) / vec_length(away)), 1e-4);
         NEAR_VEC(lab_spin(t, balls[i]), V(0), 1e-3);
         cr_expect_eq(lab_awake(t, balls[i]), impulse != 0);
     }
@@ -37,7 +40,10 @@ TestInBoth(blast, a_body_gets_one_impulse_at_its_nearest_point) {
 TestInBoth(blast, it_keeps_to_its_mask_and_its_top_speed) {
     idem_body light = DYNAMIC(t, CUBE(0.5, .density = 0.001), .at = {1.5});
     idem_body heavy = DYNAMIC(t, CUBE(0.5, .density = 100), .at = {-1.5});
-    idem_body spared[] = {DYNAMIC(t, CUBE(0.5, .layers = 2), .at = {0, 2}), KINEMATIC(t, CUBE(0.5), .at = {0, -2}), DYNAMIC(t, CUBE(0.5, .sensor = true), .at = {2, 2}), DYNAMIC(t, CUBE(0.5), .at = {-2, 2}, .disabled = true)};
+    idem_body spared[] = {DYNAMIC(t, CUBE(0.5, .layers = 2), .at = {0, 2}),
+                          KINEMATIC(t, CUBE(0.5), .at = {0, -2}),
+                          DYNAMIC(t, CUBE(0.5, .sensor = true), .at = {2, 2}),
+                          DYNAMIC(t, CUBE(0.5), .at = {-2, 2}, .disabled = true)};
     idem_blast_def def = blast_at(V(0), 10, 100);
     def.mask = 1;
     def.max_speed = FIXED(20);
@@ -55,7 +61,8 @@ TestInBoth(blast, walls_shield_even_from_a_blast_on_their_face) {
         RESET(t);
         lab_note("case %d", i);
         int wall = i / 4;
-        BODY(t, BOX(0.01, 3, 3, .layers = wall == 3 ? 2 : 1, .sensor = wall == 4), .type = wall < 3 ? wall : IDEM_STATIC, .at = {0.01});
+        BODY(t, BOX(0.01, 3, 3, .layers = wall == 3 ? 2 : 1, .sensor = wall == 4),
+             .type = wall < 3 ? wall : IDEM_STATIC, .at = {0.01});
         idem_body behind = DYNAMIC(t, CUBE(0.5), .at = {0.52});
         idem_body before = DYNAMIC(t, CUBE(0.5), .at = {-3});
         idem_blast_def def = blast_at(V(-distances[i % 4]), 5, 1);
@@ -75,7 +82,8 @@ TestInBoth(blast, the_ground_shields_nothing_that_lies_on_it) {
         for (int tile = -8; tile < 8 && i % 2 == 0; tile++) {
             STATIC(t, BOX(0.5, 0.5, 5), .at = {tile + 0.5, -0.5});
         }
-        idem_body things[] = {DYNAMIC(t, CUBE(0.5), .at = {3, 0.5}), DYNAMIC(t, BALL(0.05), .at = {-2, 0.05}), DYNAMIC(t, BOX(1, 0.02, 1), .at = {-5, 0.02})};
+        idem_body things[] = {DYNAMIC(t, CUBE(0.5), .at = {3, 0.5}), DYNAMIC(t, BALL(0.05), .at = {-2, 0.05}),
+                              DYNAMIC(t, BOX(1, 0.02, 1), .at = {-5, 0.02})};
         lab_run(t, 60);
         blast(t, blast_at(V(0.2, i < 2 ? 0 : i < 4 ? 0.001 : 1), 8, 1e-3));
         EACH (k, things) {

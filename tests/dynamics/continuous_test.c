@@ -10,7 +10,8 @@ static void lay_ground(lab *t, enum ground ground, double friction) {
     } else if (ground == FIELD && t->d == 3) {
         STATIC(t, ASSET(lab_field(40, 2), .friction = friction), .at = {-40, 0, -40});
     } else if (ground != TILES) {
-        STATIC(t, ASSET(lab_sheet(t, ground == SHEET ? 20 : 80, ground == SHEET ? 4 : 1), .friction = friction));
+        STATIC(t,
+               ASSET(lab_sheet(t, ground == SHEET ? 20 : 80, ground == SHEET ? 4 : 1), .friction = friction));
     }
     for (int i = 0; ground == TILES && i < 80; i++) {
         STATIC(t, BOX(0.5, 0.1, 40, .friction = friction), .at = {i - 39.5, -0.1});
@@ -18,13 +19,21 @@ static void lay_ground(lab *t, enum ground ground, double friction) {
 }
 
 static lab_shape missile(const lab *t, int kind) {
-    const lab_shape shapes[] = {BALL(0.005), BALL(0.3), CUBE(0.01), BOX(0.4, 0.02, 0.2), CAPSULE(0.02, 0.5), HULL(0.1, 0.2, 0.05), t->d == 3 ? CYLINDER(0.2, 0.02) : CUBE(1)};
+    const lab_shape shapes[] = {BALL(0.005),
+                                BALL(0.3),
+                                CUBE(0.01),
+                                BOX(0.4, 0.02, 0.2),
+                                CAPSULE(0.02, 0.5),
+                                HULL(0.1, 0.2, 0.05),
+                                t->d == 3 ? CYLINDER(0.2, 0.02) : CUBE(1)};
     lab_shape shape = shapes[kind % LENGTH_OF(shapes)];
     shape.density = 1000;
     return shape;
 }
 
-static bool is_over_ground(vec at) { return fabs(at.x) < 38 && fabs(at.z) < 38; }
+static bool is_over_ground(vec at) {
+    return fabs(at.x) < 38 && fabs(at.z) < 38;
+}
 
 TestInBoth(continuous, nothing_tunnels_at_any_speed_angle_or_spin) {
     for (enum ground ground = THIN_BOX; ground <= TILES; ground++) {
@@ -38,9 +47,11 @@ TestInBoth(continuous, nothing_tunnels_at_any_speed_angle_or_spin) {
             vec spin = vec_scale(lab_random_turn(t), shot % 3 * 40);
             lab_shape shape = missile(t, shot);
             shape.restitution = shot % 2 * 0.5;
-            idem_body body = DYNAMIC(t, shape, .at = {0, lab_random(t, 1.5, 2.5)}, .turn = turn, .velocity = velocity, .spin = spin);
+            idem_body body = DYNAMIC(t, shape, .at = {0, lab_random(t, 1.5, 2.5)}, .turn = turn,
+                                     .velocity = velocity, .spin = spin);
             for (int tick = 0; tick < 30 && is_over_ground(lab_position(t, body)); tick++) {
-                cr_assert_gt(lab_position(t, body).y, -1e-3, "shot %d at ground %d, tick %d", shot, ground, tick);
+                cr_assert_gt(lab_position(t, body).y, -1e-3, "shot %d at ground %d, tick %d", shot, ground,
+                             tick);
                 lab_run(t, 1);
             }
             OK(idem_body_destroy(t->world, body));
@@ -52,7 +63,8 @@ TestInBoth(continuous, a_closed_room_keeps_what_ricochets_in_it) {
     RESET(t, WEIGHTLESS);
     for (int wall = 0; wall < 2 * t->d; wall++) {
         vec turn = wall < 4 ? V(0, 0, wall * PI / 2) : V(wall == 4 ? PI / 2 : -PI / 2);
-        STATIC(t, wall % 2 ? BOX(3, 0.005, 3) : ASSET(lab_sheet(t, 3, 2)), .at = vec_turn(V(0, -3), turn), .turn = turn);
+        STATIC(t, wall % 2 ? BOX(3, 0.005, 3) : ASSET(lab_sheet(t, 3, 2)), .at = vec_turn(V(0, -3), turn),
+               .turn = turn);
     }
     idem_body bodies[21];
     EACH (i, bodies) {
@@ -77,7 +89,8 @@ TestInBoth(continuous, a_heavy_body_presses_nothing_through) {
         lab_run(t, 40);
         DYNAMIC(t, BOX(3, 1, 3, .density = 1e5), .at = {0, 2.2}, .velocity = {0, i % 2 ? -5 : -25});
         for (int tick = 0; tick < 60 && is_over_ground(lab_position(t, victim)); tick++) {
-            cr_assert_gt(lab_position(t, victim).y, -1e-3, "shape %d on ground %d, tick %d", i % 6, i / 6, tick);
+            cr_assert_gt(lab_position(t, victim).y, -1e-3, "shape %d on ground %d, tick %d", i % 6, i / 6,
+                         tick);
             lab_run(t, 1);
         }
     }
@@ -91,7 +104,8 @@ TestInBoth(continuous, a_fast_body_stops_at_the_surface_and_bounces_in_full) {
             lab_note("%g m/s at ground %d", speeds[i], ground);
             lay_ground(t, ground, 0);
             idem_body dead = DYNAMIC(t, BALL(0.05), .at = {0.3, 1.234, 0.4}, .velocity = {0, -speeds[i]});
-            idem_body lively = DYNAMIC(t, BALL(0.05, .restitution = 1), .at = {5.3, 1.234, 0.4}, .velocity = {0, -speeds[i]});
+            idem_body lively = DYNAMIC(t, BALL(0.05, .restitution = 1), .at = {5.3, 1.234, 0.4},
+                                       .velocity = {0, -speeds[i]});
             lab_run(t, 20);
             NEAR_VEC(lab_position(t, dead), V(0.3, 0.05, t->d == 2 ? 0 : 0.4), 0.005);
             NEAR_VEC(lab_velocity(t, lively), V(0, speeds[i]), 0.01 * speeds[i]);
@@ -112,7 +126,8 @@ TestInBoth(continuous, fast_sliding_and_rolling_never_hitch) {
         lab_note("shape %d at %g m/s on ground %d", kind, speed, ground);
         lay_ground(t, ground, 0.6);
         lab_shape shape = kind == 0 ? CUBE(0.2, .friction = 0) : BALL(0.2, .friction = kind - 1);
-        idem_body body = DYNAMIC(t, shape, .at = {-35, 0.2, 0.3}, .velocity = {speed}, .spin = {0, 0, kind == 2 ? -speed / 0.2 : 0});
+        idem_body body = DYNAMIC(t, shape, .at = {-35, 0.2, 0.3}, .velocity = {speed},
+                                 .spin = {0, 0, kind == 2 ? -speed / 0.2 : 0});
         int ticks = fmin(60 * 70 / speed, 120);
         double lift = 0;
         for (int tick = 0; tick < ticks; tick++) {
@@ -153,8 +168,11 @@ TestInBoth(continuous, a_bullet_passes_through_no_moving_body) {
         const double *speed = speeds[i / 3 % 6];
         RESET(t, WEIGHTLESS, .sleep = false);
         lab_note("case %d: %g m/s at a plate at %g m/s", i, speed[0], speed[1]);
-        idem_body bullet = DYNAMIC(t, i % 2 ? BALL(0.02) : CUBE(0.03), .velocity = {speed[0]}, .bullet = true);
-        idem_body plate = BODY(t, BOX(0.01, 2, 2, .density = 100), .type = i % 3 ? IDEM_DYNAMIC : IDEM_KINEMATIC, .at = {lab_random(t, 2, 9)}, .velocity = {speed[1]}, .bullet = i % 3 == 2);
+        idem_body bullet =
+            DYNAMIC(t, i % 2 ? BALL(0.02) : CUBE(0.03), .velocity = {speed[0]}, .bullet = true);
+        idem_body plate =
+            BODY(t, BOX(0.01, 2, 2, .density = 100), .type = i % 3 ? IDEM_DYNAMIC : IDEM_KINEMATIC,
+                 .at = {lab_random(t, 2, 9)}, .velocity = {speed[1]}, .bullet = i % 3 == 2);
         for (int tick = 0; tick < 30; tick++) {
             lab_run(t, 1);
             cr_assert_lt(lab_position(t, bullet).x, lab_position(t, plate).x, "%s", lab_noted());
@@ -169,7 +187,8 @@ TestInBoth(continuous, bullets_that_meet_exchange_their_speeds) {
         double speed = lab_random(t, 50, 450), other = lab_random(t, -450, 20);
         lab_note("%g and %g m/s", speed, other);
         idem_body a = DYNAMIC(t, BALL(0.03, .restitution = 1), .velocity = {speed}, .bullet = true);
-        idem_body b = DYNAMIC(t, BALL(0.03), .at = {lab_random(t, 1, 9)}, .velocity = {other}, .bullet = true);
+        idem_body b =
+            DYNAMIC(t, BALL(0.03), .at = {lab_random(t, 1, 9)}, .velocity = {other}, .bullet = true);
         lab_run(t, 30);
         NEAR(lab_velocity(t, a).x, other, 0.01 * (speed - other));
         NEAR(lab_velocity(t, b).x, speed, 0.01 * (speed - other));

@@ -10,11 +10,14 @@ TestInBoth(events, a_bounce_is_a_touch_a_hit_and_a_parting) {
     EACH (i, speeds) {
         RESET(t, WEIGHTLESS);
         lab_note("%g m/s", speeds[i]);
-        idem_body ball = DYNAMIC(t, BALL(0.5, .restitution = 0.9, .owner = 1, .material = 2), .at = {3, 1.03}, .velocity = {0, -speeds[i]}, .owner = 3);
+        idem_body ball = DYNAMIC(t, BALL(0.5, .restitution = 0.9, .owner = 1, .material = 2), .at = {3, 1.03},
+                                 .velocity = {0, -speeds[i]}, .owner = 3);
         idem_body floor = FLOOR(t, .owner = 4, .material = 5);
         lab_run(t, 40);
         cr_assert_eq(t->log_count, 3, "%zu events at %s", t->log_count, lab_noted());
-        idem_event parting = {.type = IDEM_EVENT_PART, .a = {ball, lab_shape_of(t, ball), 3, 1, 2}, .b = {floor, lab_shape_of(t, floor), 0, 4, 5}};
+        idem_event parting = {.type = IDEM_EVENT_PART,
+                              .a = {ball, lab_shape_of(t, ball), 3, 1, 2},
+                              .b = {floor, lab_shape_of(t, floor), 0, 4, 5}};
         SAME(t->log[2], parting);
         for (int k = 0; k < 2; k++) {
             idem_event event = t->log[k];
@@ -34,7 +37,8 @@ TestInBoth(events, a_hit_has_the_speed_along_the_normal_and_slow_ones_make_none)
         double speed = i % 2 ? lab_random(t, 1.05, 9) : lab_random(t, 0.2, 0.95);
         lab_note("%g m/s", speed);
         FLOOR(t, .friction = 0);
-        DYNAMIC(t, i / 2 % 2 ? CUBE(0.5) : BALL(0.5), .at = {0, lab_random(t, 0.55, 0.6)}, .velocity = {7, -speed});
+        DYNAMIC(t, i / 2 % 2 ? CUBE(0.5) : BALL(0.5), .at = {0, lab_random(t, 0.55, 0.6)},
+                .velocity = {7, -speed});
         lab_run(t, 40);
         NEAR(lab_count(t, IDEM_EVENT_TOUCH), 1, 0);
         NEAR(lab_count(t, IDEM_EVENT_HIT), i % 2, 0);
@@ -114,7 +118,9 @@ static void drop_crowd(lab *t, idem_body crowd[CROWD]) {
     STATIC(t, BOX(9, 0.5, 9, .sensor = true), .at = {0, 2});
     for (int i = 0; i < CROWD; i++) {
         lab_shape shape = i % 2 ? CUBE(0.4, .restitution = 0.3) : BALL(0.4, .rolling_resistance = 0.5);
-        crowd[i] = DYNAMIC(t, shape, .at = vec_add(V(i % 4, 1 + i / 4), lab_random_vec(t, 0.09))); // NOLINT(bugprone-integer-division)
+        crowd[i] = DYNAMIC(
+            t, shape,
+            .at = vec_add(V(i % 4, 1 + i / 4), lab_random_vec(t, 0.09))); // NOLINT(bugprone-integer-division)
     }
 }
 
@@ -174,7 +180,8 @@ TestInBoth(events, a_restore_brings_them_back_and_they_come_again) {
         cr_assert(count == 0 || memcmp(events, t->log + start, count * sizeof *events) == 0);
         lab_run(t, 4);
         cr_assert_eq(t->log_count - ahead, ahead - saved);
-        cr_assert(ahead == saved || memcmp(t->log + ahead, t->log + saved, (ahead - saved) * sizeof *events) == 0);
+        cr_assert(ahead == saved ||
+                  memcmp(t->log + ahead, t->log + saved, (ahead - saved) * sizeof *events) == 0);
     }
     cr_expect_gt(t->log_count, 100);
     idem_checkpoint_destroy(checkpoint);

@@ -5,7 +5,9 @@ TestInBoth(filters, shapes_meet_only_if_each_mask_has_the_other) {
     for (int i = 0; i < 8; i++) {
         RESET(t);
         FLOOR(t, .layers = IDEM_LAYER(64), .mask = i & 1 ? IDEM_LAYER(33) : ~IDEM_LAYER(33));
-        idem_body ball = DYNAMIC(t, BALL(0.5, .layers = IDEM_LAYER(33), .mask = i & 2 ? IDEM_LAYER(64) : ~IDEM_LAYER(64)), .at = {0, 1}, .velocity = {0, i & 4 ? -200 : 0});
+        idem_body ball =
+            DYNAMIC(t, BALL(0.5, .layers = IDEM_LAYER(33), .mask = i & 2 ? IDEM_LAYER(64) : ~IDEM_LAYER(64)),
+                    .at = {0, 1}, .velocity = {0, i & 4 ? -200 : 0});
         lab_run(t, 60);
         cr_expect_eq(lab_position(t, ball).y > 0, i % 4 == 3, "case %d", i);
     }
@@ -62,8 +64,10 @@ TestInBoth(filters, a_one_way_platform_is_jumped_through_and_landed_on) {
         lab_note("case %d", i);
         double speed = speeds[i % 3], peak = 0;
         lab_shape shapes[] = {BALL(0.3), CUBE(0.3), CAPSULE(0.1, 0.2)};
-        BODY(t, BOX(0.05, 3, 3, .one_way = {5}), .type = i < 9 ? IDEM_STATIC : IDEM_KINEMATIC, .at = {0, 1.95}, .turn = {0, 0, PI / 2});
-        idem_body jumper = DYNAMIC(t, shapes[i / 3 % 3], .velocity = {0, speed}, .bullet = i >= 9, .locks = t->d == 2 ? IDEM_LOCK_ROTATION_Z : IDEM_LOCK_ROTATION);
+        BODY(t, BOX(0.05, 3, 3, .one_way = {5}), .type = i < 9 ? IDEM_STATIC : IDEM_KINEMATIC,
+             .at = {0, 1.95}, .turn = {0, 0, PI / 2});
+        idem_body jumper = DYNAMIC(t, shapes[i / 3 % 3], .velocity = {0, speed}, .bullet = i >= 9,
+                                   .locks = t->d == 2 ? IDEM_LOCK_ROTATION_Z : IDEM_LOCK_ROTATION);
         for (int tick = 0; tick < speed * 12 + 60; tick++) {
             lab_run(t, 1);
             peak = fmax(peak, lab_position(t, jumper).y);
@@ -79,7 +83,8 @@ TestInBoth(filters, a_short_jump_and_a_side_pass_never_touch_a_one_way_platform)
     for (int i = 0; i < 10; i++) {
         double peak = 1.8 + 0.05 * i;
         DYNAMIC(t, CUBE(0.3, .layers = 2, .mask = 1), .velocity = {0, sqrt(20 * peak)});
-        DYNAMIC(t, CUBE(0.3, .layers = 2, .mask = 1), .at = {-2, peak}, .velocity = {2 + i * i}, .gravity_scale = 0);
+        DYNAMIC(t, CUBE(0.3, .layers = 2, .mask = 1), .at = {-2, peak}, .velocity = {2 + i * i},
+                .gravity_scale = 0);
     }
     lab_run(t, 120);
     cr_expect_eq(t->log_count, 0);
@@ -89,8 +94,10 @@ TestInBoth(filters, a_one_way_platform_holds_what_falls_at_any_speed) {
     for (int i = 0; i < 40; i++) {
         RESET(t);
         lab_note("case %d", i);
-        STATIC(t, i % 2 ? BOX(9, 0.01, 9, .one_way = {0, 1}, .offset = {0, -0.01}) : ASSET(lab_sheet(t, 6, 3), .one_way = {0, 1}));
-        idem_body body = DYNAMIC(t, i / 2 % 2 ? BALL(0.5) : CUBE(0.5), .at = {0, lab_random(t, 0.6, 1.5)}, .velocity = {0, -0.2 * i * i});
+        STATIC(t, i % 2 ? BOX(9, 0.01, 9, .one_way = {0, 1}, .offset = {0, -0.01})
+                        : ASSET(lab_sheet(t, 6, 3), .one_way = {0, 1}));
+        idem_body body = DYNAMIC(t, i / 2 % 2 ? BALL(0.5) : CUBE(0.5), .at = {0, lab_random(t, 0.6, 1.5)},
+                                 .velocity = {0, -0.2 * i * i});
         lab_run(t, 60);
         NEAR(lab_position(t, body).y, 0.5, 0.005);
     }

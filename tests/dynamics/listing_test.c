@@ -48,7 +48,8 @@ TestInBoth(listing, contacts_bear_the_weight_above_them) {
         cr_expect_eq(contacts[0].b.material, 3);
         EACH (k, contacts) {
             const idem_contact *contact = &contacts[k];
-            cr_expect(idem_body_equal(contact->a.body, low) && idem_body_equal(contact->b.body, k ? high : floor));
+            cr_expect(idem_body_equal(contact->a.body, low) &&
+                      idem_body_equal(contact->b.body, k ? high : floor));
             NEAR_VEC(vec_of(contact->normal), V(0, k ? 1 : -1), 1e-3);
             NEAR(total_force(contact) / weight, k ? 1 : 3, 0.02);
             cr_assert_eq(contact->point_count, 2 * (t->d - 1));
@@ -136,7 +137,9 @@ static struct canvas draw(const lab *t, bool extras, uint64_t mask) {
 TestInBoth(listing, outlines_are_drawn_in_place_by_role) {
     idem_body bodies[5];
     EACH (role, bodies) {
-        bodies[role] = BODY(t, BOX(1, 2, 3, .offset = {1}, .sensor = role == IDEM_DRAW_SENSOR), .type = role < 2 ? role : IDEM_DYNAMIC, .at = {10.0 * role}, .turn = {0, 0, PI / 2}, .asleep = role == IDEM_DRAW_ASLEEP);
+        bodies[role] = BODY(t, BOX(1, 2, 3, .offset = {1}, .sensor = role == IDEM_DRAW_SENSOR),
+                            .type = role < 2 ? role : IDEM_DYNAMIC, .at = {10.0 * role},
+                            .turn = {0, 0, PI / 2}, .asleep = role == IDEM_DRAW_ASLEEP);
     }
     DYNAMIC(t, CUBE(1), .disabled = true);
     DYNAMIC(t, CUBE(1, .layers = 2));

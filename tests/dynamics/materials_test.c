@@ -2,7 +2,9 @@
 #include "dynamics/lab.h"
 
 // Of a ball's inertia, over its mass and its radius squared.
-static double roundness(const lab *t) { return t->d == 2 ? 0.5 : 0.4; }
+static double roundness(const lab *t) {
+    return t->d == 2 ? 0.5 : 0.4;
+}
 
 TestInBoth(materials, every_shape_comes_to_rest_in_any_units) {
     const double units[] = {1, 1.0 / 32, 100};
@@ -41,7 +43,8 @@ TestInBoth(materials, sliding_stops_after_the_same_distance_in_every_direction) 
         lab_note("heading %g", heading);
         vec way = {cos(heading), 0, sin(heading)};
         FLOOR(t, .friction = 0.8);
-        idem_body slab = DYNAMIC(t, BOX(0.6, 0.1, 0.6, .friction = 0.2), .at = {0, 0.1}, .velocity = vec_scale(way, speed));
+        idem_body slab = DYNAMIC(t, BOX(0.6, 0.1, 0.6, .friction = 0.2), .at = {0, 0.1},
+                                 .velocity = vec_scale(way, speed));
         lab_run(t, 4 * rates[i % 3]);
         double distance = speed * speed / (2 * 0.4 * 10);
         NEAR_VEC(lab_position(t, slab), vec_add(V(0, 0.1), vec_scale(way, distance)), 0.03 * distance);
@@ -94,8 +97,9 @@ TestInBoth(materials, rolling_resistance_slows_and_holds_a_ball) {
         lab_note("radius %g", r);
         FLOOR(t, .rolling_resistance = 0.1);
         vec way = t->d == 2 ? V(1) : V(0.6, 0, 0.8);
-        idem_body ball = DYNAMIC(t, BALL(r, .rolling_resistance = 0.02), .at = {0, r}, .velocity = vec_scale(way, 3),
-                                 .spin = vec_scale(vec_cross(V(0, 1), way), 3 / r));
+        idem_body ball =
+            DYNAMIC(t, BALL(r, .rolling_resistance = 0.02), .at = {0, r}, .velocity = vec_scale(way, 3),
+                    .spin = vec_scale(vec_cross(V(0, 1), way), 3 / r));
         lab_run(t, 120);
         NEAR_VEC(lab_velocity(t, ball), vec_scale(way, 3 - 2 / (1 + roundness(t))), 0.04);
         lab_run(t, 240);
@@ -126,7 +130,9 @@ static void twists(lab *t) {
     }
 }
 
-Test(materials, friction_stops_a_twist) { lab_test(3, twists); }
+Test(materials, friction_stops_a_twist) {
+    lab_test(3, twists);
+}
 
 TestInBoth(materials, a_bounce_returns_the_larger_restitution_squared) {
     const double cases[][3] = {{0.5, 2, 60}, {0.9, 8, 60}, {1, 3, 120}, {0.7, 20, 30}};
@@ -171,7 +177,8 @@ TestInBoth(materials, collisions_keep_momentum) {
 }
 
 TestInBoth(materials, a_conveyor_carries_along_its_own_frame) {
-    idem_body belt = STATIC(t, BOX(1, 100, 100, .surface_velocity = {0, -2, 1}), .at = {0, -1}, .turn = {0, 0, PI / 2});
+    idem_body belt =
+        STATIC(t, BOX(1, 100, 100, .surface_velocity = {0, -2, 1}), .at = {0, -1}, .turn = {0, 0, PI / 2});
     idem_body box = DYNAMIC(t, BOX(0.5, 0.2, 0.5), .at = {0, 0.2});
     vec carried = {2, 0, t->d == 2 ? 0 : 1};
     lab_run(t, 12);
@@ -204,7 +211,8 @@ TestInBoth(materials, a_platform_carries_and_a_ram_pushes) {
 TestInBoth(materials, locks_hold_in_contact) {
     RAMP(t, 0.4, .friction = 0);
     idem_body pinned = DYNAMIC(t, BALL(0.5), .at = {0, 2}, .locks = IDEM_LOCK_X);
-    idem_body upright = DYNAMIC(t, CAPSULE(0.3, 0.6), .at = {-5, 0}, .locks = t->d == 2 ? IDEM_LOCK_ROTATION_Z : IDEM_LOCK_ROTATION);
+    idem_body upright = DYNAMIC(t, CAPSULE(0.3, 0.6), .at = {-5, 0},
+                                .locks = t->d == 2 ? IDEM_LOCK_ROTATION_Z : IDEM_LOCK_ROTATION);
     lab_run(t, 120);
     NEAR(lab_position(t, pinned).x, 0, 0);
     NEAR(lab_position(t, pinned).y, 0.5 / cos(0.4), 0.005);
@@ -228,7 +236,8 @@ enum { HEAP = 12 };
 static void drop_heap(lab *t, double x, idem_body heap[HEAP]) {
     STATIC(t, BOX(30, 1, 30), .at = {x, -1});
     for (int i = 0; i < HEAP; i++) {
-        heap[i] = DYNAMIC(t, i % 3 ? CUBE(0.5) : CAPSULE(0.25, 0.25), .at = {x + 0.375 * (i % 4), 0.75 + 1.25 * i, 0.125 * (i % 3)});
+        heap[i] = DYNAMIC(t, i % 3 ? CUBE(0.5) : CAPSULE(0.25, 0.25),
+                          .at = {x + 0.375 * (i % 4), 0.75 + 1.25 * i, 0.125 * (i % 3)});
     }
 }
 

@@ -1,8 +1,12 @@
 // Queries against closed forms, and against brute force over balls and boxes.
 #include "dynamics/lab.h"
 
-static bool is_on(idem_hit hit, idem_body body) { return idem_body_equal(hit.body, body); }
-static bool is_miss(idem_hit hit) { return idem_body_is_null(hit.body); }
+static bool is_on(idem_hit hit, idem_body body) {
+    return idem_body_equal(hit.body, body);
+}
+static bool is_miss(idem_hit hit) {
+    return idem_body_is_null(hit.body);
+}
 
 // ---- Brute force
 
@@ -16,7 +20,9 @@ struct thing {
 
 static struct thing make_thing(lab *t, int i) {
     vec half = vec_add(V(0.8, 0.8, 0.8), lab_random_vec(t, 0.6));
-    lab_shape shape = i % 3 == 0 ? BALL(half.x) : i % 3 == 1 ? BOX(half.x, half.y, half.z) : HULL(half.x, half.y, half.z);
+    lab_shape shape = i % 3 == 0   ? BALL(half.x)
+                      : i % 3 == 1 ? BOX(half.x, half.y, half.z)
+                                   : HULL(half.x, half.y, half.z);
     shape.offset = lab_random_vec(t, 1);
     shape.layers = IDEM_LAYER(i + 1);
     shape.mask = 0;
@@ -24,7 +30,9 @@ static struct thing make_thing(lab *t, int i) {
     shape.sensor = i % 7 == 0;
     vec at = lab_random_vec(t, t->d == 2 ? 12 : 6), turn = lab_random_turn(t);
     idem_body_type type = i / 3 % 3;
-    return (struct thing){BODY(t, shape, .type = type, .at = at, .turn = turn, .velocity = {type == IDEM_STATIC ? 0 : 4}), shape};
+    return (struct thing){
+        BODY(t, shape, .type = type, .at = at, .turn = turn, .velocity = {type == IDEM_STATIC ? 0 : 4}),
+        shape};
 }
 
 // Signed, from a body in the state `now`.
@@ -33,15 +41,19 @@ static double distance_to(const lab *t, const lab_shape *shape, const lab_body *
     if (shape->kind == IDEM_BALL) {
         return vec_length(p) - shape->radius;
     }
-    vec out = {fabs(p.x) - shape->half.x, fabs(p.y) - shape->half.y, t->d == 2 ? -1e9 : fabs(p.z) - shape->half.z};
-    return vec_length(V(fmax(out.x, 0), fmax(out.y, 0), fmax(out.z, 0))) + fmin(fmax(out.x, fmax(out.y, out.z)), 0);
+    vec out = {fabs(p.x) - shape->half.x, fabs(p.y) - shape->half.y,
+               t->d == 2 ? -1e9 : fabs(p.z) - shape->half.z};
+    return vec_length(V(fmax(out.x, 0), fmax(out.y, 0), fmax(out.z, 0))) +
+           fmin(fmax(out.x, fmax(out.y, out.z)), 0);
 }
 
 // How far a ball goes before it touches, by marching; negative for a miss.
-static double march(const lab *t, const lab_shape *shape, const lab_body *now, vec from, vec to, double radius) {
+static double march(const lab *t, const lab_shape *shape, const lab_body *now, vec from, vec to,
+                    double radius) {
     double length = vec_distance(from, to), gone = 0;
     while (gone <= length) {
-        double gap = distance_to(t, shape, now, vec_add(from, vec_scale(vec_sub(to, from), gone / length))) - radius;
+        double gap =
+            distance_to(t, shape, now, vec_add(from, vec_scale(vec_sub(to, from), gone / length))) - radius;
         if (gap < 1e-8) {
             return gap < -1e-6 ? -1 : gone;
         }
@@ -64,12 +76,14 @@ static size_t count_below(const double values[THINGS], double bound, double *lea
     return count;
 }
 
-static void check_list(const idem_hit *hits, size_t count, const double wanted[THINGS], double bound, double offset, bool by_index) {
+static void check_list(const idem_hit *hits, size_t count, const double wanted[THINGS], double bound,
+                       double offset, bool by_index) {
     double least;
     cr_assert_eq(count, count_below(wanted, bound, &least), "%s", lab_noted());
     for (size_t i = 0; i < count; i++) {
         NEAR(REAL(hits[i].distance), wanted[hits[i].shape_owner] - offset, 1e-4);
-        cr_expect(i == 0 || (by_index ? hits[i - 1].shape.index < hits[i].shape.index : hits[i - 1].fraction <= hits[i].fraction));
+        cr_expect(i == 0 || (by_index ? hits[i - 1].shape.index < hits[i].shape.index
+                                      : hits[i - 1].fraction <= hits[i].fraction));
     }
 }
 
@@ -95,7 +109,8 @@ static void check_queries(lab *t, const struct thing things[THINGS]) {
     for (int i = 0; i < THINGS; i++) {
         const lab_shape *shape = &things[i].shape;
         lab_body now = lab_read(t, things[i].body);
-        bool is_seen = i != excluded && !now.disabled && (query.mask & shape->layers) && (query.sensors || !shape->sensor);
+        bool is_seen = i != excluded && !now.disabled && (query.mask & shape->layers) &&
+                       (query.sensors || !shape->sensor);
         double ray = march(t, shape, &now, from, to, 0), sweep = march(t, shape, &now, from, to, radius);
         wanted.distances[i] = is_seen ? distance_to(t, shape, &now, from) : INFINITY;
         wanted.ray[i] = is_seen && ray >= 0 ? ray : INFINITY;
@@ -106,7 +121,8 @@ static void check_queries(lab *t, const struct thing things[THINGS]) {
     cr_expect_eq(lab_ray_any(t, from, to, &query), count_below(wanted.ray, INFINITY, &least) > 0);
     check_list(hits, lab_ray_all(t, from, to, &query, hits, THINGS), wanted.ray, INFINITY, 0, false);
     check_list(hits, lab_shapes_at(t, from, &query, hits, THINGS), wanted.distances, 0, 0, true);
-    check_list(hits, lab_overlap(t, BALL(radius), from, &query, hits, THINGS), wanted.distances, radius, radius, true);
+    check_list(hits, lab_overlap(t, BALL(radius), from, &query, hits, THINGS), wanted.distances, radius,
+               radius, true);
     check_best(lab_closest(t, from, 2 * radius, &query), wanted.distances, 2 * radius, 1e-4);
     if (count_below(wanted.distances, radius, &least) == 0) {
         check_best(lab_sweep(t, BALL(radius), from, to, &query), wanted.sweep, INFINITY, 1e-3);
@@ -196,7 +212,8 @@ TestInBoth(queries, ties_go_to_the_lowest_shape_and_short_lists_keep_the_first) 
 TestInBoth(queries, sheets_have_features_a_front_and_no_inside) {
     for (int is_field = 0; is_field <= t->d - 2; is_field++) {
         RESET(t);
-        STATIC(t, ASSET(is_field ? lab_field(4, 2) : lab_sheet(t, 4, 2)), .at = {is_field ? -4 : 0, 0, is_field ? -4 : 0});
+        STATIC(t, ASSET(is_field ? lab_field(4, 2) : lab_sheet(t, 4, 2)),
+               .at = {is_field ? -4 : 0, 0, is_field ? -4 : 0});
         uint64_t feature = t->d == 2 ? 2 : 2 * (4 + 2) + 1;
         vec above = {1.5, 3, -0.5}, below = {1.5, -3, -0.5};
         idem_hit hit;
@@ -207,7 +224,8 @@ TestInBoth(queries, sheets_have_features_a_front_and_no_inside) {
         cr_expect(lab_overlap(t, BALL(3.5), above, NULL, &hit, 1) == 1 && hit.feature == feature);
         cr_expect_eq(lab_ray_all(t, V(0, 3), V(0, -3), NULL, &hit, 1), 1);
         cr_expect_eq(hit.feature, t->d == 2 ? 1 : 2 * (4 + 1) + 1); // the lowest at the vertex
-        cr_expect(!lab_ray_any(t, below, above, NULL) && is_miss(lab_sweep(t, BALL(0.1), below, above, NULL)));
+        cr_expect(!lab_ray_any(t, below, above, NULL) &&
+                  is_miss(lab_sweep(t, BALL(0.1), below, above, NULL)));
         cr_expect_eq(lab_shapes_at(t, V(1), NULL, NULL, 0), 0);
     }
 }

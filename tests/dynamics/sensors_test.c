@@ -14,14 +14,18 @@ static size_t occupants_of(const lab *t, idem_body body) {
 
 TestInBoth(sensors, a_visit_is_reported_on_its_ticks_with_its_parties) {
     RESET(t, WEIGHTLESS);
-    idem_body ball = DYNAMIC(t, BALL(0.25, .owner = 1, .material = 2), .at = {-2.025}, .velocity = {3}, .owner = 3);
+    idem_body ball =
+        DYNAMIC(t, BALL(0.25, .owner = 1, .material = 2), .at = {-2.025}, .velocity = {3}, .owner = 3);
     idem_body gate = STATIC(t, CUBE(1, .sensor = true, .zone = 4, .owner = 5, .material = 6), .owner = 7);
     for (int tick = 1; tick < 90; tick++) {
         lab_run(t, 1);
         expect_visits(t, tick >= 16, tick >= 66);
         cr_expect_eq(occupants_of(t, gate), tick >= 16 && tick < 66);
     }
-    idem_event wanted = {.type = IDEM_EVENT_ENTER, .a = {gate, lab_shape_of(t, gate), 7, 5, 6}, .b = {ball, lab_shape_of(t, ball), 3, 1, 2}, .zone = 4};
+    idem_event wanted = {.type = IDEM_EVENT_ENTER,
+                         .a = {gate, lab_shape_of(t, gate), 7, 5, 6},
+                         .b = {ball, lab_shape_of(t, ball), 3, 1, 2},
+                         .zone = 4};
     cr_assert_eq(t->log_count, 2);
     cr_expect_arr_eq(&t->log[0], &wanted, sizeof wanted);
     wanted.type = IDEM_EVENT_LEAVE;
@@ -71,11 +75,13 @@ TestInBoth(sensors, a_thin_sensor_is_crossed_within_one_step) {
         RESET(t, WEIGHTLESS);
         lab_note("case %d", i);
         bool is_moving = i % 3 == 0;
-        BODY(t, BOX(0.005, 3, 3, .sensor = true), .type = is_moving ? IDEM_KINEMATIC : IDEM_STATIC, .at = {lab_random(t, 1, 2)}, .velocity = {is_moving ? -5 : 0});
+        BODY(t, BOX(0.005, 3, 3, .sensor = true), .type = is_moving ? IDEM_KINEMATIC : IDEM_STATIC,
+             .at = {lab_random(t, 1, 2)}, .velocity = {is_moving ? -5 : 0});
         STATIC(t, BOX(0.005, 3, 3), .at = {3.5});
         STATIC(t, BOX(0.005, 3, 3, .sensor = true), .at = {4.5}); // behind the wall
         vec spin = vec_scale(lab_random_turn(t), i % 4 * 100);
-        idem_body body = DYNAMIC(t, i % 2 ? BALL(0.02) : BOX(0.3, 0.02, 0.1), .velocity = {lab_random(t, 200, 500)}, .spin = spin, .bullet = is_moving);
+        idem_body body = DYNAMIC(t, i % 2 ? BALL(0.02) : BOX(0.3, 0.02, 0.1),
+                                 .velocity = {lab_random(t, 200, 500)}, .spin = spin, .bullet = is_moving);
         lab_run(t, 1);
         expect_visits(t, 1, 0);
         OK(lab_set_velocity(t, body, V(0)));

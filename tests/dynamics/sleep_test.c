@@ -65,7 +65,8 @@ TestInBoth(sleep, what_arrives_wakes_an_island) {
     WAKES(DYNAMIC(t, BALL(0.2), .at = {-1.5, 5.5}, .velocity = {60}, .bullet = true));
     WAKES(KINEMATIC(t, BALL(0.2), .at = {-0.75, 5.5}, .velocity = {4}));
     WAKES(STATIC(t, BALL(0.2), .at = {-0.6, 5.5}));
-    WAKES(idem_world_blast(t->world, &(idem_blast_def){sizeof(idem_blast_def), fixed3(V(-1, 5.5)), FIXED(0.6), FIXED(1), 0, 1, 1}));
+    WAKES(idem_world_blast(t->world, &(idem_blast_def){sizeof(idem_blast_def), fixed3(V(-1, 5.5)), FIXED(0.6),
+                                                       FIXED(1), 0, 1, 1}));
 }
 
 TestInBoth(sleep, gravity_and_the_setting_wake_all) {
