@@ -91,6 +91,10 @@ static void compare_asset(struct comparison *comparison, uint32_t id, uint32_t i
     compare_numbers(comparison, ".users", slot_a->users, slot_b->users);
     if (a->type != b->type) {
         add(comparison, ".type", idm_text_value(a->type->name), idm_text_value(b->type->name));
+    } else if (asset_id_has_children(a->type->id)) {
+        if (!idm_asset_equal(a, b)) {
+            add(comparison, ".hash", idm_hash_value(a->hash), idm_hash_value(b->hash));
+        }
     } else if (a->size != b->size) {
         compare_numbers(comparison, ".size", a->size, b->size);
     } else if (a != b) {

@@ -2,6 +2,7 @@
 #include "replay/entry.h"
 
 #include "replay/image.h"
+#include "replay/image_trees.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -10,7 +11,7 @@
 #define HASH_SIZE 8
 
 // How a command gives its asset.
-enum { ASSET_NONE = 0, ASSET_IN_SLOT = 1, ASSET_IN_ENTRY = 2 };
+enum { ASSET_NONE = 0, ASSET_IN_SLOT = 1, ASSET_IN_ENTRY = 2, ASSET_AS_TREE = 3 };
 
 // Appends bytes; once memory has run out it does nothing.
 struct builder {
@@ -75,6 +76,11 @@ static void put_asset(struct builder *builder, const struct store *store, const 
     } else if (held && held->users > 1) {
         put_number(builder, ASSET_IN_SLOT, 1);
         put_number(builder, slot, 4);
+    } else if (asset_id_has_children(asset->type->id)) {
+        put_number(builder, ASSET_AS_TREE, 1);
+        struct forest forest = {.allocator = builder->allocator};
+        builder->is_out_of_memory |= !idm_forest_write(&forest, asset, builder->out);
+        idm_forest_free(&forest);
     } else {
         put_number(builder, ASSET_IN_ENTRY, 1);
         put_number(builder, asset->type->id, 4);
@@ -155,6 +161,9 @@ static idem_status take_asset_in_entry(const idem_world *world, struct span *res
     TRY(take_u32(rest, &type_id, error));
     TRY(take_u32(rest, &size, error));
     TRY(take(rest, size, &bytes, error));
+    if (asset_id_has_children(type_id) && idm_find_asset_type(world->engine->asset_types, type_id)) {
+        return FAIL(error, IDEM_DAMAGED, "a command's asset is not given as the tree that it is");
+    }
     for (const struct asset_type *const *type = world->engine->asset_types; *type; type++) {
         if ((*type)->id == type_id) {
             idem_asset *made = NULL;
@@ -172,6 +181,23 @@ static idem_status take_asset_in_entry(const idem_world *world, struct span *res
     return FAIL(error, IDEM_UNSUPPORTED, "an asset is of type %" PRIu32 ", which this build lacks", type_id);
 }
 
+static idem_status take_asset_as_tree(const idem_world *world, struct span *rest, const idem_asset **asset,
+                                      idem_error *error) {
+    struct forest forest = {.allocator = &world->store.allocator, .types = world->engine->asset_types};
+    const idem_asset *root;
+    idem_error cause;
+    idem_status status = idm_forest_read(&forest, rest, &root, &cause);
+    if (status == IDEM_OK) {
+        idem_asset_retain(root);
+        *asset = root;
+    } else {
+        status = status == IDEM_OUT_OF_MEMORY || status == IDEM_UNSUPPORTED ? status : IDEM_DAMAGED;
+        idm_error_set(error, status, "a command's asset: %s", cause.message);
+    }
+    idm_forest_free(&forest);
+    return status;
+}
+
 // The caller releases the asset.
 static idem_status take_asset(const idem_world *world, struct span *rest, const idem_asset **asset,
                               idem_error *error) {
@@ -184,6 +210,8 @@ static idem_status take_asset(const idem_world *world, struct span *rest, const 
         return take_asset_in_slot(world, rest, asset, error);
     case ASSET_IN_ENTRY:
         return take_asset_in_entry(world, rest, asset, error);
+    case ASSET_AS_TREE:
+        return take_asset_as_tree(world, rest, asset, error);
     default:
         return FAIL(error, IDEM_DAMAGED, "a command gives its asset in no known way");
     }
