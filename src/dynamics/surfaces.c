@@ -1,6 +1,7 @@
 // Looks up the cells and materials of features, and finds the shapes that are buried.
 #include "dynamics/surfaces.h"
 
+#include "dynamics/approach.h"
 #include "dynamics/broad_phase.h"
 #include "dynamics/pairs.h"
 #include "idem/terrain.h"
@@ -57,15 +58,53 @@ bool idm_is_buried(const idem_world *world, uint32_t shape, uint32_t terrain) {
                ->contains(&ground->geometry, centre_seen_from(world, shape, terrain));
 }
 
-bool idm_hold_if_buried(const idem_world *world, const uint32_t shapes[2], struct manifold_set *set) {
-    for (int side = 0; side < 2; side++) {
-        if (idm_is_buried(world, shapes[side], shapes[1 - side])) {
-            idm_hold_still(centre_seen_from(world, shapes[side], shapes[0]),
-                           form_at(world, shapes[side])->inner_radius, set);
-            return true;
-        }
+// How far any point of a kinematic body may have moved in the last step.
+static idem_fx travel_of(const idem_world *world, uint32_t body) {
+    struct motion motion = read_motion(world, body);
+    idem_fx rim_speed = fx_mul_sat(vec3_length(motion.spin), figure_at(world, body)->reach);
+    idem_fx speed = vec3_length(motion.velocity) + fx_min(rim_speed, world->tuning.max_speed);
+    return over_time(speed, world->tuning.tick_time);
+}
+
+// Moving terrain can run over a small shape within one step, and then pushes it out as any other body would.
+static bool push_out_if_run_over(const idem_world *world, const uint32_t shapes[2], int side,
+                                 struct manifold_set *set) {
+    const struct form *ground = form_at(world, shapes[1 - side]);
+    if (!is_awake(world, ground->body)) {
+        return false;
     }
-    return false;
+    struct pose centre = pose_identity(world->dimensions);
+    centre.position = centre_seen_from(world, shapes[side], shapes[1 - side]);
+    struct geometry ball = {.kind = IDEM_BALL, .radius = form_at(world, shapes[side])->inner_radius};
+    struct nearness way_out;
+    idm_find_nearest(world, &ground->geometry, &ball, &centre, 0, &way_out);
+    if (-way_out.separation.distance > ball.radius + 2 * travel_of(world, ground->body)) {
+        return false;
+    }
+    set->count = 1;
+    set->manifolds[0] =
+        (struct manifold){.normal = way_out.separation.normal,
+                          .feature = IDEM_NO_FEATURE,
+                          .point_count = 1,
+                          .points = {{way_out.separation.point, way_out.separation.distance, 0}}};
+    if (side == 0) {
+        struct pose frames[2] = {shape_pose(world, shapes[0]), shape_pose(world, shapes[1])};
+        struct pose ground_in_first = pose_relative(world->dimensions, &frames[0], &frames[1]);
+        idm_reverse_manifolds(set, &ground_in_first, false);
+    }
+    return true;
+}
+
+bool idm_hold_if_buried(const idem_world *world, const uint32_t shapes[2], struct manifold_set *set) {
+    int side = is_dynamic(world, form_at(world, shapes[0])->body) ? 0 : 1;
+    if (!idm_is_buried(world, shapes[side], shapes[1 - side])) {
+        return false;
+    }
+    if (!push_out_if_run_over(world, shapes, side, set)) {
+        idm_hold_still(centre_seen_from(world, shapes[side], shapes[0]),
+                       form_at(world, shapes[side])->inner_radius, set);
+    }
+    return true;
 }
 
 struct burial_search {

@@ -4,8 +4,7 @@
 #include "core/scramble.h"
 #include "terrain/grid_geometry.h"
 
-// From b's frame, with normals out of b, to a's.
-static void reverse(struct manifold_set *set, const struct pose *b_in_a, bool has_two_features) {
+void idm_reverse_manifolds(struct manifold_set *set, const struct pose *b_in_a, bool has_two_features) {
     for (int i = 0; i < set->count; i++) {
         struct manifold *manifold = &set->manifolds[i];
         for (int j = 0; j < manifold->point_count; j++) {
@@ -150,7 +149,7 @@ void idm_collide_terrain(const struct geometry *a, const struct geometry *b, con
         struct pose identity = pose_identity(set->dimensions);
         struct pose a_in_b = pose_relative(set->dimensions, b_in_a, &identity);
         collide_in_order(b, a, &a_in_b, set);
-        reverse(set, b_in_a, has_two_features);
+        idm_reverse_manifolds(set, b_in_a, has_two_features);
     }
     set->clearance = 0;
     for (int i = 0; i < set->count && has_two_features; i++) {

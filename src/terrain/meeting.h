@@ -19,6 +19,9 @@ struct bounds idm_bounds_at(int dimensions, const struct bounds *bounds, const s
 void idm_collide_terrain(const struct geometry *a, const struct geometry *b, const struct pose *b_in_a,
                          struct manifold_set *set);
 
+// From b's frame, with normals out of b, to a's.
+void idm_reverse_manifolds(struct manifold_set *set, const struct pose *b_in_a, bool has_two_features);
+
 // The feature on a's side (0) or b's (1) of a manifold's `feature`, which holds both if both are compounds.
 uint64_t idm_feature_on_side(const struct geometry *a, const struct geometry *b, uint64_t feature, int side);
 

@@ -6,20 +6,22 @@ const idem_asset *land_make_grid(const lab *t, land_grid grid) {
     def.loose = grid.loose;
     def.blocks = grid.blocks;
     def.materials = grid.materials;
-    EACH(i, grid.blocks) {
+    EACH (i, grid.blocks) {
         def.block_count += grid.blocks[i].size.x > 0;
         grid.blocks[i].min.z *= t->d == 3;
     }
-    EACH(i, grid.materials) {
+    EACH (i, grid.materials) {
         def.material_count += grid.materials[i].density > 0;
     }
     idem_asset *made;
     idem_error error;
-    cr_assert_eq((t->d == 2 ? idem_bitmask_create : idem_voxels_create)(&def, NULL, &made, &error), IDEM_OK, "%s", error.message);
+    cr_assert_eq((t->d == 2 ? idem_bitmask_create : idem_voxels_create)(&def, NULL, &made, &error), IDEM_OK,
+                 "%s", error.message);
     return made;
 }
 
-static const idem_asset *make_field(const lab *t, idem_field_node solid, double cell, vec min, vec max, bool loose) {
+static const idem_asset *make_field(const lab *t, idem_field_node solid, double cell, vec min, vec max,
+                                    bool loose) {
     idem_field_def def = idem_field_def_make(t->d, FIXED(cell));
     def.min = fixed3(V(min.x, min.y, t->d == 3 ? min.z : 0));
     def.max = fixed3(V(max.x, max.y, t->d == 3 ? max.z : 0));
@@ -41,7 +43,8 @@ const idem_asset *land_rock(const lab *t, double radius) {
     return make_field(t, ball, radius / 8, V(-half, -half, -half), V(half, half, half), true);
 }
 
-idem_status land_try_brush(lab *t, idem_body ground, lab_shape brush, vec at, int material, idem_edit_result *result) {
+idem_status land_try_brush(lab *t, idem_body ground, lab_shape brush, vec at, int material,
+                           idem_edit_result *result) {
     idem_shape shape = lab_shape_of(t, ground);
     idem_geometry form = lab_geometry(t, brush);
     if (t->d == 2) {
@@ -56,13 +59,15 @@ idem_status land_try_brush(lab *t, idem_body ground, lab_shape brush, vec at, in
 
 uint64_t land_brush(lab *t, idem_body ground, lab_shape brush, vec at, int material) {
     idem_edit_result result;
-    cr_assert_eq(land_try_brush(t, ground, brush, at, material, &result), IDEM_OK, "%s", idem_world_error(t->world)->message);
+    cr_assert_eq(land_try_brush(t, ground, brush, at, material, &result), IDEM_OK, "%s",
+                 idem_world_error(t->world)->message);
     return result.cells;
 }
 
 size_t land_detach(lab *t, idem_body ground, idem_body *pieces, size_t capacity) {
     size_t count;
-    cr_assert_eq(idem_terrain_detach(t->world, lab_shape_of(t, ground), NULL, pieces, capacity, &count), IDEM_OK, "%s", idem_world_error(t->world)->message);
+    cr_assert_eq(idem_terrain_detach(t->world, lab_shape_of(t, ground), NULL, pieces, capacity, &count),
+                 IDEM_OK, "%s", idem_world_error(t->world)->message);
     return count;
 }
 

@@ -4,7 +4,7 @@
 ON_EVERY_PLAIN(terrain_contacts, nothing_bumps_on_cells_or_chunks) {
     OK(idem_shape_set_material(t->world, lab_shape_of(t, ground), (idem_material){0}));
     const lab_shape shapes[] = {CUBE(0.3), BALL(0.3), CAPSULE(0.3, 0.4, .turn = {0, 0, PI / 2})};
-    EACH(i, shapes) {
+    EACH (i, shapes) {
         lab_note("shape %zu", i);
         idem_body body = DYNAMIC(t, shapes[i], .at = {1, 3.3, 3.5}, .velocity = {9, 0, 0.3});
         for (int tick = 0; tick < 220; tick++) {
@@ -78,7 +78,9 @@ static lab_shape ground_shape(const lab *t, int kind) {
     case 3:
         return ASSET(land_plain_field(t), .offset = {-20, -3, -4});
     default:
-        return ASSET(GRID(t, .cell = 1, .extent = {8, 1, 8}, .blocks = {CELLS(0, 0, 0, 8, 1, 8, 1)}, .loose = true), .offset = {-4, -1, -4});
+        return ASSET(
+            GRID(t, .cell = 1, .extent = {8, 1, 8}, .blocks = {CELLS(0, 0, 0, 8, 1, 8, 1)}, .loose = true),
+            .offset = {-4, -1, -4});
     }
 }
 
@@ -87,7 +89,8 @@ TestInBoth(terrain_contacts, loose_terrain_lands_on_every_ground_at_any_speed) {
         lab_note("trial %d", trial);
         RESET(t);
         STATIC(t, ground_shape(t, trial % 5));
-        idem_body body = DYNAMIC(t, loose_shape(t, trial / 5 % 2), .at = {0.1, 1.5, 0.2}, .velocity = {0, trial < 10 ? 0 : -300, 0});
+        idem_body body = DYNAMIC(t, loose_shape(t, trial / 5 % 2), .at = {0.1, 1.5, 0.2},
+                                 .velocity = {0, trial < 10 ? 0 : -300, 0});
         lab_run(t, 70);
         NEAR(lab_position(t, body).y, 0.5, 0.02);
     }
@@ -108,8 +111,11 @@ TestInBoth(terrain_contacts, loose_terrain_bears_loose_terrain) {
 
 TestInBoth(terrain_contacts, the_boxes_of_a_loose_grid_have_no_seams) {
     RESET(t, .sleep = false);
-    land_grid stripes = {.cell = 1, .extent = {12, 1, 4}, .loose = true, .materials = {{.density = FIXED(1)}, {.density = FIXED(2)}}};
-    EACH(i, stripes.blocks) {
+    land_grid stripes = {.cell = 1,
+                         .extent = {12, 1, 4},
+                         .loose = true,
+                         .materials = {{.density = FIXED(1)}, {.density = FIXED(2)}}};
+    EACH (i, stripes.blocks) {
         stripes.blocks[i] = (idem_cell_block)CELLS(2 * i, 0, 0, 2, 1, 4, 1 + i % 2);
     }
     STATIC(t, ASSET(land_make_grid(t, stripes)));
@@ -122,7 +128,8 @@ TestInBoth(terrain_contacts, one_cell_stops_a_shot) {
     for (double speed = 4; speed < 500; speed *= 3) {
         lab_note("%g m/s", speed);
         RESET(t, WEIGHTLESS);
-        STATIC(t, ASSET(GRID(t, .cell = 0.1, .extent = {40, 40, 40}, .blocks = {CELLS(30, 0, 0, 1, 40, 40, 1)})));
+        STATIC(t, ASSET(GRID(t, .cell = 0.1, .extent = {40, 40, 40},
+                             .blocks = {CELLS(30, 0, 0, 1, 40, 40, 1)})));
         idem_body shot = DYNAMIC(t, BALL(0.03), .at = {0, 1.6, 1.6}, .velocity = {speed, 0, 0});
         lab_run(t, 60);
         NEAR(lab_position(t, shot).x, 2.97, 0.03);
@@ -132,13 +139,17 @@ TestInBoth(terrain_contacts, one_cell_stops_a_shot) {
 
 // Ice up to x = 10, and then grit.
 static idem_body ice_and_grit(lab *t) {
-    return STATIC(t, ASSET(GRID(t, .cell = 0.5, .extent = {60, 4, 8}, .blocks = {CELLS(0, 0, 0, 20, 2, 8, 1), CELLS(20, 0, 0, 40, 2, 8, 2)},
-        .materials = {{.surface.id = 71, .density = FIXED(1)}, {.surface = {.friction = FIXED(0.5), .id = 72}, .density = FIXED(1)}})));
+    return STATIC(
+        t, ASSET(GRID(t, .cell = 0.5, .extent = {60, 4, 8},
+                      .blocks = {CELLS(0, 0, 0, 20, 2, 8, 1), CELLS(20, 0, 0, 40, 2, 8, 2)},
+                      .materials = {{.surface.id = 71, .density = FIXED(1)},
+                                    {.surface = {.friction = FIXED(0.5), .id = 72}, .density = FIXED(1)}})));
 }
 
 TestInBoth(terrain_contacts, friction_is_that_of_the_cell_underneath) {
     idem_body ground = ice_and_grit(t);
-    idem_body crate = DYNAMIC(t, BOX(0.1, 0.05, 0.1, .friction = 0.5), .at = {5, 1.05, 2.2}, .velocity = {5, 0, 0});
+    idem_body crate =
+        DYNAMIC(t, BOX(0.1, 0.05, 0.1, .friction = 0.5), .at = {5, 1.05, 2.2}, .velocity = {5, 0, 0});
     lab_run(t, 50);
     NEAR(lab_velocity(t, crate).x, 5, 1e-3);
     cr_expect_eq(lab_event(t, IDEM_EVENT_TOUCH, 0).a.material, 71);
@@ -168,8 +179,11 @@ TestInBoth(terrain_contacts, hits_name_the_cell_and_its_material) {
 
 TestInBoth(terrain_contacts, two_grids_each_report_their_own_cell) {
     ice_and_grit(t);
-    idem_body block = DYNAMIC(t, ASSET(GRID(t, .cell = 0.25, .extent = {4, 4, 1}, .blocks = {CELLS(2, 1, 0, 1, 1, 1, 1)}, .loose = true,
-        .materials = {{.surface.id = 99, .density = FIXED(1)}})), .at = {14.6, 0.8, 0.1});
+    idem_body block =
+        DYNAMIC(t,
+                ASSET(GRID(t, .cell = 0.25, .extent = {4, 4, 1}, .blocks = {CELLS(2, 1, 0, 1, 1, 1, 1)},
+                           .loose = true, .materials = {{.surface.id = 99, .density = FIXED(1)}})),
+                .at = {14.6, 0.8, 0.1});
     lab_run(t, 30);
     idem_event touch = lab_event(t, IDEM_EVENT_TOUCH, 0);
     cr_expect(idem_body_equal(touch.b.body, block) && touch.b.cell == 6 && touch.b.material == 99);

@@ -54,17 +54,18 @@ ON_EVERY_PLAIN(terrain_edits, an_edit_that_changes_nothing_leaves_the_hash) {
 
 ON_EVERY_PLAIN(terrain_edits, a_buried_body_stays_until_it_is_dug_out) {
     idem_body bodies[] = {DYNAMIC(t, CUBE(0.3), .at = {9, 3.3, 4}, .sleepless = true),
-                          DYNAMIC(t, BALL(0.02, .restitution = 1), .at = {10, 4.5, 4}, .velocity = {9, 0, 0}, .sleepless = true),
+                          DYNAMIC(t, BALL(0.02, .restitution = 1), .at = {10, 4.5, 4}, .velocity = {9, 0, 0},
+                                  .sleepless = true),
                           DYNAMIC(t, ASSET(land_rock(t, 0.4)), .at = {11, 4, 4}, .spin = {0, 0, 5})};
     vec places[LENGTH_OF(bodies)];
     lab_run(t, 1);
-    EACH(i, bodies) {
+    EACH (i, bodies) {
         places[i] = lab_position(t, bodies[i]);
         cr_expect_not(idem_body_is_embedded(t->world, bodies[i]));
     }
     land_brush(t, ground, CUBE(2.5), V(10, 3, 4), 1);
     lab_run(t, 300);
-    EACH(i, bodies) {
+    EACH (i, bodies) {
         lab_note("body %zu", i);
         cr_expect(idem_body_is_embedded(t->world, bodies[i]));
         NEAR_VEC(lab_position(t, bodies[i]), places[i], 0.01);
@@ -94,7 +95,8 @@ TestInBoth(terrain_edits, what_lies_between_changed_cells_sleeps_on) {
     lab_run(t, 60);
     uint8_t mask[80] = {[0] = 1, [79] = 1};
     idem_edit_result result;
-    OK(idem_terrain_stamp(t->world, lab_shape_of(t, ground), (idem_cell_range){{0, 11, 2 * (t->d - 2)}, {80, 1, 1}}, mask, 0, &result));
+    OK(idem_terrain_stamp(t->world, lab_shape_of(t, ground),
+                          (idem_cell_range){{0, 11, 2 * (t->d - 2)}, {80, 1, 1}}, mask, 0, &result));
     cr_expect_eq(result.cells, 2);
     cr_expect_not(lab_awake(t, crate));
 }
@@ -113,7 +115,8 @@ Test(terrain_edits, a_concave_polygon_takes_its_area) {
     lab t = {.d = 2};
     RESET(&t);
     idem_body ground = STATIC(&t, ASSET(PLAIN(&t)), .at = {100, 0});
-    const idem_vec2 ell[] = {fixed2(V(101, 0)), fixed2(V(104, 0)), fixed2(V(104, 1)), fixed2(V(102, 1)), fixed2(V(102, 2)), fixed2(V(101, 2))};
+    const idem_vec2 ell[] = {fixed2(V(101, 0)), fixed2(V(104, 0)), fixed2(V(104, 1)),
+                             fixed2(V(102, 1)), fixed2(V(102, 2)), fixed2(V(101, 2))};
     uint64_t whole = idem_asset_hash(idem_shape_terrain(t.world, lab_shape_of(&t, ground)));
     idem_edit_result result;
     OK(idem_terrain2_carve_polygon(t.world, lab_shape_of(&t, ground), ell, LENGTH_OF(ell), &result));
@@ -124,24 +127,29 @@ Test(terrain_edits, a_concave_polygon_takes_its_area) {
 }
 
 TestInBoth(terrain_edits, results_count_by_material_and_bedrock_resists) {
-    idem_body ground = STATIC(t, ASSET(GRID(t, .cell = 1, .extent = {4, 4, 1}, .blocks = {CELLS(0, 0, 0, 4, 1, 1, 1), CELLS(0, 1, 0, 4, 2, 1, 2)},
-        .materials = {{.density = FIXED(1), .indestructible = true}, {.density = FIXED(1)}})));
+    idem_body ground = STATIC(
+        t, ASSET(GRID(t, .cell = 1, .extent = {4, 4, 1},
+                      .blocks = {CELLS(0, 0, 0, 4, 1, 1, 1), CELLS(0, 1, 0, 4, 2, 1, 2)},
+                      .materials = {{.density = FIXED(1), .indestructible = true}, {.density = FIXED(1)}})));
     idem_shape shape = lab_shape_of(t, ground);
     idem_edit_result result;
     OK(land_try_brush(t, ground, CUBE(9), V(0, 0, 0), 0, &result));
     cr_expect(result.cells == 8 && result.by_material[2] == 8 && result.by_material[1] == 0);
-    OK(idem_terrain_set_cells(t->world, shape, (idem_cell_range){{-1, 0, 0}, {3, 2, 1}}, (const uint8_t[]){2, 0, 2, 2, 1, 0}, &result));
+    OK(idem_terrain_set_cells(t->world, shape, (idem_cell_range){{-1, 0, 0}, {3, 2, 1}},
+                              (const uint8_t[]){2, 0, 2, 2, 1, 0}, &result));
     cr_expect(result.cells == 3 && result.by_material[1] == 3 && result.by_material[2] == 1);
     OK(idem_terrain_set_cell(t->world, shape, 3, 3, 0, 2, &result));
     uint8_t cells[16];
-    OK(idem_grid_read(idem_shape_terrain(t->world, shape), (idem_cell){0, 0, 0}, (idem_cell){4, 4, 1}, cells, 16, NULL));
+    OK(idem_grid_read(idem_shape_terrain(t->world, shape), (idem_cell){0, 0, 0}, (idem_cell){4, 4, 1}, cells,
+                      16, NULL));
     cr_expect_arr_eq(cells, ((const uint8_t[16]){0, 2, 1, 1, 1, [15] = 2}), 16);
 }
 
 #define REFUSED(call, words) \
     do { \
         cr_expect_neq(call, IDEM_OK); \
-        cr_expect(strstr(idem_world_error(t->world)->message, words), "%s", idem_world_error(t->world)->message); \
+        cr_expect(strstr(idem_world_error(t->world)->message, words), "%s", \
+                  idem_world_error(t->world)->message); \
     } while (0)
 
 TestInBoth(terrain_edits, bad_orders_are_refused_with_their_cause) {
@@ -186,19 +194,22 @@ static idem_status give_order(lab *t, const idem_body grounds[2], int order) {
     case 1:
         return land_try_brush(t, grounds[order], BOX(30, 0.25, 30), V(20, 2, 4), 0, NULL);
     case 2:
-        return idem_terrain_set_cells(t->world, lab_shape_of(t, grounds[0]), (idem_cell_range){{62, 20, 0}, {4, 1, 1}}, materials, NULL);
+        return idem_terrain_set_cells(t->world, lab_shape_of(t, grounds[0]),
+                                      (idem_cell_range){{62, 20, 0}, {4, 1, 1}}, materials, NULL);
     default:
         return idem_terrain_detach(t->world, lab_shape_of(t, grounds[0]), NULL, NULL, 0, NULL);
     }
 }
 
 TestInBoth(terrain_edits, a_lack_of_memory_at_any_point_changes_nothing) {
-    idem_body grounds[] = {STATIC(t, ASSET(PLAIN(t))), STATIC(t, ASSET(land_plain_field(t)), .at = {35, 0, 7})};
+    idem_body grounds[] = {STATIC(t, ASSET(PLAIN(t))),
+                           STATIC(t, ASSET(land_plain_field(t)), .at = {35, 0, 7})};
     idem_bytes saved;
     OK(idem_world_save(t->world, &saved, NULL));
     lab poor = {.d = t->d};
     allocations_left = -1;
-    OK(idem_world_open(saved.data, saved.size, &(idem_allocator){allocate_while_any_left, release, NULL}, &poor.world, NULL));
+    OK(idem_world_open(saved.data, saved.size, &(idem_allocator){allocate_while_any_left, release, NULL},
+                       &poor.world, NULL));
     for (int order = 0; order < 4; order++) {
         uint64_t hash = idem_world_hash(poor.world);
         idem_status status = IDEM_OUT_OF_MEMORY;

@@ -4,8 +4,10 @@
 // A floor 1 m thick, a beam 6 m long on a post, and a block 1 m a side in the air, which is twice as dense.
 static idem_body build_site(lab *t, lab_body body) {
     const idem_asset *grid = GRID(t, .cell = 0.5, .extent = {40, 20, 8},
-        .blocks = {CELLS(0, 0, 0, 40, 2, 8, 1), CELLS(9, 2, 3, 2, 4, 2, 1), CELLS(4, 6, 2, 12, 2, 4, 1), CELLS(30, 14, 3, 2, 2, 2, 2)},
-        .materials = {{.surface.friction = FIXED(0.6), .density = FIXED(1)}, {.surface.id = 5, .density = FIXED(2)}});
+                                  .blocks = {CELLS(0, 0, 0, 40, 2, 8, 1), CELLS(9, 2, 3, 2, 4, 2, 1),
+                                             CELLS(4, 6, 2, 12, 2, 4, 1), CELLS(30, 14, 3, 2, 2, 2, 2)},
+                                  .materials = {{.surface.friction = FIXED(0.6), .density = FIXED(1)},
+                                                {.surface.id = 5, .density = FIXED(2)}});
     return lab_add(t, ASSET(grid, .density = 3, .layers = 6, .owner = 44), body);
 }
 
@@ -61,7 +63,8 @@ TestInBoth(terrain_islands, take_along_what_slept_on_them_and_nothing_else) {
 
 TestInBoth(terrain_islands, can_be_carved_and_split_again) {
     RESET(t, WEIGHTLESS);
-    idem_body beam = DYNAMIC(t, ASSET(GRID(t, .cell = 1, .extent = {10, 1, 1}, .blocks = {CELLS(0, 0, 0, 10, 1, 1, 1)}, .loose = true)));
+    idem_body beam = DYNAMIC(t, ASSET(GRID(t, .cell = 1, .extent = {10, 1, 1},
+                                           .blocks = {CELLS(0, 0, 0, 10, 1, 1, 1)}, .loose = true)));
     OK(lab_set_spin(t, beam, V(0, 0, 1)));
     cr_assert_eq(land_brush(t, beam, BALL(0.4), V(7.5, 0.5, 0.5), 0), 1);
     NEAR(lab_mass(t, beam), 9, 1e-6);

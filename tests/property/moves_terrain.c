@@ -29,7 +29,8 @@ static idem_asset *make_grid(struct dice *dice, bool loose) {
     def.material_count = MATERIALS;
     idem_asset *grid;
     idem_error error;
-    cr_assert_eq((D == 2 ? idem_bitmask_create : idem_voxels_create)(&def, NULL, &grid, &error), IDEM_OK, "%s", error.message);
+    cr_assert_eq((D == 2 ? idem_bitmask_create : idem_voxels_create)(&def, NULL, &grid, &error), IDEM_OK,
+                 "%s", error.message);
     return grid;
 }
 
@@ -81,7 +82,8 @@ static idem_shape draw_terrain(struct dice *dice) {
         size_t count = 0;
         idem_body_shapes(dice->world, bodies[i], shapes, MATCH_MAX_SHAPES, &count, NULL);
         for (size_t j = 0; j < count; j++) {
-            chosen = idem_shape_terrain(dice->world, shapes[j]) && dice_one_in(dice, ++seen) ? shapes[j] : chosen;
+            chosen =
+                idem_shape_terrain(dice->world, shapes[j]) && dice_one_in(dice, ++seen) ? shapes[j] : chosen;
         }
     }
     return chosen;
@@ -92,7 +94,8 @@ static idem_status use_brush(struct dice *dice, idem_world *world) {
     idem_geometry brush = dice_convex(dice);
     idem_pose3 pose = dice_pose(dice);
     idem_body3_def owner;
-    if (twin_read_body(D, world, idem_shape_body(world, shape), &owner, NULL) == IDEM_OK && dice_one_in(dice, 2)) {
+    if (twin_read_body(D, world, idem_shape_body(world, shape), &owner, NULL) == IDEM_OK &&
+        dice_one_in(dice, 2)) {
         pose.position = idem_vec3_add(owner.position, dice_offset(dice, 2, 100));
     }
     int material = dice_one_in(dice, 3) ? 1 : 0;
@@ -118,8 +121,9 @@ static idem_status use_polygon(struct dice *dice, idem_world *world) {
         corners[i] = flat_vector(dice_point(dice));
     }
     idem_edit_result result;
-    idem_status status = dice_one_in(dice, 3) ? idem_terrain2_fill_polygon(world, shape, corners, count, 1, &result)
-                                              : idem_terrain2_carve_polygon(world, shape, corners, count, &result);
+    idem_status status = dice_one_in(dice, 3)
+                             ? idem_terrain2_fill_polygon(world, shape, corners, count, 1, &result)
+                             : idem_terrain2_carve_polygon(world, shape, corners, count, &result);
     NOTE(dice, result);
     return status;
 }
@@ -160,4 +164,4 @@ static idem_status detach(struct dice *dice, idem_world *world) {
 }
 
 const struct move terrain_moves[] = {MOVE(4, create_terrain), MOVE(10, use_brush), MOVE(3, use_polygon),
-                                     MOVE(4, set_cells), MOVE(4, detach), {0}};
+                                     MOVE(4, set_cells),      MOVE(4, detach),     {0}};
