@@ -99,5 +99,12 @@ IDEM_API idem_cell idem_grid_chunks(const idem_asset *grid); // how many, along 
 // cells are all empty.
 IDEM_API uint64_t idem_grid_chunk_hash(const idem_asset *grid, idem_cell chunk);
 
+// Lists the chunks whose hashes differ from those of `before`, x fastest, at the cost of what differs. Retain
+// the grid that you drew, to pass it here; null stands for an empty one. It sets `*count` to how many there
+// are, and writes the first `capacity`.
+IDEM_API idem_status idem_grid_changed_chunks(const idem_asset *grid, const idem_asset *before,
+                                              idem_cell *chunks, size_t capacity, size_t *count,
+                                              idem_error *error);
+
 IDEM_END_C
 #endif

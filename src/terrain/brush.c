@@ -8,6 +8,17 @@
 
 // ---- Making ----
 
+// A quarter turn has no exact quaternion, but must not lose the centres on a brush's boundary.
+static idem_fx squared_up(idem_fx part) {
+    enum { ROUNDING = 8 };
+    idem_fx nearest = part > FX_ONE / 2 ? FX_ONE : part < -FX_ONE / 2 ? -FX_ONE : 0;
+    return fx_abs(part - nearest) <= ROUNDING ? nearest : part;
+}
+
+static void square_up(idem_vec3 *axis) {
+    *axis = (idem_vec3){squared_up(axis->x), squared_up(axis->y), squared_up(axis->z)};
+}
+
 static idem_status place(struct brush *brush, int dimensions, int kind, const struct pose *pose,
                          idem_error *error) {
     for (int axis = 0; axis < dimensions; axis++) {
@@ -27,6 +38,9 @@ static idem_status place(struct brush *brush, int dimensions, int kind, const st
     } else {
         brush->axes = mat3_from_quat(pose->rotation.spatial);
     }
+    square_up(&brush->axes.x);
+    square_up(&brush->axes.y);
+    square_up(&brush->axes.z);
     return IDEM_OK;
 }
 
@@ -108,7 +122,7 @@ idem_status idm_brush_from_polygon(struct brush *brush, const idem_vec2 *corners
     for (size_t i = 0; i < count; i++) {
         TRY(idm_require_range(corners[i].x, -BRUSH_MAX_EXTENT, BRUSH_MAX_EXTENT, "a corner's x", error));
         TRY(idm_require_range(corners[i].y, -BRUSH_MAX_EXTENT, BRUSH_MAX_EXTENT, "a corner's y", error));
-        brush->corners[i] = rot2_apply(pose->rotation.planar, corners[i]);
+        brush->corners[i] = rot2_apply((idem_rot2){brush->axes.x.x, brush->axes.x.y}, corners[i]);
         idem_vec3 at = vec3_add(brush->position, vec3_from2(brush->corners[i]));
         brush->bounds.low = i == 0 ? at : vec3_min(brush->bounds.low, at);
         brush->bounds.high = i == 0 ? at : vec3_max(brush->bounds.high, at);

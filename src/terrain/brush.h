@@ -6,7 +6,7 @@
 #include "terrain/cells.h"
 
 #define BRUSH_POLYGON 14 // a kind, beside IDEM_BALL, IDEM_CAPSULE and IDEM_BOX
-#define BRUSH_MAX_CORNERS 256
+#define BRUSH_MAX_CORNERS 1024
 #define BRUSH_MAX_EXTENT FX_INT(1 << 25)
 #define BRUSH_MAX_POSITION FX_INT(1 << 30)
 

@@ -2,7 +2,6 @@
 #include "terrain/chunks.h"
 
 #include "core/check.h"
-#include "core/scramble.h"
 
 #include <string.h>
 
@@ -136,7 +135,8 @@ static bool walk_changes(const struct walk *walk, const struct placed_block *now
         return walk->visit(walk->context, now);
     }
     const struct branch *branch = before.asset ? before.asset->derived : NULL;
-    for (int slot = 0; slot < BRANCH_BLOCKS; slot++) {
+    for (uint64_t slots = idm_slots_in_box(walk->dimensions, now, walk->box); slots; slots &= slots - 1) {
+        int slot = (int)lowest_bit(slots);
         struct placed_block inner = idm_block_within(walk->dimensions, now, slot);
         if (!walk_changes(walk, &inner, branch ? branch->blocks[slot] : before)) {
             return false;
@@ -148,7 +148,19 @@ static bool walk_changes(const struct walk *walk, const struct placed_block *now
 bool idm_chunks_visit_changes(const struct chunk_tree *tree, const struct chunk_tree *before,
                               block_visitor *visit, void *context) {
     struct placed_block top = idm_chunks_top(tree);
-    return walk_changes(&(struct walk){tree->dimensions, NULL, visit, context}, &top, before->top);
+    return walk_changes(&(struct walk){tree->dimensions, &top.box, visit, context}, &top, before->top);
+}
+
+static bool stop(void *context, const struct placed_block *placed) {
+    (void)context;
+    (void)placed;
+    return false;
+}
+
+bool idm_chunks_differ_near(const struct chunk_tree *tree, const struct chunk_tree *other,
+                            const struct cell_box *box) {
+    struct placed_block top = idm_chunks_top(tree);
+    return !walk_changes(&(struct walk){tree->dimensions, box, stop, NULL}, &top, other->top);
 }
 
 // ---- Rows and values ----
@@ -250,9 +262,4 @@ void idm_chunks_bytes(const struct chunk_tree *tree, const struct cell_box *box,
         memset(bytes, 0, (size_t)cell_box_volume(box));
         idm_chunks_visit(tree, box, copy_bytes, &(struct window){tree->dimensions, box, bytes});
     }
-}
-
-uint64_t idm_chunks_hash(const struct chunk_tree *tree, int32_t x, int32_t y, int32_t z) {
-    struct chunk_block chunk = chunks_find(tree, x, y, z, NULL);
-    return chunk.asset ? chunk.asset->hash : chunk.value ? scramble(chunk.value, 0) : 0;
 }

@@ -193,8 +193,9 @@ bool idm_chunks_visit(const struct chunk_tree *tree, const struct cell_box *box,
 bool idm_chunks_visit_changes(const struct chunk_tree *tree, const struct chunk_tree *before,
                               block_visitor *visit, void *context);
 
-// Of the cells of the chunk that holds a cell.
-uint64_t idm_chunks_hash(const struct chunk_tree *tree, int32_t x, int32_t y, int32_t z);
+// Whether two trees of one size differ in a chunk that overlaps a box, which overlaps the grid.
+bool idm_chunks_differ_near(const struct chunk_tree *tree, const struct chunk_tree *other,
+                            const struct cell_box *box);
 
 // ---- Editing ----
 

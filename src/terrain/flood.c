@@ -7,14 +7,13 @@
 
 #include <string.h>
 
-#define ALL_REMEMBERED UINT32_MAX
+#define ALL_MARKED UINT32_MAX
 #define MASK_SIZE (CHUNK_WORDS * sizeof(uint64_t))
 
 struct chunk_note {
-    uint32_t key;        // 0 in a free place
-    uint32_t round, wet; // its place among the wet chunks, in that flood
-    uint32_t
-        remembered; // 0 for none, ALL_REMEMBERED for every solid cell, or else 1 + its place among the masks
+    uint32_t key;                // 0 in a free place
+    uint32_t round, wet;         // its place among the wet chunks, in that flood
+    uint32_t marked[MARK_COUNT]; // 0 for none, ALL_MARKED for every solid cell, or 1 + a mask's place
 };
 
 // ---- Bits ----
@@ -152,54 +151,57 @@ static struct chunk_note *write_note(struct flood *flood, const int32_t low[3]) 
     return note;
 }
 
-static uint64_t *mask_of(const struct flood *flood, uint32_t remembered) {
-    return (uint64_t *)flood->masks.data + (size_t)(remembered - 1) * CHUNK_WORDS;
+static uint64_t *mask_of(const struct flood *flood, uint32_t marked) {
+    return (uint64_t *)flood->masks.data + (size_t)(marked - 1) * CHUNK_WORDS;
 }
 
-void idm_flood_drop_remembered(const struct flood *flood, const int32_t low[3], uint64_t cells[CHUNK_WORDS]) {
-    uint32_t remembered = read_note(flood, low).remembered;
-    for (int word = 0; remembered != 0 && word < CHUNK_WORDS; word++) {
-        cells[word] &= remembered == ALL_REMEMBERED ? 0 : ~mask_of(flood, remembered)[word];
+void idm_flood_drop_marked(const struct flood *flood, enum mark mark, const int32_t low[3],
+                           uint64_t cells[CHUNK_WORDS]) {
+    uint32_t marked = read_note(flood, low).marked[mark];
+    for (int word = 0; marked != 0 && word < CHUNK_WORDS; word++) {
+        cells[word] &= marked == ALL_MARKED ? 0 : ~mask_of(flood, marked)[word];
     }
 }
 
-static bool remember_chunk(struct flood *flood, const struct wet_chunk *wet) {
-    struct chunk_note *note =
-        place_of(flood->notes, flood->note_capacity, key_of(flood, wet->placed.box.low));
+static bool mark_chunk(struct flood *flood, enum mark mark, const struct wet_chunk *wet) {
+    uint32_t *marked =
+        &place_of(flood->notes, flood->note_capacity, key_of(flood, wet->placed.box.low))->marked[mark];
+    if (*marked == 0) {
+        struct cell_box *box = buffer_extend(&flood->marked[mark], flood->allocator, sizeof *box);
+        if (!box) {
+            return false;
+        }
+        *box = wet->placed.box;
+    }
     bool all = true;
     for (uint32_t word = 0; all && wet->placed.block.asset && word < CHUNK_WORDS; word++) {
         all = wet->cells[word] == chunk_word(wet->placed.block, word);
     }
-    if (all || note->remembered == ALL_REMEMBERED) {
-        note->remembered = ALL_REMEMBERED;
+    if (all || *marked == ALL_MARKED) {
+        *marked = ALL_MARKED;
         return true;
     }
-    if (note->remembered == 0) {
+    if (*marked == 0) {
         void *mask = buffer_extend(&flood->masks, flood->allocator, MASK_SIZE);
         if (!mask) {
             return false;
         }
         memset(mask, 0, MASK_SIZE);
-        note->remembered = (uint32_t)(flood->masks.size / MASK_SIZE);
+        *marked = (uint32_t)(flood->masks.size / MASK_SIZE);
     }
     for (int word = 0; word < CHUNK_WORDS; word++) {
-        mask_of(flood, note->remembered)[word] |= wet->cells[word];
+        mask_of(flood, *marked)[word] |= wet->cells[word];
     }
     return true;
 }
 
-bool idm_flood_remember(struct flood *flood) {
+bool idm_flood_mark(struct flood *flood, enum mark mark) {
     for (size_t i = 0; i < flood_chunk_count(flood); i++) {
-        if (!remember_chunk(flood, flood_chunk(flood, i))) {
+        if (!mark_chunk(flood, mark, flood_chunk(flood, i))) {
             return false;
         }
     }
     return true;
-}
-
-const struct wet_chunk *idm_flood_find(const struct flood *flood, const int32_t low[3]) {
-    struct chunk_note note = read_note(flood, low);
-    return note.round == flood->round ? flood_chunk(flood, note.wet) : NULL;
 }
 
 // ---- The flood ----
@@ -229,8 +231,8 @@ static bool enter(struct flood *flood, const struct cell_box *box, uint64_t cell
         return true;
     }
     struct chunk_note *note = write_note(flood, box->low);
-    if (note && flood->holds && note->remembered != 0 &&
-        (note->remembered == ALL_REMEMBERED || meet(cells, mask_of(flood, note->remembered)))) {
+    uint32_t seen = note && flood->holds ? note->marked[MARK_SEEN] : 0;
+    if (seen != 0 && (seen == ALL_MARKED || meet(cells, mask_of(flood, seen)))) {
         flood->held = true;
         return true;
     }
@@ -266,10 +268,8 @@ static bool is_held(const struct flood *flood, const struct wet_chunk *wet) {
             return true;
         }
     }
-    uint64_t anchors[CHUNK_WORDS];
     return !box_can_be_loose(&flood->bounds, flood->holds->max_side) ||
-           (idm_cells_with_trait(flood->grid, wet->placed.block, TRAIT_ANCHORING, anchors) &&
-            meet(anchors, wet->cells));
+           idm_any_cell_has(flood->grid, wet->placed.block, wet->cells, TRAIT_ANCHORING);
 }
 
 static bool step(struct flood *flood, uint32_t index) {
@@ -320,6 +320,9 @@ bool idm_flood_from(struct flood *flood, const int32_t cell[3]) {
 }
 
 void idm_flood_free(struct flood *flood) {
+    for (int mark = 0; mark < MARK_COUNT; mark++) {
+        idm_buffer_free(&flood->marked[mark], flood->allocator);
+    }
     idm_buffer_free(&flood->wet, flood->allocator);
     idm_buffer_free(&flood->waiting, flood->allocator);
     idm_buffer_free(&flood->masks, flood->allocator);

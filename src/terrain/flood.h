@@ -11,6 +11,9 @@ struct wet_chunk {
     bool waiting;
 };
 
+// Sets of cells that outlast one flood. A flood that meets a seen cell is held, as its piece must have been.
+enum mark { MARK_SEEN, MARK_LEAVING, MARK_POSTPONED, MARK_COUNT };
+
 struct flood {
     const struct grid *grid;
     const idem_allocator *allocator;
@@ -21,6 +24,8 @@ struct flood {
     bool held;
     struct cell_box bounds;
     struct buffer wet; // of struct wet_chunk
+
+    struct buffer marked[MARK_COUNT]; // of struct cell_box: the chunks that have each
 
     struct buffer waiting, masks;
     struct chunk_note *notes; // a hash table by chunk
@@ -40,14 +45,12 @@ static inline struct wet_chunk *flood_chunk(const struct flood *flood, size_t in
 // Floods from a solid cell.
 bool idm_flood_from(struct flood *flood, const int32_t cell[3]);
 
-// Remembers the last piece's cells. A later flood that meets them is held, as that piece must have been.
-bool idm_flood_remember(struct flood *flood);
+// Marks the last piece's cells.
+bool idm_flood_mark(struct flood *flood, enum mark mark);
 
-// Removes the remembered cells from some cells of the chunk at `low`.
-void idm_flood_drop_remembered(const struct flood *flood, const int32_t low[3], uint64_t cells[CHUNK_WORDS]);
-
-// The last piece's cells in the chunk at `low`, or null.
-const struct wet_chunk *idm_flood_find(const struct flood *flood, const int32_t low[3]);
+// Removes the marked cells from some cells of the chunk at `low`.
+void idm_flood_drop_marked(const struct flood *flood, enum mark mark, const int32_t low[3],
+                           uint64_t cells[CHUNK_WORDS]);
 
 void idm_flood_free(struct flood *flood);
 

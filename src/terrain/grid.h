@@ -92,6 +92,7 @@ struct island_options {
     uint32_t min_cells;   // a smaller piece vanishes, unless part of it is indestructible
     uint32_t max_islands; // further pieces stay for a later search
     int32_t max_side;     // in cells; a longer piece stays
+    scaled max_volume;    // as in a grid's mass; a heavier piece stays. 0 is no limit
 };
 
 struct island {
@@ -111,9 +112,9 @@ struct islands {
 // has the same result with any cache or none, so it needs no care at a restore. All zero is empty.
 struct island_cache {
     idem_asset *held;
-    uint32_t sides;
-    int32_t max_side;
-    uint64_t steps; // the chunks that the last search looked at
+    struct island_options options;
+    bool has_misfits; // it has pieces that were found too heavy or too intricate for bodies
+    uint64_t steps;   // the chunks that the last search looked at
 };
 
 // `cache` may be null. After success, release the result.

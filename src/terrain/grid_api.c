@@ -153,11 +153,17 @@ idem_cell idem_grid_chunks(const idem_asset *grid) {
                        (tree->size[2] + side - 1) / side};
 }
 
-static bool stop(void *context, const struct placed_block *placed) {
-    (void)context;
-    (void)placed;
-    return false;
+// The cells of a box of chunks, and those that border on them.
+static struct cell_box cells_around(int dimensions, const struct cell_box *chunks) {
+    struct cell_box box = {{0, 0, 0}, {1, 1, 1}};
+    for (int axis = 0; axis < dimensions; axis++) {
+        box.low[axis] = chunks->low[axis] * chunk_side(dimensions) - 1;
+        box.high[axis] = chunks->high[axis] * chunk_side(dimensions) + 1;
+    }
+    return box;
 }
+
+enum { MOST_AROUND = 18 * 18 * 18 }; // a chunk: more than 66 × 66
 
 uint64_t idem_grid_chunk_hash(const idem_asset *grid, idem_cell chunk) {
     idem_cell count = idem_grid_chunks(grid);
@@ -166,18 +172,68 @@ uint64_t idem_grid_chunk_hash(const idem_asset *grid, idem_cell chunk) {
         return 0;
     }
     const struct chunk_tree *tree = &grid_of(grid)->tree;
-    const int32_t place[3] = {chunk.x, chunk.y, chunk.z};
-    int32_t side = chunk_side(tree->dimensions);
-    struct cell_box box = {{0, 0, 0}, {1, 1, 1}};
-    for (int axis = 0; axis < tree->dimensions; axis++) {
-        box.low[axis] = place[axis] * side - 1;
-        box.high[axis] = box.low[axis] + side + 2;
-    }
-    if (idm_chunks_visit(tree, &box, stop, NULL)) {
+    struct chunk_tree empty = idm_chunks_empty(tree->dimensions, 1, tree->size);
+    struct cell_box box =
+        cells_around(tree->dimensions, &(struct cell_box){{chunk.x, chunk.y, chunk.z},
+                                                          {chunk.x + 1, chunk.y + 1, chunk.z + 1}});
+    if (!idm_chunks_differ_near(tree, &empty, &box)) {
         return 0;
     }
-    uint8_t cells[18 * 18 * 18]; // more than 66 × 66
+    uint8_t cells[MOST_AROUND];
     size_t size = (size_t)cell_box_volume(&box);
     idm_chunks_bytes(tree, &box, cells);
     return cells[0] == 0 && memcmp(cells, cells + 1, size - 1) == 0 ? 0 : idm_hash_bytes(cells, size);
+}
+
+struct comparison {
+    const struct chunk_tree *now, *before;
+    idem_cell *chunks;
+    size_t capacity, count;
+    uint8_t cells[2][MOST_AROUND];
+};
+
+// Halves a box of chunks along its last long axis, so that they come in the order of cells.
+static void list_changes(struct comparison *comparison, struct cell_box chunks) {
+    struct cell_box box = cells_around(comparison->now->dimensions, &chunks);
+    if (!idm_chunks_differ_near(comparison->now, comparison->before, &box)) {
+        return;
+    }
+    for (int axis = 2; axis >= 0; axis--) {
+        if (cell_box_side(&chunks, axis) > 1) {
+            struct cell_box first = chunks;
+            first.high[axis] = chunks.low[axis] += cell_box_side(&chunks, axis) / 2;
+            list_changes(comparison, first);
+            list_changes(comparison, chunks);
+            return;
+        }
+    }
+    idm_chunks_bytes(comparison->now, &box, comparison->cells[0]);
+    idm_chunks_bytes(comparison->before, &box, comparison->cells[1]);
+    if (memcmp(comparison->cells[0], comparison->cells[1], (size_t)cell_box_volume(&box)) != 0 &&
+        comparison->count++ < comparison->capacity) {
+        comparison->chunks[comparison->count - 1] = (idem_cell){chunks.low[0], chunks.low[1], chunks.low[2]};
+    }
+}
+
+idem_status idem_grid_changed_chunks(const idem_asset *grid, const idem_asset *before, idem_cell *chunks,
+                                     size_t capacity, size_t *count, idem_error *error) {
+    if (!asset_is_grid(grid)) {
+        return FAIL(error, IDEM_INVALID, "grid is not a bitmask or voxels");
+    }
+    TRY(require(count, "count", error));
+    TRY(capacity > 0 ? require(chunks, "chunks", error) : IDEM_OK);
+    const struct chunk_tree *tree = &grid_of(grid)->tree;
+    if (before && (before->type != grid->type ||
+                   memcmp(grid_of(before)->tree.size, tree->size, sizeof tree->size) != 0)) {
+        return FAIL(error, IDEM_INVALID, "before is not a grid of the same kind and extent");
+    }
+    struct chunk_tree empty = idm_chunks_empty(tree->dimensions, 1, tree->size);
+    struct comparison comparison = {.now = tree,
+                                    .before = before ? &grid_of(before)->tree : &empty,
+                                    .chunks = chunks,
+                                    .capacity = capacity};
+    idem_cell all = idem_grid_chunks(grid);
+    list_changes(&comparison, (struct cell_box){{0, 0, 0}, {all.x, all.y, all.z}});
+    *count = comparison.count;
+    return IDEM_OK;
 }

@@ -1,7 +1,7 @@
 // Finding the pieces of a grid that nothing holds, and taking them out of it.
 //
-// The cache is a grid in which every piece is held. A piece of the searched grid that has no cell in or
-// beside a block where the two differ is a piece of the cache too, so only the others are flooded.
+// The cache is a grid in which every piece is held or a misfit. A piece of the searched grid that has no cell
+// in or beside a block where the two differ is a piece of the cache too, so only the others are flooded.
 #include "terrain/flood.h"
 
 #include "core/error.h"
@@ -17,8 +17,8 @@ struct search {
     struct cell_box whole, seeds;
     struct buffer pieces; // of struct keyed: the index of the lowest cell, and the number of cells
     struct buffer cells;
-    struct grid rest, held; // in the making; `held` also lacks the pieces that stay
-    struct grid_change *change;
+    struct grid rest; // in the making
+    bool has_misfits;
 };
 
 // ---- Finding ----
@@ -53,16 +53,16 @@ static bool search_chunk(struct search *search, struct chunk_block chunk, const 
     struct cell_box part = cell_box_moved(cell_box_overlap(box, &search->seeds), back);
     uint64_t seeds[CHUNK_WORDS];
     idm_bits_of_box(dimensions, &part, seeds);
-    idm_flood_drop_remembered(flood, box->low, seeds);
+    idm_flood_drop_marked(flood, MARK_SEEN, box->low, seeds);
     for (uint32_t word = 0; word < CHUNK_WORDS; word++) {
         for (seeds[word] &= chunk_word(chunk, word); seeds[word] != 0;) {
             int32_t cell[3];
             chunk_cell(dimensions, box, 64 * word + lowest_bit(seeds[word]), cell);
-            if (!idm_flood_from(flood, cell) || !idm_flood_remember(flood) ||
+            if (!idm_flood_from(flood, cell) || !idm_flood_mark(flood, MARK_SEEN) ||
                 (!flood->held && !note_piece(search))) {
                 return false;
             }
-            idm_flood_drop_remembered(flood, box->low, seeds);
+            idm_flood_drop_marked(flood, MARK_SEEN, box->low, seeds);
         }
     }
     return true;
@@ -102,9 +102,18 @@ static bool search_around(void *context, const struct placed_block *changed) {
     return idm_chunks_visit(tree, &search->seeds, search_block, search);
 }
 
+// With other options, a misfit might vanish or become a body.
+static bool options_hold_alike(const struct island_cache *cache, const struct island_options *now) {
+    const struct island_options *then = &cache->options;
+    return then->sides == now->sides && then->max_side == now->max_side &&
+           (!cache->has_misfits ||
+            (then->min_cells == now->min_cells && then->max_volume.mantissa == now->max_volume.mantissa &&
+             then->max_volume.exponent == now->max_volume.exponent));
+}
+
 static bool cache_applies(const struct island_cache *cache, const struct search *search) {
     const struct grid *grid = search->flood.grid, *held = cache && cache->held ? grid_of(cache->held) : NULL;
-    return held && cache->sides == search->options.sides && cache->max_side == search->options.max_side &&
+    return held && options_hold_alike(cache, &search->options) && held->cell_size == grid->cell_size &&
            held->tree.dimensions == grid->tree.dimensions &&
            memcmp(held->tree.size, grid->tree.size, sizeof grid->tree.size) == 0 &&
            idm_asset_equal(held->palette, grid->palette);
@@ -113,41 +122,22 @@ static bool cache_applies(const struct island_cache *cache, const struct search 
 static bool find_pieces(struct search *search, const struct island_cache *cache) {
     const struct chunk_tree *tree = &search->flood.grid->tree;
     if (cache_applies(cache, search)) {
+        search->has_misfits = cache->has_misfits;
         return idm_chunks_visit_changes(tree, &grid_of(cache->held)->tree, search_around, search);
     }
     search->seeds = search->whole;
     return idm_chunks_visit(tree, &search->whole, search_block, search);
 }
 
-// ---- Taking out the piece that was flooded last ----
-
-static idem_status erase_cells(void *context, const struct placed_block *placed, struct chunk_block *made,
-                               idem_error *error) {
-    const struct search *search = context;
-    const struct flood *flood = &search->flood;
-    const struct wet_chunk *wet = idm_flood_find(flood, placed->box.low);
-    return wet ? idm_grid_repaint(&flood->grid->tree, placed, wet->cells, 0, flood->allocator, search->change,
-                                  made, error)
-               : IDEM_OK;
-}
-
-static idem_status erase_piece(struct search *search, struct grid *grid, struct grid_change *change,
-                               idem_error *error) {
-    search->change = change;
-    return idm_grid_run_editor(grid, &search->flood.bounds, &(struct chunk_editor){NULL, erase_cells, search},
-                               search->flood.allocator, error);
-}
+// ---- Settling the piece that was flooded last ----
 
 static bool has_indestructible(const struct flood *flood) {
-    uint64_t found = 0, cells[CHUNK_WORDS];
-    for (size_t i = 0; i < flood_chunk_count(flood); i++) {
+    bool found = false;
+    for (size_t i = 0; !found && i < flood_chunk_count(flood); i++) {
         const struct wet_chunk *wet = flood_chunk(flood, i);
-        bool any = idm_cells_with_trait(flood->grid, wet->placed.block, TRAIT_INDESTRUCTIBLE, cells);
-        for (int word = 0; any && word < CHUNK_WORDS; word++) {
-            found |= cells[word] & wet->cells[word];
-        }
+        found = idm_any_cell_has(flood->grid, wet->placed.block, wet->cells, TRAIT_INDESTRUCTIBLE);
     }
-    return found != 0;
+    return found;
 }
 
 static void copy_piece(const struct flood *flood, uint8_t *cells) {
@@ -188,48 +178,44 @@ static idem_status make_island(struct search *search, struct island *island, ide
     return status;
 }
 
-static idem_status add_island(struct search *search, struct islands *found, bool *added, idem_error *error) {
+// IDEM_LIMIT for a misfit.
+static idem_status add_island(struct search *search, struct islands *found) {
     if (!idm_buffer_reserve(&found->memory, search->flood.allocator,
                             (found->count + 1) * sizeof(struct island))) {
-        return FAIL_MEMORY(error);
+        return IDEM_OUT_OF_MEMORY;
     }
     found->islands = (struct island *)found->memory.data;
-    idem_status status = make_island(search, &found->islands[found->count], NULL);
-    *added = status == IDEM_OK;
-    found->count += *added;
-    return status == IDEM_OUT_OF_MEMORY ? FAIL_MEMORY(error) : IDEM_OK;
+    struct island *island = &found->islands[found->count];
+    TRY(make_island(search, island, NULL));
+    scaled limit = search->options.max_volume;
+    if (limit.mantissa != 0 && idm_scaled_less(limit, grid_of(island->grid)->mass.volume)) {
+        idem_asset_release(island->grid);
+        return IDEM_LIMIT;
+    }
+    found->count++;
+    return IDEM_OK;
 }
 
-static void set_top(struct grid *grid, struct chunk_block top) {
-    idem_asset_retain(top.asset);
-    idem_asset_release(grid->tree.top.asset);
-    grid->tree.top = top;
-}
-
-static idem_status take_piece(struct search *search, struct keyed piece, struct islands *found,
-                              idem_error *error) {
+static bool take_piece(struct search *search, struct keyed piece, struct islands *found) {
+    struct flood *flood = &search->flood;
     const int32_t *size = search->whole.high;
     int32_t index = (int32_t)piece.key;
-    if (!idm_flood_from(&search->flood, (const int32_t[3]){index % size[0], index / size[0] % size[1],
-                                                           index / size[0] / size[1]})) {
-        return FAIL_MEMORY(error);
+    if (!idm_flood_from(flood, (const int32_t[3]){index % size[0], index / size[0] % size[1],
+                                                  index / size[0] / size[1]})) {
+        return false;
     }
-    bool leaves = piece.item < search->options.min_cells && !has_indestructible(&search->flood);
-    if (!leaves && found->count < search->options.max_islands) {
-        TRY(add_island(search, found, &leaves, error));
+    if (piece.item < search->options.min_cells && !has_indestructible(flood)) {
+        return idm_flood_mark(flood, MARK_LEAVING);
     }
-    bool alike = block_is_same(search->rest.tree.top, search->held.tree.top);
-    if (leaves) {
-        TRY(erase_piece(search, &search->rest, &found->change, error));
+    if (found->count == search->options.max_islands) {
+        return idm_flood_mark(flood, MARK_POSTPONED);
     }
-    if (leaves && alike) {
-        set_top(&search->held, search->rest.tree.top);
-        return IDEM_OK;
-    }
-    return erase_piece(search, &search->held, &(struct grid_change){0}, error);
+    idem_status status = add_island(search, found);
+    search->has_misfits = search->has_misfits || status == IDEM_LIMIT;
+    return status == IDEM_LIMIT || (status == IDEM_OK && idm_flood_mark(flood, MARK_LEAVING));
 }
 
-static idem_status take_pieces(struct search *search, struct islands *found, idem_error *error) {
+static bool take_pieces(struct search *search, struct islands *found) {
     struct keyed *pieces = (struct keyed *)search->pieces.data;
     size_t count = search->pieces.size / sizeof *pieces, largest = 0;
     idm_sort_keyed(pieces, count);
@@ -238,9 +224,41 @@ static idem_status take_pieces(struct search *search, struct islands *found, ide
     }
     search->flood.holds = NULL;
     for (size_t i = 0; i < count; i++) {
-        if (!search->rest.loose || i != largest) {
-            TRY(take_piece(search, pieces[i], found, error));
+        if ((!search->rest.loose || i != largest) && !take_piece(search, pieces[i], found)) {
+            return false;
         }
+    }
+    return true;
+}
+
+// ---- Erasing: each chunk once, however many pieces it loses ----
+
+struct eraser {
+    const struct flood *flood;
+    enum mark mark;
+    struct grid_change *change;
+};
+
+static idem_status erase_cells(void *context, const struct placed_block *placed, struct chunk_block *made,
+                               idem_error *error) {
+    const struct eraser *eraser = context;
+    const struct flood *flood = eraser->flood;
+    uint64_t cells[CHUNK_WORDS];
+    memset(cells, 0xFF, sizeof cells);
+    idm_flood_drop_marked(flood, eraser->mark, placed->box.low, cells);
+    for (uint32_t word = 0; word < CHUNK_WORDS; word++) {
+        cells[word] = chunk_word(placed->block, word) & ~cells[word];
+    }
+    return idm_grid_repaint(&flood->grid->tree, placed, cells, 0, flood->allocator, eraser->change, made,
+                            error);
+}
+
+static idem_status erase(struct grid *grid, struct eraser eraser, idem_error *error) {
+    const struct buffer *marked = &eraser.flood->marked[eraser.mark];
+    for (size_t i = 0; i < marked->size / sizeof(struct cell_box); i++) {
+        TRY(idm_grid_run_editor(grid, (const struct cell_box *)marked->data + i,
+                                &(struct chunk_editor){NULL, erase_cells, &eraser}, eraser.flood->allocator,
+                                error));
     }
     return IDEM_OK;
 }
@@ -259,17 +277,18 @@ static idem_status root_for(const struct grid *draft, const idem_asset *likely,
 
 static idem_status run(struct search *search, const idem_asset *grid, struct island_cache *cache,
                        struct islands *found, idem_error *error) {
-    if (!find_pieces(search, cache)) {
+    if (!find_pieces(search, cache) || !take_pieces(search, found)) {
         return FAIL_MEMORY(error);
     }
-    TRY(take_pieces(search, found, error));
+    TRY(erase(&search->rest, (struct eraser){&search->flood, MARK_LEAVING, &found->change}, error));
     TRY(root_for(&search->rest, grid, search->flood.allocator, &found->rest, error));
     if (cache) {
+        TRY(erase(&search->rest, (struct eraser){&search->flood, MARK_POSTPONED, &(struct grid_change){0}},
+                  error));
         idem_asset *held;
-        TRY(root_for(&search->held, found->rest, search->flood.allocator, &held, error));
+        TRY(root_for(&search->rest, found->rest, search->flood.allocator, &held, error));
         idem_asset_release(cache->held);
-        *cache =
-            (struct island_cache){held, search->options.sides, search->options.max_side, search->flood.steps};
+        *cache = (struct island_cache){held, search->options, search->has_misfits, search->flood.steps};
     }
     return IDEM_OK;
 }
@@ -281,13 +300,11 @@ idem_status idm_grid_find_islands(const idem_asset *grid, const struct island_op
     struct search search = {.flood = {.grid = old, .allocator = allocator},
                             .options = *options,
                             .whole = cell_box_of_size(old->tree.size),
-                            .rest = *old,
-                            .held = *old};
+                            .rest = *old};
     search.options.max_side =
         options->max_side < IDEM_LOOSE_MAX_SIDE ? options->max_side : IDEM_LOOSE_MAX_SIDE;
     search.flood.holds = old->loose ? NULL : &search.options;
     idem_asset_retain(search.rest.tree.top.asset);
-    idem_asset_retain(search.held.tree.top.asset);
     *found = (struct islands){0};
 
     idem_status status = run(&search, grid, old->loose ? NULL : cache, found, error);
@@ -295,7 +312,6 @@ idem_status idm_grid_find_islands(const idem_asset *grid, const struct island_op
         idm_islands_release(found, allocator);
     }
     idem_asset_release(search.rest.tree.top.asset);
-    idem_asset_release(search.held.tree.top.asset);
     idm_buffer_free(&search.pieces, allocator);
     idm_buffer_free(&search.cells, allocator);
     idm_flood_free(&search.flood);

@@ -4,8 +4,6 @@
 
 #include "core/error.h"
 
-#include <string.h>
-
 enum { INDESTRUCTIBLE_AT = 40, ANCHORING_AT, MATERIAL_SIZE };
 
 static idem_status read_material(const unsigned char *bytes, idem_cell_material *material,
@@ -75,23 +73,23 @@ static bool has_trait(const struct grid *grid, uint32_t number, enum material_tr
     return material && (trait == TRAIT_ANCHORING ? material->anchoring : material->indestructible);
 }
 
-bool idm_cells_with_trait(const struct grid *grid, struct chunk_block chunk, enum material_trait trait,
-                          uint64_t bits[CHUNK_WORDS]) {
-    uint32_t sole = chunk_sole_value(chunk),
-             greatest = idm_block_summary(grid->tree.dimensions, 0, chunk).greatest;
+bool idm_any_cell_has(const struct grid *grid, struct chunk_block chunk, const uint64_t cells[CHUNK_WORDS],
+                      enum material_trait trait) {
+    uint32_t sole = chunk_sole_value(chunk);
+    if (sole != 0) {
+        return has_trait(grid, sole, trait);
+    }
     bool possible = false;
-    for (uint32_t number = sole; number <= greatest; number++) {
+    for (uint32_t number = idm_block_summary(grid->tree.dimensions, 0, chunk).greatest; number > 0;
+         number--) {
         possible = possible || has_trait(grid, number, trait);
     }
-    memset(bits, 0, CHUNK_WORDS * sizeof *bits);
-    uint64_t any = 0;
     for (uint32_t word = 0; possible && word < CHUNK_WORDS; word++) {
-        bits[word] = chunk_word(chunk, word);
-        for (uint64_t rest = sole ? 0 : bits[word]; rest; rest &= rest - 1) {
-            uint32_t bit = lowest_bit(rest);
-            bits[word] ^= (uint64_t)!has_trait(grid, chunk_value(chunk, 64 * word + bit), trait) << bit;
+        for (uint64_t rest = cells[word]; rest; rest &= rest - 1) {
+            if (has_trait(grid, chunk_value(chunk, 64 * word + lowest_bit(rest)), trait)) {
+                return true;
+            }
         }
-        any |= bits[word];
     }
-    return any != 0;
+    return false;
 }

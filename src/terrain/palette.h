@@ -8,9 +8,10 @@
 idem_status idm_palette_create(const idem_cell_material *materials, size_t count,
                                const idem_allocator *allocator, idem_asset **palette, idem_error *error);
 
-// The cells of a chunk whose materials are anchoring, or indestructible. False if there are none.
 enum material_trait { TRAIT_ANCHORING, TRAIT_INDESTRUCTIBLE };
-bool idm_cells_with_trait(const struct grid *grid, struct chunk_block chunk, enum material_trait trait,
-                          uint64_t bits[CHUNK_WORDS]);
+
+// Whether any of some solid cells of a chunk, one or more, has a trait.
+bool idm_any_cell_has(const struct grid *grid, struct chunk_block chunk, const uint64_t cells[CHUNK_WORDS],
+                      enum material_trait trait);
 
 #endif
