@@ -7,6 +7,7 @@
 #define WORDS_FIELD(record, member, bound) RANGE_FIELD(record, member, FIELD_I32, -(bound), bound)
 #define UNIT_WORDS ((1 << UNIT_BITS) + 64)
 #define STORED_SPEED (MAX_SPEED + FX_ONE)
+#define STORED_DRAG (MAX_IMPULSE + 64) // shortening to a circle rounds
 
 static const struct field settings_fields[] = {
     RANGE_FIELD(struct settings, dimensions, FIELD_U32, 2, 3),
@@ -126,14 +127,14 @@ static const struct field patch3_fields[] = {
 
 #define LOAD_FIELDS(record) \
     WORDS_FIELD(record, gaps, MAX_GAP), RANGE_FIELD(record, impulses, FIELD_I32, 0, MAX_IMPULSE), \
-        ANY_FIELD(record, slide, FIELD_I32), ANY_FIELD(record, roll, FIELD_I32), \
+        WORDS_FIELD(record, slide, STORED_DRAG), WORDS_FIELD(record, roll, STORED_DRAG), \
         RANGE_FIELD(record, strike, FIELD_I32, 0, INT32_MAX), RANGE_FIELD(record, touching, FIELD_I32, 0, 1)
 
 static const struct field load2_fields[] = {LOAD_FIELDS(struct load2)};
 
 static const struct field load3_fields[] = {
     LOAD_FIELDS(struct load3),
-    ANY_FIELD(struct load3, twist, FIELD_I32),
+    WORDS_FIELD(struct load3, twist, STORED_DRAG),
     RANGE_FIELD(struct load3, reserved, FIELD_I32, 0, 0),
 };
 

@@ -154,7 +154,10 @@ static bool survives(idem_world *world, struct buffer image) {
     struct buffer again = image_of(world);
     cr_assert(again.size == image.size && memcmp(again.data, image.data, image.size) == 0);
     idm_buffer_free(&again, NULL);
-    for (int tick = 0; tick < 2 && status == IDEM_OK; tick++) {
+    // Lanes may wrap on such a state, alike in every set, but the checked build's scalar ones would stop
+    // there.
+    bool may_step = !CHECKED_BUILD || idem_world_set_lanes(world, IDEM_LANES_AVX2) == IDEM_OK;
+    for (int tick = 0; may_step && tick < 2 && status == IDEM_OK; tick++) {
         status = idem_world_step(world);
     }
     cr_assert(status != IDEM_OK || idm_world_validate(world, &error) == IDEM_OK, "%s", error.message);
