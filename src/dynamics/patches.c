@@ -109,8 +109,9 @@ ALWAYS_INLINE void carry_impulses(const struct manifold *manifold, int old_count
     for (int old = 0; old < old_count; old++) {
         orphaned += impulses[old];
     }
+    int32_t share = unmatched == 0 ? 0 : (int32_t)fx_min(orphaned / unmatched, MAX_IMPULSE);
     for (int i = 0; i < capacity; i++) {
-        impulses[i] = carried[i] >= 0 ? carried[i] : (int32_t)fx_min(orphaned / unmatched, MAX_IMPULSE);
+        impulses[i] = carried[i] >= 0 ? carried[i] : share;
         ids[i] = i < manifold->point_count ? manifold->points[i].id : 0;
     }
 }
@@ -178,7 +179,7 @@ static idem_fx find_centre(const struct tuning *tuning, const struct laid_out *o
     idem_fx separation = 0;
     idem_vec3 shift = VEC3_ZERO;
     for (int i = 0; i < manifold->point_count; i++) {
-        weights[i] = (weights[i] << 24) / total << 8;
+        weights[i] = (weights[i] << 24) / fx_max(total, 1) << 8;
         shift = vec3_add(shift, vec3_scale(vec3_sub(out->anchors[i][0], out->anchors[0][0]), weights[i]));
         separation += fx_mul(manifold->points[i].separation - manifold->points[0].separation, weights[i]);
     }

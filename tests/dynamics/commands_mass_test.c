@@ -139,7 +139,7 @@ Test(mass, a_tensor_that_no_body_has_is_refused) {
     const idem_vec3 indefinite[3] = {IDEM_VEC3(1, 2, 0), IDEM_VEC3(2, 1, 0), IDEM_VEC3(0, 0, 1)};
     const idem_vec3 extreme[3] = {{1, INT64_MIN, 0}, {INT64_MIN, 1, 0}, {0, 0, 1}};
     const idem_vec3 *const tensors[] = {skewed, indefinite, extreme};
-    EACH (i, tensors) {
+    for (int i = 0; i < 3; i++) {
         idem_mass3 mass = {0};
         idem_error error;
         cr_assert_eq(idem_mass3_set_inertia(&mass, tensors[i], &error), IDEM_INVALID);

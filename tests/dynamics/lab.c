@@ -217,7 +217,7 @@ static const idem_asset *level_chain(int cells, double cell_size) {
 static const idem_asset *level_mesh(int cells, double cell_size) {
     static idem_vec3 vertices[(MAX_CELLS + 1) * (MAX_CELLS + 1)];
     static uint32_t indices[6 * MAX_CELLS * MAX_CELLS];
-    uint32_t side = cells + 1;
+    uint32_t side = cells > 0 ? cells + 1 : 1;
     size_t count = 0;
     for (uint32_t at = 0; at < side * side; at++) {
         uint32_t i = at % side, j = at / side;
