@@ -63,4 +63,13 @@ idem_vec3 idm_spin_from_moment(const idem_world *world, uint32_t body, const sca
 // Returns how far that can move its surface.
 idem_fx idm_tumble(const idem_world *world, uint32_t body, struct motion *motion, idem_vec3 turn);
 
+// A tumble is no steady turn, and a sweep needs one. Replaces `turn` with the nearest that leads from one
+// rotation to the other, and returns how far that can move the body's surface.
+idem_fx idm_steady_turn(const idem_world *world, uint32_t body, idem_quat from, idem_quat to,
+                        idem_vec3 *turn);
+
+// The spin of a tumbling body that is put back from one rotation to another, with no more energy than it had.
+idem_vec3 idm_carry_spin(const idem_world *world, uint32_t body, idem_quat from, idem_quat to,
+                         idem_vec3 spin);
+
 #endif

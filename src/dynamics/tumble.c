@@ -94,13 +94,17 @@ static idem_fx rim_travel(const struct figure *figure, idem_vec3 local_turn) {
     return vec3_dot(sizes, (idem_vec3){figure->axes[0].rim, figure->axes[1].rim, figure->axes[2].rim});
 }
 
+static bool is_free_to_tumble(const struct body *body) {
+    return body->gyroscopic && (body->locks & IDEM_LOCK_ROTATION) == 0;
+}
+
 idem_fx idm_tumble(const idem_world *world, uint32_t body, struct motion *motion, idem_vec3 turn) {
     const struct body *record = body_at(world, body);
     const struct figure *figure = figure_at(world, body);
     idem_quat principal = quat_mul(motion->pose.rotation.spatial, record->mass.axes);
     struct mat3 axes = mat3_from_quat(principal);
     idem_vec3 local_turn = mat3_unapply(&axes, turn);
-    if (!record->gyroscopic || (record->locks & IDEM_LOCK_ROTATION) || vec3_is_zero(turn)) {
+    if (!is_free_to_tumble(record) || vec3_is_zero(turn)) {
         turn_motion(3, motion, turn);
         return rim_travel(figure, local_turn);
     }
@@ -118,4 +122,41 @@ idem_fx idm_tumble(const idem_world *world, uint32_t body, struct motion *motion
     motion->pose.rotation.spatial = idem_quat_normalize(quat_mul(principal, quat_inverse(record->mass.axes)));
     motion->spin = quat_apply(principal, join(figure, tumbler.spin[0], tumbler.spin[1], tumbler.spin[2]));
     return rim_travel(figure, local_turn);
+}
+
+static struct mat3 principal_axes(const idem_world *world, uint32_t body, idem_quat rotation) {
+    return mat3_from_quat(quat_mul(rotation, body_at(world, body)->mass.axes));
+}
+
+idem_fx idm_steady_turn(const idem_world *world, uint32_t body, idem_quat from, idem_quat to,
+                        idem_vec3 *turn) {
+    if (is_free_to_tumble(body_at(world, body))) {
+        idem_vec3 shortest = idem_quat_to_rotation_vector(quat_mul(to, quat_inverse(from)));
+        idem_vec3 axis = idem_vec3_normalize(shortest);
+        idem_fx rest = vec3_dot(vec3_sub(*turn, shortest), axis);
+        idem_fx whole_turns = rest - idem_fx_wrap_angle(rest);
+        *turn = vec3_add(shortest, vec3_scale(axis, whole_turns));
+    }
+    struct mat3 axes = principal_axes(world, body, from);
+    return rim_travel(figure_at(world, body), mat3_unapply(&axes, *turn));
+}
+
+// Spin about the twist axis stays on it. Left as it was, a thin rod's would become a far more violent tumble.
+idem_vec3 idm_carry_spin(const idem_world *world, uint32_t body, idem_quat from, idem_quat to,
+                         idem_vec3 spin) {
+    const struct figure *figure = figure_at(world, body);
+    if (!is_free_to_tumble(body_at(world, body))) {
+        return spin;
+    }
+    struct mat3 old_axes = principal_axes(world, body, from);
+    struct mat3 new_axes = principal_axes(world, body, to);
+    idem_fx before[3];
+    split(figure, mat3_unapply(&old_axes, spin), before);
+    idem_vec3 across = mat3_apply(&old_axes, join(figure, before[0], before[1], 0));
+    struct tumbler tumbler = {figure, {0}, QUAT_IDENTITY};
+    split(figure, mat3_unapply(&new_axes, across), tumbler.spin);
+    tumbler.spin[2] = before[2];
+    forbid_gain(&tumbler, before);
+    return limit_spin(world, body,
+                      mat3_apply(&new_axes, join(figure, tumbler.spin[0], tumbler.spin[1], tumbler.spin[2])));
 }
