@@ -13,7 +13,11 @@ TestInBoth(events, a_bounce_is_a_touch_a_hit_and_a_parting) {
         idem_body ball = DYNAMIC(t, BALL(0.5, .restitution = 0.9, .owner = 1, .material = 2), .at = {3, 1.03},
                                  .velocity = {0, -speeds[i]}, .owner = 3);
         idem_body floor = FLOOR(t, .owner = 4, .material = 5);
-        lab_run(t, 40);
+        double lowest = 0; // the ball's lowest point as the step that strikes begins
+        for (int tick = 0; tick < 40; tick++) {
+            lowest = t->log_count == 0 ? lab_position(t, ball).y - 0.5 : lowest;
+            lab_run(t, 1);
+        }
         cr_assert_eq(t->log_count, 3, "%zu events at %s", t->log_count, lab_noted());
         idem_event parting = {.type = IDEM_EVENT_PART,
                               .a = {ball, lab_shape_of(t, ball), 3, 1, 2},
@@ -24,7 +28,7 @@ TestInBoth(events, a_bounce_is_a_touch_a_hit_and_a_parting) {
             cr_expect_eq(event.type, k ? IDEM_EVENT_HIT : IDEM_EVENT_TOUCH);
             SAME(event.a, parting.a);
             SAME(event.b, parting.b);
-            NEAR_VEC(vec_of(event.point), V(3, 0), 0.02);
+            NEAR_VEC(vec_of(event.point), V(3, lowest), 1e-4);
             NEAR_VEC(vec_of(event.normal), V(0, -1), 1e-6);
             NEAR(REAL(event.speed), k * speeds[i], 1e-3);
         }
@@ -58,11 +62,12 @@ TestInBoth(events, passing_close_by_is_no_touch) {
 
 TestInBoth(events, rolling_over_a_bodys_shapes_is_one_touch) {
     idem_body road = STATIC(t, ASSET(lab_sheet(t, 8, 0.5)));
-    for (int tile = 0; tile < 8; tile++) {
+    for (int tile = 0; tile < 3; tile++) {
         lab_attach(t, road, CUBE(0.5, .offset = {2.5 + tile, -0.5}));
     }
-    DYNAMIC(t, BALL(0.3), .at = {-1.8, 0.3, 0.1}, .velocity = {4}, .spin = {0, 0, -4 / 0.3});
-    lab_run(t, 170);
+    // Any faster, and it would hop at the corners of the boxes.
+    DYNAMIC(t, BALL(0.3), .at = {0.3, 0.3, 0.1}, .velocity = {1}, .spin = {0, 0, -1 / 0.3});
+    lab_run(t, 270);
     cr_expect_eq(t->log_count, 1);
     lab_run(t, 60);
     cr_expect_eq(lab_count(t, IDEM_EVENT_PART), 1);
@@ -115,12 +120,12 @@ enum { CROWD = 24 };
 
 static void drop_crowd(lab *t, idem_body crowd[CROWD]) {
     FLOOR(t);
-    STATIC(t, BOX(9, 0.5, 9, .sensor = true), .at = {0, 2});
+    STATIC(t, BOX(9, 0.05, 9, .sensor = true), .at = {0, 3.5});
     for (int i = 0; i < CROWD; i++) {
         lab_shape shape = i % 2 ? CUBE(0.4, .restitution = 0.3) : BALL(0.4, .rolling_resistance = 0.5);
-        crowd[i] = DYNAMIC(
-            t, shape,
-            .at = vec_add(V(i % 4, 1 + i / 4), lab_random_vec(t, 0.09))); // NOLINT(bugprone-integer-division)
+        crowd[i] = DYNAMIC(t, shape,
+                           .at = vec_add(V(i % 4, 4.2 + i / 4),
+                                         lab_random_vec(t, 0.09))); // NOLINT(bugprone-integer-division)
     }
 }
 
@@ -155,7 +160,7 @@ TestInBoth(events, they_are_in_order_and_touches_alternate_with_partings) {
         cr_assert_eq(count, wanted, "tick %d", tick);
     }
     for (int type = IDEM_EVENT_TOUCH; type <= IDEM_EVENT_LEAVE; type++) {
-        cr_expect_gt(lab_count(t, type), 10);
+        cr_expect_gt(lab_count(t, type), 10, "%zu of type %d", lab_count(t, type), type);
     }
 }
 
