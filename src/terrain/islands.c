@@ -192,7 +192,7 @@ static idem_status add_island(struct search *search, struct islands *found) {
         idem_asset_release(island->grid);
         return IDEM_LIMIT;
     }
-    found->count++;
+    found->memory.size = ++found->count * sizeof *island;
     return IDEM_OK;
 }
 
