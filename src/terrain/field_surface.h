@@ -1,11 +1,12 @@
 // The zero surface of a field, a cell at a time, and what is worked out from it.
+//
+// The surface is facets between the places where the field crosses zero on the edges of cells. Rays, sweeps,
+// contacts, mass and `contains` all use those same facets, so none of them contradicts another.
 #ifndef IDEM_TERRAIN_FIELD_SURFACE_H
 #define IDEM_TERRAIN_FIELD_SURFACE_H
 
 #include "terrain/field.h"
 #include "terrain/terrain.h"
-
-typedef void field_cell_visitor(void *context, const struct field_cell *cell);
 
 // Cuts a box across its longest axis, which it returns.
 static inline int cell_box_halve(const struct cell_box *box, struct cell_box halves[2]) {
@@ -16,21 +17,55 @@ static inline int cell_box_halve(const struct cell_box *box, struct cell_box hal
     return axis;
 }
 
+static inline struct bounds field_bounds_around(const struct field *field, struct bounds bounds,
+                                                idem_fx reach) {
+    idem_vec3 all_round = {reach, reach, field->tree.dimensions == 2 ? 0 : reach};
+    return (struct bounds){vec3_sub(bounds.low, all_round), vec3_add(bounds.high, all_round)};
+}
+
+// ---- Cells ----
+
+typedef void field_cell_visitor(void *context, const struct field_cell *cell);
+
 // All cells, with the ring around the lattice.
 struct cell_box idm_field_all_cells(const struct field *field);
 
-// Visits the cells of a box that the surface passes through.
-void idm_field_visit_cells(const struct field *field, struct cell_box box, field_cell_visitor *visit,
-                           void *context);
+// Those that touch the bounds, which may be anywhere.
+struct cell_box idm_field_cells_in(const struct field *field, struct bounds bounds);
 
-// Likewise those that a cast touches, roughly nearest first. The visitor may lower its limit.
-void idm_field_cast_cells(const struct field *field, const struct box_cast *cast, field_cell_visitor *visit,
-                          void *context);
+struct field_search {
+    field_cell_visitor *visit;
+    bool (*admits)(void *context, const struct bounds *bounds); // optional: false passes over a region
+    void *context;
+    idem_vec3 way; // regions come roughly in order along it
+};
+
+// Visits the cells of a box that the surface passes through.
+void idm_field_search(const struct field *field, struct cell_box box, const struct field_search *search);
+
+static inline void field_visit_cells(const struct field *field, struct cell_box box,
+                                     field_cell_visitor *visit, void *context) {
+    idm_field_search(field, box, &(struct field_search){.visit = visit, .context = context});
+}
+
+// ---- Facets ----
 
 // Where the surface crosses the edge from one corner to another, which differ in sign.
 idem_vec3 idm_field_crossing(const struct field *field, const struct field_cell *cell, int from, int to);
 
-// The segments or triangles in those cells, without those that have no length or area.
+// Segments have the solid on their right, and triangles run counter-clockwise from outside. Some may have no
+// length or area.
+struct cell_facets {
+    int count;
+    idem_vec3 corners[CELL_FACETS][3];
+};
+
+void idm_cell_facets(const struct field *field, const struct field_cell *cell, struct cell_facets *facets);
+
+// Zero if it has no length or area.
+idem_vec3 idm_facet_normal(int dimensions, const idem_vec3 corners[3]);
+
+// The facets that have a normal, of a box of cells or of those that a cast touches, roughly nearest first.
 void idm_field_visit_parts(const struct field *field, struct cell_box box, part_visitor *visit,
                            void *context);
 void idm_field_cast_parts(const struct field *field, const struct box_cast *cast, part_visitor *visit,
@@ -55,6 +90,30 @@ static inline idem_vec3 field_side_crossing(const struct field *field, const str
     return idm_field_crossing(field, cell, square_corner(side), square_corner(side + 1));
 }
 
+// ---- Probes, at points within 2^29 units. They count the lattice's sides as surface. ----
+
+// The field's own measure of the distance, which is quick.
+idem_fx idm_field_level(const struct field *field, idem_vec3 point);
+
+// Whether the level proves that nothing solid is within a distance of a point.
+bool idm_field_is_clear(const struct field *field, idem_vec3 point, idem_fx distance);
+
+struct field_probe {
+    idem_fx distance; // good near the surface, however steep the field is
+    idem_vec3 normal; // zero where the field is flat
+};
+
+// The normal is the gradient, which turns smoothly from cell to cell but stays sharp at a crease.
+struct field_probe idm_field_probe(const struct field *field, idem_vec3 point);
+
+// The distance to the facets along a probe's normal, or the probe's own if they are not near where it says.
+idem_fx idm_field_gap(const struct field *field, idem_vec3 point, struct field_probe probe);
+
+// Whether the gradient may stand for a facet's normal. Where they differ more, the surface has a corner.
+static inline bool is_smooth(idem_vec3 normal, idem_vec3 facet_normal) {
+    return vec3_dot(normal, facet_normal) > FX_RATIO(24, 25);
+}
+
 // ---- Loose fields ----
 
 void idm_field_mass(const struct field *field, struct mass_properties *mass);
@@ -62,17 +121,20 @@ void idm_field_mass(const struct field *field, struct mass_properties *mass);
 // Sets the asset's derived block to a copy of a 2D field, with its convex pieces.
 idem_status idm_field_derive_pieces(const struct field *field, idem_asset *asset, idem_error *error);
 
-// ---- Rays and contacts, as in struct terrain_functions ----
+// ---- As in struct terrain_functions ----
 
-bool idm_field2_ray(const struct geometry *terrain, idem_vec3 origin, idem_vec3 translation,
-                    struct ray_hit *hit);
-bool idm_field3_ray(const struct geometry *terrain, idem_vec3 origin, idem_vec3 translation,
-                    struct ray_hit *hit);
+bool idm_field_contains(const struct geometry *terrain, idem_vec3 point);
+bool idm_field_ray(const struct geometry *terrain, idem_vec3 origin, idem_vec3 translation,
+                   struct ray_hit *hit);
 void idm_field2_collide(const struct geometry *terrain, const struct geometry *convex,
                         const struct pose *pose, struct manifold_set *set);
 void idm_field3_collide(const struct geometry *terrain, const struct geometry *convex,
                         const struct pose *pose, struct manifold_set *set);
 void idm_field3_collide_compound(const struct geometry *terrain, const struct geometry *compound,
                                  const struct pose *pose, struct manifold_set *set);
+
+// Adds a manifold, whose one point has this id, for each place where a ball touches.
+void idm_field_collide_ball(const struct field *field, idem_vec3 centre, idem_fx radius, uint32_t id,
+                            struct manifold_set *set);
 
 #endif

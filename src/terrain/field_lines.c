@@ -1,0 +1,151 @@
+// Points and lines against a 3D field, which its gradient pushes.
+#include "collision3d/direction.h"
+#include "terrain/field_patches.h"
+
+#define MIN_STEPS 4   // along a line, however short
+#define REFINEMENTS 7 // halvings of a step
+#define LEVEL_SHIFT 5 // a line lies on the surface while it rises by less than 1 in 32
+
+// Facets and the field's level disagree by less than this, in cells.
+#define DOUBT FX_RATIO(1, 3)
+
+// A level above which a point is surely beyond the margin.
+static idem_fx level_in_reach(const struct field *field, idem_fx margin) {
+    return fx_mul_sat(margin + fx_mul(field->cell_size, DOUBT), FX_INT(field->steepness));
+}
+
+static bool touch_along(const struct field *field, idem_vec3 point, struct field_probe probe, idem_fx margin,
+                        uint32_t id, struct field_touch *touch) {
+    idem_fx gap = idm_field_gap(field, point, probe);
+    if (gap > margin || vec3_is_zero(probe.normal)) {
+        return false;
+    }
+    idem_vec3 foot = vec3_advance(point, probe.normal, -gap);
+    int32_t at[3] = {0, 0, 0};
+    idm_field_locate(field, field_place(field, field_nearest_in_extent(field, foot)), at);
+    *touch = (struct field_touch){probe.normal, {foot, gap, id}, field_cell_feature(field, at)};
+    return true;
+}
+
+bool idm_field_touch_point(const struct field *field, idem_vec3 point, idem_fx margin, uint32_t id,
+                           struct field_touch *touch) {
+    return idm_field_level(field, point) <= level_in_reach(field, margin) &&
+           touch_along(field, point, idm_field_probe(field, point), margin, id, touch);
+}
+
+struct walk {
+    const struct field *field;
+    const struct field_line *line;
+    idem_vec3 way; // of unit length
+    idem_fx length, step, margin;
+};
+
+static idem_vec3 across_way(const struct walk *walk, idem_vec3 v) {
+    return vec3_advance(v, walk->way, -vec3_dot(v, walk->way));
+}
+
+// Of something round, the point of its side that is nearest to the surface.
+static idem_vec3 point_at(const struct walk *walk, idem_fx along) {
+    idem_vec3 point = vec3_advance(walk->line->from, walk->way, along);
+    if (walk->line->radius == 0) {
+        return point;
+    }
+    idem_vec3 up = idem_vec3_normalize(across_way(walk, idm_field_probe(walk->field, point).normal));
+    return vec3_advance(point, up, -walk->line->radius);
+}
+
+static idem_fx level_at(const struct walk *walk, idem_fx along) {
+    return idm_field_level(walk->field, point_at(walk, along));
+}
+
+static idem_fx find_lowest(const struct walk *walk, idem_fx along, idem_fx level) {
+    for (int i = 1; i <= REFINEMENTS; i++) {
+        idem_fx from = along;
+        for (int sign = -1; sign <= 1; sign += 2) {
+            idem_fx tried = fx_clamp(from + sign * (walk->step >> i), 0, walk->length);
+            idem_fx found = level_at(walk, tried);
+            along = found < level ? tried : along;
+            level = fx_min(level, found);
+        }
+    }
+    return along;
+}
+
+// The gradient that is square to the line, between those on either side. On a ridge it is square to that too.
+static idem_vec3 normal_at_dip(const struct walk *walk, idem_fx along) {
+    idem_vec3 before = idm_field_probe(walk->field, point_at(walk, along - (walk->step >> 5))).normal;
+    idem_vec3 after = idm_field_probe(walk->field, point_at(walk, along + (walk->step >> 5))).normal;
+    idem_fx fall = fx_max(-vec3_dot(before, walk->way), 0), rise = fx_max(vec3_dot(after, walk->way), 0);
+    return vec3_between(before, after, share_of(wide_from(fall), wide_from(fall + rise)));
+}
+
+// Where the line leaves the surface, towards one of its ends.
+static idem_fx find_brink(const struct walk *walk, idem_fx along, idem_fx level, int sign) {
+    for (int i = 1; i <= REFINEMENTS / 2; i++) {
+        idem_fx tried = along + sign * (walk->step >> i), found = level_at(walk, tried);
+        if (found - level <= walk->step >> (i + LEVEL_SHIFT)) {
+            along = tried;
+            level = found;
+        }
+    }
+    return along;
+}
+
+// Three levels in a row, of which the middle one is at `along`. At an end of the line, one is a repeat.
+static bool touch_step(const struct walk *walk, idem_fx along, const idem_fx levels[3],
+                       struct field_touch *touch) {
+    idem_fx before = levels[0] - levels[1], after = levels[2] - levels[1];
+    idem_fx flat = walk->step >> LEVEL_SHIFT, rounding = walk->field->cell_size >> 14;
+    bool is_end = along == 0 || walk->length - along < walk->step;
+    bool is_dip = before >= 0 && after >= 0 && (is_end ? before + after : fx_min(before, after)) > rounding;
+    bool is_brink = fx_abs(fx_min(before, after)) <= flat && fx_max(before, after) > flat;
+    if (!is_dip && !is_brink && !(before >= 0 && after >= 0 && before + after > 4 * rounding)) {
+        return false;
+    }
+    idem_fx found = is_brink ? along : find_lowest(walk, along, levels[1]);
+    idem_vec3 normal;
+    if (is_brink) {
+        idem_fx lowest = find_lowest(walk, along, levels[1]);
+        is_brink = level_at(walk, lowest) > levels[1] - flat;
+        found = is_brink ? find_brink(walk, along, levels[1], after > before ? 1 : -1) : lowest;
+    }
+    if (found < walk->step >> 5 || found > walk->length - (walk->step >> 5)) {
+        return false;
+    }
+    idem_vec3 point = point_at(walk, found);
+    struct field_probe probe = idm_field_probe(walk->field, point);
+    normal = across_way(walk, is_brink ? probe.normal : normal_at_dip(walk, found));
+    probe.normal = idem_vec3_normalize(normal);
+    return vec3_dot(normal, probe.normal) > FX_ONE / 4 &&
+           touch_along(walk->field, point, probe, walk->margin, walk->line->id, touch);
+}
+
+void idm_field_touch_line(const struct field *field, const struct field_line *line, idem_fx margin,
+                          field_touch_visitor *visit, void *context) {
+    idem_vec3 span = vec3_sub(line->to, line->from);
+    struct walk walk = {field, line, idem_vec3_normalize(span), vec3_length(span), 0, margin};
+    int64_t steps = fx_max(walk.length / field->cell_size + 1, MIN_STEPS);
+    walk.step = walk.length / steps;
+    idem_fx near = level_in_reach(field, margin + walk.step / 2);
+    idem_fx most_fall = fx_mul_sat(2 * walk.step, FX_INT(field->steepness));
+    idem_fx levels[3] = {0, 0, 0};
+    bool is_fresh = true;
+    for (int64_t i = 0; i <= steps && walk.step > 0; i++) {
+        levels[0] = levels[1];
+        levels[1] = is_fresh ? level_at(&walk, i * walk.step) : levels[2];
+        if (levels[1] > near) {
+            int64_t leap = (levels[1] - near) / most_fall;
+            i += leap;
+            is_fresh = true;
+            continue;
+        }
+        levels[0] = i == 0 ? levels[1] : is_fresh ? level_at(&walk, (i - 1) * walk.step) : levels[0];
+        levels[2] = i == steps ? levels[1] : level_at(&walk, (i + 1) * walk.step);
+        is_fresh = false;
+        struct field_touch touch;
+        if (touch_step(&walk, i * walk.step, levels, &touch)) {
+            touch.point.id += (uint32_t)i << 16;
+            visit(context, &touch);
+        }
+    }
+}
