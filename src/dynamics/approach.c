@@ -1,7 +1,7 @@
 // Distances to shapes of any kind, and conservative advancement.
 #include "dynamics/approach.h"
 
-#include "terrain/terrain.h"
+#include "terrain/meeting.h"
 
 #define MAX_ADVANCES 32
 
@@ -59,7 +59,7 @@ static bool find_nearest_part(const idem_world *world, const struct geometry *ta
     struct box_cast cast = {.limit = FX_ONE};
     if (geometry_is_compound(target)) {
         search.bounds = world->geometry->bounds(convex, convex_in_target);
-        cast.bounds = bounds_padded(world, search.bounds, within);
+        cast.bounds = bounds_padded(world->dimensions, search.bounds, within);
     }
     idm_visit_parts(world, target, &cast, consider_part, &search);
     return search.has_any && nearest->separation.distance <= within;
@@ -174,7 +174,7 @@ struct box_cast idm_passage_cast(const idem_world *world, const struct passage *
     if (passage->rim_travel > 0) {
         padding += fx_min(passage->rim_travel, 2 * figure_at(world, passage->form->body)->reach);
     }
-    return (struct box_cast){bounds_padded(world, bounds, padding), passage->shift, limit};
+    return (struct box_cast){bounds_padded(world->dimensions, bounds, padding), passage->shift, limit};
 }
 
 bool idm_faces(const idem_world *world, const struct part *part, const struct passage *passage) {

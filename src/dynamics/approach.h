@@ -4,19 +4,6 @@
 
 #include "dynamics/motion.h"
 
-static inline struct bounds bounds_shared(struct bounds a, struct bounds b) {
-    return (struct bounds){vec3_max(a.low, b.low), vec3_min(a.high, b.high)};
-}
-
-static inline bool bounds_are_empty(struct bounds bounds) {
-    return bounds.low.x > bounds.high.x || bounds.low.y > bounds.high.y || bounds.low.z > bounds.high.z;
-}
-
-static inline struct bounds bounds_padded(const idem_world *world, struct bounds bounds, idem_fx padding) {
-    idem_vec3 all_round = {padding, padding, world->dimensions == 2 ? 0 : padding};
-    return (struct bounds){vec3_sub(bounds.low, all_round), vec3_add(bounds.high, all_round)};
-}
-
 // Calls the visitor with each part of a compound that the cast may touch, or once with convex geometry
 // itself, as a part without a normal.
 void idm_visit_parts(const idem_world *world, const struct geometry *geometry, struct box_cast *cast,

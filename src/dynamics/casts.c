@@ -3,6 +3,7 @@
 #include "dynamics/broad_phase.h"
 #include "dynamics/pairs.h"
 #include "dynamics/query.h"
+#include "terrain/terrain.h"
 
 #define MAX_CAST FX_INT(1 << 30) // units along an axis: turned into a shape's frame, it must still fit
 
@@ -66,14 +67,18 @@ static void cast_at_part(void *context, const struct part *part) {
     cast->parts.limit = fx_min(cast->parts.limit, hit.fraction + LIMIT_GRACE);
 }
 
-// Terrain walks a ray through its own cells.
-static void cast_ray_at_terrain(struct cast *cast, const struct geometry *terrain) {
+// Terrain walks a ray through its own cells. From inside or on the surface, its facets serve as a mesh's do,
+// so a ray that leaves the ground still meets the next hill. So they do where a one-way side is to be passed.
+static bool cast_ray_at_terrain(struct cast *cast, const struct geometry *geometry) {
     const idem_world *world = cast->search->world;
-    cast->has_hit =
-        world->geometry->ray(terrain, cast->local.start.position, cast->local.shift, &cast->best) &&
-        idm_is_solid_from(world, cast->shape,
-                          rotate(world->dimensions, &cast->pose.rotation, cast->best.normal));
+    const struct terrain_functions *kind = idm_terrain_of(geometry);
+    if (!kind || form_at(world, cast->shape)->one_way ||
+        kind->contains(geometry, cast->local.start.position)) {
+        return false;
+    }
+    cast->has_hit = kind->ray(geometry, cast->local.start.position, cast->local.shift, &cast->best);
     cast->feature = cast->best.feature;
+    return true;
 }
 
 static void aim_at_shape(struct cast *cast) {
@@ -101,9 +106,7 @@ static bool cast_at_shape(void *context, uint32_t shape) {
     cast->has_hit = false;
     aim_at_shape(cast);
     const struct geometry *geometry = &form_at(world, shape)->geometry;
-    if (!cast->passage.form && geometry_is_terrain(geometry)) {
-        cast_ray_at_terrain(cast, geometry);
-    } else {
+    if (cast->passage.form || !cast_ray_at_terrain(cast, geometry)) {
         idm_visit_parts(world, geometry, &cast->parts, cast_at_part, cast);
     }
     if (!cast->has_hit) {

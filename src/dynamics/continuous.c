@@ -7,6 +7,7 @@
 #include "dynamics/scratch.h"
 #include "dynamics/step.h"
 #include "terrain/cores.h"
+#include "terrain/meeting.h"
 
 // A sensor that a shape met at a fraction of its way.
 struct crossing {
@@ -32,9 +33,10 @@ struct sweep {
     // The two shapes in hand.
     uint32_t shape, target;
     struct form form;            // of the shape, or of one of its cores
-    struct bounds target_bounds; // in its own frame, for cores
+    struct bounds target_bounds; // in its own frame, round what cores may meet
     struct pose target_pose;
     struct passage passage; // in the target's frame
+    struct pose start;      // of the form, in that frame
 };
 
 static const struct mover *mover_of(const idem_world *world, uint32_t body) {
@@ -96,11 +98,26 @@ static idem_fx depth_allowed(const struct sweep *sweep, idem_fx start_distance) 
     return sweep->mover->lane != 0 ? fx_min(2 * slop, inner / 2) : fx_min(slop / 4, inner / 8);
 }
 
+// Whether a ball or a box cannot get through a facet's plane by as much as would stop it. This spares the
+// search for distances on the ground that it slides over.
+static bool stays_before(const struct sweep *sweep, const struct part *facet) {
+    const struct geometry *own = &sweep->form.geometry;
+    if (facet->geometry.kind != GEOMETRY_FACET || (own->kind != IDEM_BALL && own->kind != IDEM_BOX)) {
+        return false;
+    }
+    idem_vec3 normal = unrotate(sweep->world->dimensions, &sweep->start.rotation, facet->normal);
+    idem_fx reach = own->radius + vec3_dot(vec3_max(normal, vec3_negate(normal)), own->half_extents);
+    idem_fx gap =
+        vec3_dot(facet->normal, vec3_sub(sweep->start.position, facet->geometry.corners[0])) - reach;
+    idem_fx closing = fx_max(sweep->passage.rim_travel - vec3_dot(facet->normal, sweep->passage.shift), 0);
+    return gap - closing > -fx_min(sweep->world->tuning.slop / 8, sweep->form.inner_radius / 16);
+}
+
 static void sweep_against_part(void *context, const struct part *part) {
     struct sweep *sweep = context;
     const idem_world *world = sweep->world;
     const struct form *form = sweep->passage.form;
-    if (!idm_faces(world, part, &sweep->passage)) {
+    if (stays_before(sweep, part) || !idm_faces(world, part, &sweep->passage)) {
         return;
     }
     struct approach approach = {.limit = FX_ONE,
@@ -161,6 +178,7 @@ static void sweep_convex(struct sweep *sweep, struct box_cast cast) {
     if (target->sensor) {
         sweep_against_sensor(sweep);
     } else {
+        sweep->start = idm_passage_pose(sweep->world, &sweep->passage, 0);
         idm_visit_parts(sweep->world, &target->geometry, &cast, sweep_against_part, sweep);
     }
 }
@@ -181,11 +199,6 @@ static void sweep_core(void *context, const struct core *core) {
     }
 }
 
-static void stop_cast(void *context, const struct part *part) {
-    (void)part;
-    ((struct box_cast *)context)->limit = -1;
-}
-
 // Loose terrain is swept as its cores, unless the whole of it comes near nothing.
 static void sweep_form(struct sweep *sweep) {
     const idem_world *world = sweep->world;
@@ -196,12 +209,13 @@ static void sweep_form(struct sweep *sweep) {
         return;
     }
     const struct geometry *target = &form_at(world, sweep->target)->geometry;
-    idm_visit_parts(world, target, &cast, stop_cast, &cast);
-    if (cast.limit < 0) {
+    if (!geometry_is_compound(target)) {
         struct pose identity = pose_identity(world->dimensions);
         sweep->target_bounds = world->geometry->bounds(target, &identity);
-        idm_visit_cores(&form_at(world, sweep->shape)->geometry, sweep_core, sweep);
+    } else if (!idm_bound_facets(world->dimensions, target, cast, &sweep->target_bounds)) {
+        return;
     }
+    idm_visit_cores(&form_at(world, sweep->shape)->geometry, sweep_core, sweep);
 }
 
 // A target that moves is taken where it ends, with its shift given to the start of the passage.

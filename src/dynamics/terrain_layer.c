@@ -1,7 +1,6 @@
 // The terrain layer: its commands and caches, and what follows when a shape's terrain is replaced.
 #include "dynamics/terrain_layer.h"
 
-#include "dynamics/approach.h"
 #include "dynamics/bodies.h"
 #include "dynamics/broad_phase.h"
 #include "dynamics/forms.h"
@@ -88,7 +87,8 @@ static bool is_near_change(const struct waking *waking, uint32_t other) {
     struct pose pose = shape_pose(world, other);
     pose = pose_relative(world->dimensions, &waking->frame, &pose);
     struct bounds bounds = world->geometry->bounds(&form_at(world, other)->geometry, &pose);
-    bounds = bounds_shared(bounds_padded(world, bounds, 2 * world->tuning.margin), change->bounds);
+    bounds =
+        bounds_shared(bounds_padded(world->dimensions, bounds, 2 * world->tuning.margin), change->bounds);
     if (bounds_are_empty(bounds)) {
         return false;
     }

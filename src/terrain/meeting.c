@@ -4,6 +4,30 @@
 #include "core/scramble.h"
 #include "terrain/grid_geometry.h"
 
+#define MANY_BOXES 8
+
+struct facet_bounds {
+    int corner_count;
+    struct bounds bounds;
+};
+
+static void include_facet(void *context, const struct part *part) {
+    struct facet_bounds *found = context;
+    for (int i = 0; i < found->corner_count; i++) {
+        found->bounds.low = vec3_min(found->bounds.low, part->geometry.corners[i]);
+        found->bounds.high = vec3_max(found->bounds.high, part->geometry.corners[i]);
+    }
+}
+
+bool idm_bound_facets(int dimensions, const struct geometry *compound, struct box_cast cast,
+                      struct bounds *bounds) {
+    const idem_vec3 most = {IDEM_FX_MAX, IDEM_FX_MAX, IDEM_FX_MAX};
+    struct facet_bounds found = {dimensions, {most, vec3_negate(most)}};
+    world_geometry(dimensions)->visit_parts(compound, &cast, include_facet, &found);
+    *bounds = found.bounds;
+    return !bounds_are_empty(found.bounds);
+}
+
 void idm_reverse_manifolds(struct manifold_set *set, const struct pose *b_in_a, bool has_two_features) {
     for (int i = 0; i < set->count; i++) {
         struct manifold *manifold = &set->manifolds[i];
@@ -25,6 +49,9 @@ struct piece_meeting {
     const struct geometry *terrain, *other;
     const struct pose *other_in_terrain;
     struct manifold_set *set;
+    bool is_limited; // to the pieces that come near these bounds in the other's frame
+    struct bounds limit;
+    struct pose terrain_in_other;
 };
 
 struct cover_search {
@@ -80,8 +107,19 @@ static bool is_on_seam(const struct piece_meeting *meeting, const struct piece *
     return true;
 }
 
+static bool is_beyond_limit(const struct piece_meeting *meeting, const struct piece *piece) {
+    int dimensions = meeting->set->dimensions;
+    struct pose pose = meeting->terrain_in_other;
+    pose.position = pose_apply(dimensions, &pose, piece->offset);
+    return bounds_are_empty(
+        bounds_shared(world_geometry(dimensions)->bounds(&piece->geometry, &pose), meeting->limit));
+}
+
 static void meet_piece(void *context, const struct piece *piece) {
     const struct piece_meeting *meeting = context;
+    if (meeting->is_limited && is_beyond_limit(meeting, piece)) {
+        return;
+    }
     struct pose other = *meeting->other_in_terrain;
     other.position = vec3_sub(other.position, piece->offset);
     struct manifold_set found; // too large to zero for every piece
@@ -106,6 +144,39 @@ static void meet_piece(void *context, const struct piece *piece) {
     }
 }
 
+// The bounds of a landscape hold all of a boulder, but its surface is near only a few of the boulder's boxes.
+// False if it is near none.
+static bool limit_to_surface(struct piece_meeting *meeting) {
+    int dimensions = meeting->set->dimensions;
+    idem_fx margin = meeting->set->margin;
+    struct pose identity = pose_identity(dimensions);
+    meeting->is_limited = true;
+    meeting->terrain_in_other = pose_relative(dimensions, meeting->other_in_terrain, &identity);
+    struct bounds whole = world_geometry(dimensions)->bounds(meeting->terrain, &meeting->terrain_in_other);
+    struct box_cast cast = {bounds_padded(dimensions, whole, margin), VEC3_ZERO, FX_ONE};
+    if (!idm_bound_facets(dimensions, meeting->other, cast, &meeting->limit)) {
+        return false;
+    }
+    meeting->limit = bounds_padded(dimensions, meeting->limit, margin);
+    return true;
+}
+
+static void collide_pieces(const struct geometry *terrain, const struct geometry *other,
+                           const struct pose *pose, struct manifold_set *set) {
+    struct piece_meeting meeting = {.terrain = terrain, .other = other, .other_in_terrain = pose, .set = set};
+    const struct grid *grid = terrain->kind == IDEM_FIELD ? NULL : grid_of(terrain->asset);
+    bool is_on_fixed_grid = other->kind == terrain->kind && !is_loose_terrain(other);
+    if (grid && grid->box_count >= MANY_BOXES && is_on_fixed_grid && !limit_to_surface(&meeting)) {
+        return;
+    }
+    struct bounds near =
+        bounds_padded(set->dimensions, world_geometry(set->dimensions)->bounds(other, pose), set->margin);
+    idm_terrain_of(terrain)->visit_pieces(terrain, &near, meet_piece, &meeting);
+    if (grid) {
+        idm_grid_label_contacts(grid, set);
+    }
+}
+
 // Of two geometries, the one with the higher rank finds the manifolds.
 enum rank { RANK_OTHER, RANK_FIXED_TERRAIN, RANK_LOOSE_FIELD, RANK_PIECES };
 
@@ -121,13 +192,7 @@ static void collide_in_order(const struct geometry *terrain, const struct geomet
     const struct terrain_functions *kind = idm_terrain_of(terrain);
     enum rank rank = rank_of(terrain);
     if (rank == RANK_PIECES) {
-        struct bounds near = world_geometry(set->dimensions)->bounds(other, pose);
-        idem_vec3 margin = {set->margin, set->margin, set->dimensions == 2 ? 0 : set->margin};
-        near = (struct bounds){vec3_sub(near.low, margin), vec3_add(near.high, margin)};
-        kind->visit_pieces(terrain, &near, meet_piece, &(struct piece_meeting){terrain, other, pose, set});
-        if (terrain->kind != IDEM_FIELD) {
-            idm_grid_label_contacts(grid_of(terrain->asset), set);
-        }
+        collide_pieces(terrain, other, pose, set);
     } else if (!geometry_is_compound(other)) {
         kind->collide(terrain, other, pose, set);
     } else if (rank == RANK_LOOSE_FIELD) {
