@@ -122,8 +122,9 @@ uint64_t idem_field_chunk_hash(const idem_asset *field, uint32_t chunk) {
         hash = scramble(hash, (uint64_t)settings[i]);
     }
     for (int i = 0; i < 1 << root->tree.dimensions; i++) {
-        hash = scramble(hash, idm_chunks_hash(&root->tree, cells.high[0] - !(i & 1), cells.high[1] - !(i & 2),
-                                              cells.high[2] - !(i & 4)));
+        struct chunk_block block = chunks_find(&root->tree, cells.high[0] - !(i & 1),
+                                               cells.high[1] - !(i & 2), cells.high[2] - !(i & 4), NULL);
+        hash = scramble(hash, block.asset ? block.asset->hash : block.value);
     }
     return hash + (hash == 0);
 }
