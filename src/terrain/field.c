@@ -92,8 +92,8 @@ idem_status idm_field_settle(struct field *field, int dimensions, const int64_t 
     field->tree = idm_chunks_empty(dimensions, (int)sizeof(uint32_t), size);
     field->limit = (int32_t)field->band * SAMPLE_CELL - 1;
     field->inverse_shift = bit_length((uint64_t)field->cell_size) + 61;
-    field->inverse_cell =
-        idm_wide_ratio(wide_from(INT64_C(1) << (field->inverse_shift - 64)), wide_from(field->cell_size), 64);
+    field->inverse_cell = idm_wide_ratio(wide_shift_left(wide_from(1), field->inverse_shift - 61),
+                                         wide_from(field->cell_size), 61);
     return settle_extent(field, error);
 }
 

@@ -157,8 +157,9 @@ static idem_status paint(struct painter *painter, struct field *painted, idem_er
 
 // The greatest difference of stored values, from a sample of one chunk to the next along an axis.
 static int64_t steepest_in_chunk(const struct chunk_tree *tree, const int32_t low[3]) {
-    struct cell_box whole = cell_box_of_size(tree->size), box = chunk_box(tree->dimensions, low);
-    box.high[0]++, box.high[1]++, box.high[2]++;
+    int32_t side = chunk_side(tree->dimensions) + 1;
+    struct cell_box whole = cell_box_of_size(tree->size);
+    struct cell_box box = cell_box_moved(cell_box_of_size((const int32_t[]){side, side, side}), low);
     box = cell_box_overlap(&box, &whole);
     uint32_t values[17 * 17 * 17]; // which is more than 65 × 65
     idm_chunks_values(tree, &box, values);
