@@ -22,36 +22,21 @@ void idem_detach_def_init(idem_detach_def *def, size_t size) {
     idm_def_write(def, size, &defaults, sizeof defaults);
 }
 
-// The longest side, in cells, of the islands that are too heavy to be bodies; 0 if none is.
-static int32_t side_of_too_heavy(const struct islands *found, idem_fx density) {
-    idem_fx longest = 0;
-    for (uint32_t i = 0; i < found->count; i++) {
-        const struct grid *grid = grid_of(found->islands[i].grid);
-        if (idm_scaled_to_fx(scaled_times(grid->mass.volume, density)) > MAX_MASS) {
-            const int32_t *size = grid->tree.size;
-            longest = fx_max(longest, fx_max(size[0], fx_max(size[1], size[2])));
-        }
-    }
-    return (int32_t)longest;
-}
-
-// An island that is too heavy stays, and with it any that is as long.
 static idem_status find_islands(idem_world *world, const struct detach *order, struct islands *found) {
     const idem_asset *asset = idm_shape_asset(world, order->shape.index);
     const struct grid *grid = grid_of(asset);
     struct island_cache *cache = grid->loose ? NULL : idm_island_cache_of(world, order->shape.index);
     idem_fx max_side = (metres(&world->tuning, MAX_MOVING_SIDE) - 64) / grid->cell_size;
-    struct island_options options = {order->anchors, order->min_cells, order->max_bodies,
-                                     (int32_t)fx_min(max_side, IDEM_LOOSE_MAX_SIDE)};
-    for (;;) { // the side shrinks every time
-        TRY(idm_grid_find_islands(asset, &options, cache, &world->store.allocator, found, &world->error));
-        int32_t side = side_of_too_heavy(found, shape_at(world, order->shape.index)->spec.density);
-        if (side == 0) {
-            return IDEM_OK;
-        }
-        idm_islands_release(found, &world->store.allocator);
-        options.max_side = side - 1;
+    struct island_options options = {.sides = order->anchors,
+                                     .min_cells = order->min_cells,
+                                     .max_islands = order->max_bodies,
+                                     .max_side = (int32_t)fx_min(max_side, IDEM_LOOSE_MAX_SIDE)};
+    idem_fx density = shape_at(world, order->shape.index)->spec.density;
+    if (density > 0) { // a gram short, so that rounding cannot take a piece over the limit
+        options.max_volume =
+            idm_scaled_div(idm_scaled_from_fx(MAX_MASS - FX_ONE / 1000), idm_scaled_from_fx(density));
     }
+    return idm_grid_find_islands(asset, &options, cache, &world->store.allocator, found, &world->error);
 }
 
 // The terrain as it was when its islands left it.
