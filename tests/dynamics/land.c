@@ -37,10 +37,15 @@ const idem_asset *land_plain_field(const lab *t) {
     return make_field(t, ground, 0.25, V(0, 0, 0), V(40, 8, 8), false);
 }
 
+const idem_asset *land_loose_field(const lab *t, lab_shape solid, double cell) {
+    idem_field_node node = {.kind = IDEM_FIELD_PRIMITIVE, .geometry = lab_geometry(t, solid)};
+    double spare = solid.radius + 2 * cell;
+    vec half = vec_add(solid.half, V(spare, spare, spare));
+    return make_field(t, node, cell, vec_scale(half, -1), half, true);
+}
+
 const idem_asset *land_rock(const lab *t, double radius) {
-    idem_field_node ball = {.kind = IDEM_FIELD_PRIMITIVE, .geometry = idem_ball(FIXED(radius))};
-    double half = 1.25 * radius;
-    return make_field(t, ball, radius / 8, V(-half, -half, -half), V(half, half, half), true);
+    return land_loose_field(t, BALL(radius), radius / 8);
 }
 
 idem_status land_try_brush(lab *t, idem_body ground, lab_shape brush, vec at, int material,

@@ -22,8 +22,9 @@ typedef struct land_grid {
 
 const idem_asset *land_make_grid(const lab *t, land_grid grid);
 
-// A field of the same size and height as the plain, and a loose field of a ball.
+// A field of the same size and height as the plain, and loose ones.
 const idem_asset *land_plain_field(const lab *t);
+const idem_asset *land_loose_field(const lab *t, lab_shape solid, double cell); // of a ball or a box
 const idem_asset *land_rock(const lab *t, double radius);
 
 // Material 0 carves.

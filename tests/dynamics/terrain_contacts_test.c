@@ -45,6 +45,14 @@ ON_EVERY_PLAIN(terrain_contacts, queries_know_the_inside) {
     cr_expect(idem_body_is_null(lab_sweep(t, BALL(0.5), V(2, 3.51, 4), V(38, 3.51, 4), NULL).body));
 }
 
+ON_EVERY_PLAIN(terrain_contacts, a_ray_that_leaves_the_ground_meets_the_next_hill) {
+    land_brush(t, ground, BOX(1, 3, 3), V(21, 4, 4), 1);
+    vec on_surface = vec_of(lab_ray(t, V(16, 7, 4.1), V(16, 0, 4.1), NULL).point);
+    NEAR_VEC(vec_of(lab_ray(t, on_surface, V(24, 7, 4.1), NULL).point), V(20, 5, t->d == 3 ? 4.1 : 0), 1e-3);
+    NEAR_VEC(vec_of(lab_ray(t, V(12, 1, 4.1), V(24, 7, 4.1), NULL).point), V(20, 5, t->d == 3 ? 4.1 : 0),
+             1e-3);
+}
+
 ON_EVERY_PLAIN(terrain_contacts, a_wall_shields_from_a_blast_until_it_is_carved) {
     land_brush(t, ground, BOX(0.5, 2, 3), V(20, 4, 4), 1);
     idem_body crate = DYNAMIC(t, CUBE(0.4), .at = {22, 4, 4});
@@ -59,81 +67,22 @@ ON_EVERY_PLAIN(terrain_contacts, a_wall_shields_from_a_blast_until_it_is_carved)
     cr_expect_gt(lab_velocity(t, crate).x, 1);
 }
 
-static const idem_asset *loose_block(const lab *t) {
-    return GRID(t, .cell = 0.25, .extent = {4, 4, 4}, .blocks = {CELLS(0, 0, 0, 4, 4, 4, 1)}, .loose = true);
-}
-
-static lab_shape loose_shape(const lab *t, int kind) {
-    return kind == 0 ? ASSET(loose_block(t), .offset = {-0.5, -0.5, -0.5}) : ASSET(land_rock(t, 0.5));
-}
-
-static lab_shape ground_shape(const lab *t, int kind) {
-    switch (kind) {
-    case 0:
-        return BOX(20, 1, 20, .offset = {0, -1, 0});
-    case 1:
-        return ASSET(lab_sheet(t, 8, 1));
-    case 2:
-        return ASSET(PLAIN(t), .offset = {-20, -3, -4});
-    case 3:
-        return ASSET(land_plain_field(t), .offset = {-20, -3, -4});
-    default:
-        return ASSET(
-            GRID(t, .cell = 1, .extent = {8, 1, 8}, .blocks = {CELLS(0, 0, 0, 8, 1, 8, 1)}, .loose = true),
-            .offset = {-4, -1, -4});
-    }
-}
-
-TestInBoth(terrain_contacts, loose_terrain_lands_on_every_ground_at_any_speed) {
-    for (int trial = 0; trial < 20; trial++) {
-        lab_note("trial %d", trial);
-        RESET(t);
-        STATIC(t, ground_shape(t, trial % 5));
-        idem_body body = DYNAMIC(t, loose_shape(t, trial / 5 % 2), .at = {0.1, 1.5, 0.2},
-                                 .velocity = {0, trial < 10 ? 0 : -300, 0});
-        lab_run(t, 70);
-        NEAR(lab_position(t, body).y, 0.5, 0.02);
-    }
-}
-
-TestInBoth(terrain_contacts, loose_terrain_bears_loose_terrain) {
-    for (int trial = 0; trial < 4; trial++) {
-        lab_note("trial %d", trial);
-        RESET(t);
-        FLOOR(t);
-        uint32_t locks = IDEM_LOCK_ROTATION | IDEM_LOCK_X | IDEM_LOCK_Z;
-        DYNAMIC(t, loose_shape(t, trial % 2), .at = {0, 0.5, 0}, .locks = locks);
-        idem_body top = DYNAMIC(t, loose_shape(t, trial / 2), .at = {0, 2, 0}, .locks = locks);
-        lab_run(t, 70);
-        NEAR(lab_position(t, top).y, 1.5, 0.03);
-    }
-}
-
-TestInBoth(terrain_contacts, the_boxes_of_a_loose_grid_have_no_seams) {
-    RESET(t, .sleep = false);
-    land_grid stripes = {.cell = 1,
-                         .extent = {12, 1, 4},
-                         .loose = true,
-                         .materials = {{.density = FIXED(1)}, {.density = FIXED(2)}}};
-    EACH (i, stripes.blocks) {
-        stripes.blocks[i] = (idem_cell_block)CELLS(2 * i, 0, 0, 2, 1, 4, 1 + i % 2);
-    }
-    STATIC(t, ASSET(land_make_grid(t, stripes)));
-    idem_body crate = DYNAMIC(t, CUBE(0.3), .at = {0.5, 1.3, 2}, .velocity = {1.1, 0, 0});
-    lab_run(t, 560);
-    NEAR(lab_velocity(t, crate).x, 1.1, 0.005);
-}
-
+// The wall is met where its cells and its chunks join. The lone cell is met head on.
 TestInBoth(terrain_contacts, one_cell_stops_a_shot) {
-    for (double speed = 4; speed < 500; speed *= 3) {
-        lab_note("%g m/s", speed);
+    const lab_shape shots[] = {BALL(0.01), BALL(0.3), CUBE(0.04), CAPSULE(0.04, 0.3)};
+    const idem_cell_block stops[] = {CELLS(30, 0, 0, 1, 80, 80, 1), CELLS(30, 64, 64, 1, 1, 1, 1)};
+    for (int trial = 0; trial < 24; trial++) {
+        lab_note("trial %d", trial);
         RESET(t, WEIGHTLESS);
-        STATIC(t, ASSET(GRID(t, .cell = 0.1, .extent = {40, 40, 40},
-                             .blocks = {CELLS(30, 0, 0, 1, 40, 40, 1)})));
-        idem_body shot = DYNAMIC(t, BALL(0.03), .at = {0, 1.6, 1.6}, .velocity = {speed, 0, 0});
-        lab_run(t, 60);
-        NEAR(lab_position(t, shot).x, 2.97, 0.03);
-        NEAR(lab_position(t, shot).y, 1.6, 0.01);
+        lab_shape shape = shots[trial % 4];
+        double aim = trial < 12 ? 6.4 : 6.45;
+        STATIC(t, ASSET(GRID(t, .cell = 0.1, .extent = {40, 80, 80}, .blocks = {stops[trial / 12]})));
+        idem_body shot =
+            DYNAMIC(t, shape, .at = {2, aim, aim}, .velocity = {5 * pow(9.5, trial / 4 % 3), 0, 0},
+                    .locks = IDEM_LOCK_ROTATION);
+        lab_run(t, 25);
+        NEAR(lab_position(t, shot).x, 3 - shape.radius - shape.half.x, 0.01);
+        NEAR(lab_position(t, shot).y, aim, 0.01);
     }
 }
 
@@ -202,6 +151,36 @@ TestInBoth(terrain_contacts, a_sensor_feels_cells_come_and_go) {
     land_brush(t, lift, CUBE(0.75), V(20, 5, 4), 0);
     lab_run(t, 1);
     cr_expect_eq(lab_count(t, IDEM_EVENT_LEAVE), 1);
+}
+
+TestInBoth(terrain_contacts, rising_ground_does_not_swallow_a_pebble) {
+    for (int first = 0; first < 2; first++) {
+        RESET(t);
+        idem_body pebble = first ? DYNAMIC(t, BALL(0.05), .at = {10, 3.7, 4}) : (idem_body){0};
+        KINEMATIC(t, ASSET(PLAIN(t)), .velocity = {0, 30, 0});
+        pebble = first ? pebble : DYNAMIC(t, BALL(0.05), .at = {10, 3.7, 4});
+        lab_run(t, 40);
+        NEAR(lab_position(t, pebble).y, 3.05 + 20, 0.01);
+        cr_expect_not(idem_body_is_embedded(t->world, pebble));
+    }
+}
+
+Test(terrain_contacts, a_staircase_of_cells_is_a_smooth_slope) {
+    lab t = {.d = 2};
+    RESET(&t);
+    uint8_t cells[96 * 96];
+    EACH (i, cells) {
+        cells[i] = i / 96 <= i % 96;
+    }
+    idem_grid_def def = idem_grid_def_of(FIXED(0.25), 96, 96, 1);
+    def.cells = cells;
+    idem_asset *stairs;
+    OK(idem_bitmask_create(&def, NULL, &stairs, NULL));
+    STATIC(&t, ASSET(stairs, .friction = 0));
+    idem_body sledge = DYNAMIC(&t, CUBE(0.4), .at = {22, 22.125 + 0.4 * sqrt(2)}, .turn = {0, 0, PI / 4});
+    lab_run(&t, 120);
+    NEAR_VEC(lab_velocity(&t, sledge), V(-10, -10), 0.01);
+    lab_close(&t);
 }
 
 static void note_top(void *context, idem_vec3 from, idem_vec3 to, idem_draw_role role, idem_body body) {

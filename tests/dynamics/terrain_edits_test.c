@@ -42,6 +42,22 @@ ON_EVERY_PLAIN(terrain_edits, a_crater_disturbs_only_what_is_near) {
     lab_close(&twin);
 }
 
+ON_EVERY_PLAIN(terrain_edits, a_stack_does_not_stir_when_it_is_undermined) {
+    idem_body top;
+    for (int i = 0; i < 6; i++) {
+        top = DYNAMIC(t, BOX(1, 0.5, 1), .at = {12, 3.5 + i, 4}, .sleepless = true);
+    }
+    lab_run(t, 90);
+    vec before = lab_position(t, top);
+    size_t events = t->log_count;
+    cr_assert_gt(land_brush(t, ground, BALL(0.4), V(12, 3, 4), 0), 0);
+    for (int tick = 0; tick < 20; tick++) {
+        lab_run(t, 1);
+        NEAR(lab_position(t, top).y, before.y, 5e-4);
+    }
+    cr_expect_eq(t->log_count, events);
+}
+
 ON_EVERY_PLAIN(terrain_edits, an_edit_that_changes_nothing_leaves_the_hash) {
     DYNAMIC(t, CUBE(0.4), .at = {6, 3.4, 4});
     cr_expect_gt(land_brush(t, ground, BALL(1), V(7.5, 3, 4), 0), 0);

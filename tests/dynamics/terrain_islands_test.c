@@ -51,11 +51,13 @@ TestInBoth(terrain_islands, keep_the_place_and_velocity_of_their_cells) {
 TestInBoth(terrain_islands, take_along_what_slept_on_them_and_nothing_else) {
     idem_body ground = build_site(t, (lab_body){.gravity_scale = 1});
     land_brush(t, ground, CUBE(1), V(5, 2, 2), 0);
-    idem_body rider = DYNAMIC(t, CUBE(0.3), .at = {5, 4.3, 2});
+    idem_body rider =
+        DYNAMIC(t, CUBE(0.3), .at = {5, 4.3, 2}, .locks = IDEM_LOCK_ROTATION | IDEM_LOCK_X | IDEM_LOCK_Z);
     idem_body bystander = DYNAMIC(t, CAPSULE(0.3, 2), .at = {11, 3.3, 2}, .locks = IDEM_LOCK_ROTATION);
     lab_run(t, 60);
     cr_assert(!lab_awake(t, rider) && !lab_awake(t, bystander));
     cr_assert_eq(land_detach(t, ground, NULL, 0), 2);
+    cr_expect(lab_awake(t, rider) && !lab_awake(t, bystander));
     lab_run(t, 120);
     NEAR(lab_position(t, rider).y, 2.3, 0.02);
     cr_expect_eq(lab_count(t, IDEM_EVENT_SLEEP), 5); // the bystander only once
@@ -99,4 +101,27 @@ TestInBoth(terrain_islands, obey_their_options_and_the_limits_of_bodies) {
     def.min_cells = 9;
     OK(idem_terrain_detach(t->world, shape, &def, NULL, 0, &count));
     cr_expect(count == 0 && land_solid_cells(t, ground) == 80 * depth(t, 8));
+}
+
+TestInBoth(terrain_islands, a_light_piece_leaves_though_a_shorter_one_is_too_heavy) {
+    idem_body ground =
+        STATIC(t, ASSET(GRID(t, .cell = 1, .extent = {8, 8, 1},
+                             .blocks = {CELLS(0, 1, 0, 4, 4, 1, 1), CELLS(0, 7, 0, 8, 1, 1, 1)}),
+                        .density = 1e8));
+    idem_body plank;
+    cr_assert_eq(land_detach(t, ground, &plank, 1), 1);
+    NEAR(lab_mass(t, plank), 8e8, 1);
+    cr_expect_eq(land_solid_cells(t, ground), 16);
+}
+
+TestInBoth(terrain_islands, all_stay_if_the_world_has_no_room_for_them) {
+    idem_world_def def = t->d == 2 ? idem_world_def_2d() : idem_world_def_3d();
+    def.max_bodies = 2;
+    idem_world_destroy(t->world);
+    OK(idem_world_create(&def, &t->world, NULL));
+    idem_body ground = build_site(t, (lab_body){.gravity_scale = 1});
+    land_brush(t, ground, CUBE(1), V(5, 2, 2), 0);
+    uint64_t hash = idem_world_hash(t->world);
+    cr_expect_eq(idem_terrain_detach(t->world, lab_shape_of(t, ground), NULL, NULL, 0, NULL), IDEM_LIMIT);
+    cr_expect_eq(idem_world_hash(t->world), hash);
 }
