@@ -1,7 +1,9 @@
-// What the engines' adapters share.
+// What the engines' adapters and the sections share.
+#define _POSIX_C_SOURCE 200809L
 #include "bench/engine.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 void bench_require(bool holds, const char *problem) {
     if (!holds) {
@@ -14,6 +16,12 @@ void *bench_allocate(size_t size) {
     void *memory = calloc(1, size);
     bench_require(memory != NULL, "out of memory");
     return memory;
+}
+
+double bench_now_us(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec * 1e6 + (double)time.tv_nsec / 1e3;
 }
 
 bench_pose bench_pose2(double x, double y, double cosine, double sine) {

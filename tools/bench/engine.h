@@ -28,6 +28,8 @@ extern const bench_engine bench_box2d, bench_box3d, bench_jolt; // each only if 
 void bench_require(bool holds, const char *problem);
 void *bench_allocate(size_t size); // zeroed
 
+double bench_now_us(void); // from some fixed time
+
 bench_pose bench_pose2(double x, double y, double cosine, double sine);
 bench_pose bench_pose3(bench_vec position, double x, double y, double z, double w); // from a quaternion
 

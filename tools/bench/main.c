@@ -1,5 +1,6 @@
 // The benchmark's command line.
 #include "bench/race.h"
+#include "bench/sections.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -8,18 +9,23 @@
 static const char usage[] =
     "Usage: bench [WORD...] [--runs N] [--lanes scalar|avx2|avx512|neon] [--no-peers] [--write FOLDER]\n"
     "\n"
-    "  WORD            only the scenes with the word in their name: pyramid2d, pile2d, arena2d, pyramid3d,\n"
-    "                  pile3d, arena3d\n"
+    "  WORD            only the section of that name, or the scenes with the word in theirs: pyramid2d,\n"
+    "                  pile2d, arena2d, pyramid3d, pile3d, arena3d\n"
     "  --runs N        the best of N runs counts, 1 to 1,000 (3)\n"
     "  --lanes NAME    Idem's instruction set (the best that the processor has)\n"
     "  --no-peers      time Idem alone\n"
-    "  --write FOLDER  time nothing, and write the scenes there as files for the idem command\n";
+    "  --write FOLDER  time nothing, and write the scenes there as files for the idem command\n"
+    "\n"
+    "Sections:\n";
+
+#define ADDRESS_OF(section) &section,
+static const bench_section *const sections[] = {BENCH_SECTIONS(ADDRESS_OF)};
+enum { SECTION_COUNT = sizeof sections / sizeof(const bench_section *) };
 
 typedef struct options {
-    bool picked[BENCH_SCENE_COUNT], any_picked;
-    bool with_peers;
-    int runs;
-    idem_lanes lanes;
+    bool scenes[BENCH_SCENE_COUNT], sections[SECTION_COUNT];
+    bool any_word, any_scene;
+    bench_settings settings;
     const char *folder;
 } options;
 
@@ -49,17 +55,24 @@ static idem_lanes parse_lanes(const char *name) {
     refuse(name, "--lanes takes scalar, avx2, avx512 or neon");
 }
 
-static void pick_scenes(options *chosen, const char *word) {
+static void pick(options *chosen, const char *word) {
+    chosen->any_word = true;
+    for (size_t i = 0; i < SECTION_COUNT; i++) {
+        if (strcmp(word, sections[i]->name) == 0) {
+            chosen->sections[i] = true;
+            return;
+        }
+    }
     bool found = false;
     for (size_t i = 0; i < BENCH_SCENE_COUNT; i++) {
         if (strstr(bench_scene_name(i), word)) {
-            chosen->picked[i] = found = true;
+            chosen->scenes[i] = found = true;
         }
     }
     if (!found) {
-        refuse(word, "no option or scene has this name; see --help");
+        refuse(word, "no option, section or scene has this name; see --help");
     }
-    chosen->any_picked = true;
+    chosen->any_scene = true;
 }
 
 // Moves on from an option to its value.
@@ -70,22 +83,29 @@ static const char *take_value(char ***argument) {
     return *++*argument;
 }
 
+static void print_usage(void) {
+    fputs(usage, stdout);
+    for (size_t i = 0; i < SECTION_COUNT; i++) {
+        printf("  %-15s %s\n", sections[i]->name, sections[i]->help);
+    }
+}
+
 static options parse(char **argument) {
-    options chosen = {.with_peers = true, .runs = 3, .lanes = IDEM_LANES_BEST};
+    options chosen = {.settings = {.runs = 3, .lanes = IDEM_LANES_BEST, .with_peers = true}};
     for (; *argument; argument++) {
         if (strcmp(*argument, "--help") == 0) {
-            fputs(usage, stdout);
+            print_usage();
             exit(EXIT_SUCCESS);
         } else if (strcmp(*argument, "--runs") == 0) {
-            chosen.runs = parse_runs(take_value(&argument));
+            chosen.settings.runs = parse_runs(take_value(&argument));
         } else if (strcmp(*argument, "--lanes") == 0) {
-            chosen.lanes = parse_lanes(take_value(&argument));
+            chosen.settings.lanes = parse_lanes(take_value(&argument));
         } else if (strcmp(*argument, "--write") == 0) {
             chosen.folder = take_value(&argument);
         } else if (strcmp(*argument, "--no-peers") == 0) {
-            chosen.with_peers = false;
+            chosen.settings.with_peers = false;
         } else {
-            pick_scenes(&chosen, *argument);
+            pick(&chosen, *argument);
         }
     }
     return chosen;
@@ -107,23 +127,41 @@ static void write_scene(const bench_scene *scene, const char *folder) {
     free(path);
 }
 
-int main(int count, char **arguments) {
-    options chosen = parse(count > 0 ? arguments + 1 : arguments);
-    if (!chosen.folder) {
-        bench_print_heading(chosen.lanes, chosen.runs, chosen.with_peers);
+static void treat_scenes(const options *chosen) {
+    const bench_settings *settings = &chosen->settings;
+    if (!chosen->folder) {
+        bench_print_heading(settings->lanes, settings->runs, settings->with_peers);
     }
     for (size_t i = 0; i < BENCH_SCENE_COUNT; i++) {
-        if (chosen.any_picked && !chosen.picked[i]) {
+        if (chosen->any_word && !chosen->scenes[i]) {
             continue;
         }
         bench_scene scene;
         bench_require(bench_scene_create(i, &scene), "out of memory");
-        if (chosen.folder) {
-            write_scene(&scene, chosen.folder);
+        if (chosen->folder) {
+            write_scene(&scene, chosen->folder);
         } else {
-            bench_race(&scene, chosen.lanes, chosen.runs, chosen.with_peers);
+            bench_race(&scene, settings->lanes, settings->runs, settings->with_peers);
         }
         bench_scene_destroy(&scene);
+    }
+}
+
+int main(int count, char **arguments) {
+    options chosen = parse(count > 0 ? arguments + 1 : arguments);
+    bool has_printed = chosen.any_scene || !chosen.any_word;
+    if (has_printed) {
+        treat_scenes(&chosen);
+    } else if (chosen.folder) {
+        refuse("--write", "only scenes can be written, not sections");
+    }
+    for (size_t i = 0; i < SECTION_COUNT && !chosen.folder; i++) {
+        if (chosen.sections[i] || !chosen.any_word) {
+            fputs(has_printed ? "\n" : "", stdout);
+            sections[i]->run(&chosen.settings);
+            fflush(stdout);
+            has_printed = true;
+        }
     }
     return EXIT_SUCCESS;
 }

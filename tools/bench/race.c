@@ -1,12 +1,10 @@
 // Runs the engines in turn on a scene, and prints each one's best time and its quality.
-#define _POSIX_C_SOURCE 200809L
 #include "bench/race.h"
 
 #include "bench/quality.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
 
 // The Makefile defines each as the address of its adapter, where it found the peer.
 #ifndef BOX2D_ENGINE
@@ -41,12 +39,6 @@ static entrant enter(const bench_engine *engine) {
     return (entrant){.engine = engine, .step_us = INFINITY, .save_us = INFINITY};
 }
 
-static double now_us(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec * 1e6 + (double)time.tv_nsec / 1e3;
-}
-
 static bench_quality judge(const bench_engine *engine, const void *world, const bench_scene *scene) {
     bench_pose *poses = bench_allocate(scene->body_count * sizeof *poses);
     for (size_t i = 0; i < scene->body_count; i++) {
@@ -62,13 +54,13 @@ static void run_once(entrant *runner, const bench_scene *scene, idem_lanes lanes
     void *world = engine->create(scene, lanes);
     double stepping = 0, saving = 0;
     for (int tick = 0; tick < scene->ticks; tick++) {
-        double start = now_us();
+        double start = bench_now_us();
         engine->step(world);
-        double stepped = now_us();
+        double stepped = bench_now_us();
         stepping += stepped - start;
         if (engine->save) {
             engine->save(world);
-            saving += now_us() - stepped;
+            saving += bench_now_us() - stepped;
         }
     }
     runner->step_us = fmin(runner->step_us, stepping / scene->ticks);
