@@ -19,6 +19,16 @@ typedef enum option_id {
     THREADS,
     SYNC_TEST,
     LIMIT,
+    OUTPUT,
+    PICTURE_TICKS,
+    SHEET,
+    COLUMNS,
+    SIZE,
+    CENTRE,
+    SPAN,
+    ANGLES,
+    EYE,
+    SHOW,
     JSON,
     OPTION_COUNT
 } option_id;
@@ -38,6 +48,17 @@ static const struct option {
     [SYNC_TEST] = {"--sync-test", "DEPTH",
                    "at every tick, roll back DEPTH ticks, run them again and compare"},
     [LIMIT] = {"--limit", "N", "list at most N fields (10)"},
+    [OUTPUT] = {"-o", "FILE", "write the PNG picture there; also --output"},
+    [PICTURE_TICKS] = {"--tick", "N,...",
+                       "the state after N steps (a scene's start, a recording's end); several make a sheet"},
+    [SHEET] = {"--sheet", "N", "a sheet of N ticks, spread from the first to the last, or to --tick"},
+    [COLUMNS] = {"--columns", "N", "frames in each row of a sheet"},
+    [SIZE] = {"--size", "WxH", "pixels of each frame"},
+    [CENTRE] = {"--centre", "X,Y[,Z]", "the point in the middle of the picture"},
+    [SPAN] = {"--span", "LENGTH", "the width that is seen there"},
+    [ANGLES] = {"--angles", "A,B", "3D: look from A degrees around (from +z to +x) and B above (30,25)"},
+    [EYE] = {"--eye", "X,Y,Z", "3D: look from this point"},
+    [SHOW] = {"--show", "LIST", "also draw any of contacts,bounds,centres"},
     [JSON] = {"--json", NULL, "print one JSON object for each file"},
 };
 
@@ -60,6 +81,10 @@ static const struct command {
      command_dump},
     {"diff", "FILE FILE", "Find the first tick and the fields at which two files differ", 2,
      WITH(LIMIT) | WITH(JSON), command_diff},
+    {"render", "FILE", "Draw a scene, snapshot or recording at one tick, or a sheet of several", 1,
+     WITH(OUTPUT) | WITH(PICTURE_TICKS) | WITH(SHEET) | WITH(COLUMNS) | WITH(SIZE) | WITH(CENTRE) |
+         WITH(SPAN) | WITH(ANGLES) | WITH(EYE) | WITH(SHOW),
+     command_render},
 };
 
 // ---- Help
@@ -131,6 +156,18 @@ static idem_lanes read_lanes(const char *text, failure *problem) {
     return has_failed(problem) ? IDEM_LANES_BEST : (idem_lanes)lanes;
 }
 
+// Where an option is kept if its value is plain text, or null.
+static const char **text_of(command_line *given, option_id id) {
+    picture_texts *picture = &given->picture;
+    const char **const places[OPTION_COUNT] = {
+        [TRACE] = &given->trace,     [RECORD] = &given->record,         [SAVE] = &given->save,
+        [OUTPUT] = &picture->output, [PICTURE_TICKS] = &picture->ticks, [SIZE] = &picture->size,
+        [CENTRE] = &picture->centre, [SPAN] = &picture->span,           [ANGLES] = &picture->angles,
+        [EYE] = &picture->eye,       [SHOW] = &picture->show,
+    };
+    return places[id];
+}
+
 static void set_option(command_line *given, option_id id, const char *text, failure *problem) {
     switch (id) {
     case TICKS:
@@ -139,14 +176,11 @@ static void set_option(command_line *given, option_id id, const char *text, fail
     case TICK:
         given->tick = read_count(id, text, 0, NOT_GIVEN - 1, problem);
         break;
-    case TRACE:
-        given->trace = text;
+    case SHEET:
+        given->sheet = read_count(id, text, 2, MOST_FRAMES, problem);
         break;
-    case RECORD:
-        given->record = text;
-        break;
-    case SAVE:
-        given->save = text;
+    case COLUMNS:
+        given->columns = read_count(id, text, 1, MOST_FRAMES, problem);
         break;
     case LANES:
         given->lanes = read_lanes(text, problem);
@@ -160,8 +194,11 @@ static void set_option(command_line *given, option_id id, const char *text, fail
     case LIMIT:
         given->limit = read_count(id, text, 1, 100000, problem);
         break;
-    default:
+    case JSON:
         given->json = true;
+        break;
+    default:
+        *text_of(given, id) = text;
     }
 }
 
@@ -174,7 +211,7 @@ static option_id find_option(const struct command *command, const char *argument
     for (unsigned id = 0; id < OPTION_COUNT; id++) {
         if (!(command->options & WITH(id)))
             continue;
-        if (strcmp(name, options[id].name) == 0)
+        if (strcmp(name, options[id].name) == 0 || (id == OUTPUT && strcmp(name, "--output") == 0))
             return (option_id)id;
         choices[count++] = options[id].name;
     }

@@ -10,12 +10,21 @@
 // The library steps on one thread, however many are asked for.
 enum { THREADS_USED = 1 };
 
+enum { MOST_FRAMES = 100 }; // on a sheet of pictures
+
+// Options of render, as they were written; null if they were not.
+typedef struct picture_texts {
+    const char *output, *ticks, *size, *centre, *span, *angles, *eye, *show;
+} picture_texts;
+
 typedef struct command_line {
     const char **files;
     size_t file_count;
     const char *trace, *record, *save;
     uint64_t ticks, tick; // or NOT_GIVEN
     uint64_t threads, sync_depth, limit;
+    uint64_t sheet, columns; // or 0
+    picture_texts picture;
     idem_lanes lanes;
     bool json;
 } command_line;
@@ -27,6 +36,7 @@ int command_bench(const command_line *given);
 int command_info(const command_line *given);
 int command_dump(const command_line *given);
 int command_diff(const command_line *given);
+int command_render(const command_line *given);
 
 // For commands that take several files: treats each, and returns the highest exit status.
 int for_each_file(const command_line *given, void (*treat)(const command_line *, const char *, failure *));

@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+enum { WIDEST_BAND = 4096 };
+
 typedef struct field_plan {
     idem_field_def def;
     idem_field_node solid;
@@ -139,6 +141,7 @@ idem_geometry read_field(stage *at, object *keys) {
     field_plan plan = {.def = idem_field_def_make((int)at->reader.dimensions, cell_size),
                        .counts = {0, 0, at->reader.dimensions == 2}};
     plan.def.loose = as_bool(optional(keys, "loose"), at->on_dynamic_body);
+    plan.def.band = (uint32_t)as_whole(optional(keys, "band"), 2, WIDEST_BAND, plan.def.band);
     read_source(at, keys, &plan);
     idem_geometry field = terrain_from(at, keys, plan.def.loose, build_field, &plan);
     free_children(&plan.solid);

@@ -62,13 +62,24 @@ static void read_blocks(node list, grid_plan *plan) {
     plan->def.block_count = plan->blocks.size / sizeof(idem_cell_block);
 }
 
+static idem_cell as_grid_size(node size) {
+    idem_cell extent = as_extent(size);
+    const int32_t sides[3] = {extent.x, extent.y, extent.z};
+    int32_t longest = size.reader->dimensions == 2 ? IDEM_BITMASK_MAX_SIDE : IDEM_VOXELS_MAX_SIDE;
+    for (size_t i = 0; i < LENGTH_OF(sides); i++) {
+        if (sides[i] > longest)
+            refuse(list_item(&size, i), "a side has at most %d cells, not %d", longest, sides[i]);
+    }
+    return extent;
+}
+
 static void read_start(stage *at, object *keys, grid_plan *plan) {
     node size = optional(keys, "size"), pattern = optional(keys, "pattern"), file = optional(keys, "file");
     if ((size.json != NULL) + (pattern.json != NULL) + (file.json != NULL) != 1)
         refuse(keys->at, "give one of \"size\", \"pattern\" and \"file\"");
     plan->start = as_pattern(pattern);
     if (size.json)
-        plan->start.extent = as_extent(size);
+        plan->start.extent = as_grid_size(size);
     read_path(at, file, &plan->path);
 }
 
