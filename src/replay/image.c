@@ -43,7 +43,7 @@ static bool write_trees(const struct store *store, struct buffer *image) {
     struct forest forest = {.allocator = &store->allocator};
     bool written = true;
     for (uint32_t slot = 0; written && slot < store->tables[TABLE_ASSET_SLOTS].count; slot++) {
-        if (is_tree(store, slot)) {
+        if (idm_store_asset(store, slot) && is_tree(store, slot)) {
             written = (image->size > start || begin_trees(image, &store->allocator)) &&
                       idm_forest_write(&forest, idm_store_asset(store, slot), image);
         }

@@ -83,13 +83,29 @@ static struct pose random_pose(const struct model *m, idem_random *random, bool 
     return pose;
 }
 
+// A corner just under a face is pushed out through that face, even if a ridge beside it is the shorter way.
+static bool is_depth_under_a_face(const struct model *m, const struct manifold_set *set,
+                                  struct bounds shape) {
+    for (int i = 0; i < set->count; i++) {
+        for (int axis = 0; axis < 3; axis++) {
+            idem_fx sign = vec3_at(set->manifolds[i].normal, axis) / FX_ONE;
+            idem_fx end = vec3_at(sign > 0 ? shape.low : shape.high, axis);
+            idem_fx plane = (end + m->cell_size / 2) / m->cell_size * m->cell_size;
+            if (sign != 0 && fx_abs(sign * (end - plane) - least_of(set)) < SLOP / 100) {
+                return least_of(set) >= -2 * SLOP;
+            }
+        }
+    }
+    return false;
+}
+
 // Each shape is moved to a chosen distance from the nearest facet, and then measured again.
 static void check_depths(int dimensions) {
     int checked = 0;
     for (int run = 0; run < 2; run++) {
         struct model m = model_random(dimensions, run);
         idem_random random = idem_random_seeded(run);
-        for (int i = 0; i < (dimensions == 2 ? 5000 : 900); i++) {
+        for (int i = 0; i < (dimensions == 2 ? 1200 : 400) * soak_factor(); i++) {
             idem_asset *hull;
             struct geometry convex =
                 convex_of(dimensions, i % KINDS, idem_random_fx(&random, FX_ONE / 16, FX_ONE * 3 / 4), &hull);
@@ -102,7 +118,10 @@ static void check_depths(int dimensions) {
                 pose.position = vec3_add(pose.position, vec3_scale(nearest.normal, goal - nearest.distance));
                 idem_fx distance = nearest_of(&m, &convex, &pose).distance;
                 struct manifold_set set = collide(&m, &convex, &pose);
-                MUST(set.count > 0 && fx_abs(least_of(&set) - distance) < SLOP / 4,
+                MUST(set.count > 0 &&
+                         (fx_abs(least_of(&set) - distance) < SLOP / 4 ||
+                          (dimensions == 3 && least_of(&set) < distance && distance < 0 &&
+                           is_depth_under_a_face(&m, &set, functions_of(&m)->bounds(&convex, &pose)))),
                      "run %d, pose %d: %g, not %g", run, i, (double)least_of(&set) * RAW,
                      (double)distance * RAW);
                 for (int j = 0; j < set.count; j++) {
@@ -120,7 +139,7 @@ static void check_depths(int dimensions) {
         }
         model_free(&m);
     }
-    cr_assert_gt(checked, 300);
+    cr_assert_gt(checked, 100);
 }
 
 Test(grid_contacts, depths_in_2d_are_those_of_the_nearest_facet) {

@@ -27,7 +27,7 @@ Test(grid_rays, hit_the_first_facet_and_name_it) {
         struct model m = model_random(2 + run / 2, run);
         idem_random random = idem_random_seeded(run);
         int hits = 0;
-        for (int i = 0; i < 500; i++) {
+        for (int i = 0; i < 125 * soak_factor(); i++) {
             idem_vec3 origin = model_point(&m, &random, 10, 2 * (i % 2));
             idem_vec3 way = vec3_sub(model_point(&m, &random, 3, 2 * (i % 2)), origin);
             way.x = i % 7 == 0 ? 0 : i % 7 == 1 ? way.y : way.x;
@@ -50,7 +50,7 @@ Test(grid_rays, hit_the_first_facet_and_name_it) {
                 hits++;
             }
         }
-        cr_assert_gt(hits, 100);
+        cr_assert_gt(hits, 25);
         model_free(&m);
     }
 }

@@ -1,7 +1,5 @@
 // The contours and triangles of grids, their insides, their parts and their pieces.
-#include "surface_model.h"
-
-#include <string.h>
+#include "cell_model.h"
 
 // Around a centre that is on no line through a vertex. Clockwise loops count up.
 static int winding(const struct model *m, idem_fx x, idem_fx y) {
@@ -39,11 +37,15 @@ static void check_loops(const struct model *m, int at, int pattern) {
 
 static void check_patterns(int at) {
     struct model m = model_empty(2, FX_ONE, at + 4, at + 4, 1);
-    for (int pattern = 0; pattern < 65536; pattern++) {
-        for (int i = 0; i < 16; i++) {
-            m.cells[(at + i / 4) * m.size[0] + at + i % 4] = pattern >> i & 1;
+    m.asset = fresh(&m);
+    for (int count = 0; count < 65536; count++) {
+        int pattern = count ^ count >> 1; // Gray's code: each is one cell from the last
+        if (count > 0) {
+            int i = (int)lowest_bit(count), x = at + i % 4, y = at + i / 4;
+            m.cells[y * m.size[0] + x] = pattern >> i & 1;
+            set_box(&m.asset, (struct cell_box){{x, y, 0}, {x + 1, y + 1, 1}}, pattern >> i & 1);
         }
-        model_build(&m, 0, false);
+        model_list(&m);
         check_loops(&m, at, pattern);
         for (int i = 0; i < 16; i++) {
             idem_vec3 centre = {FX_INT(at + i % 4) + FX_ONE / 2, FX_INT(at + i / 4) + FX_ONE / 2, 0};
@@ -56,6 +58,7 @@ static void check_patterns(int at) {
                  "pattern %d has corner %d on the wrong side", pattern, i);
         }
     }
+    assert_fresh(&m, m.asset);
     model_free(&m);
 }
 
@@ -98,6 +101,34 @@ Test(grid_surface, each_open_side_has_two_facets_with_its_id) {
         cr_assert_eq(material.id, 77);
         free(seen);
         model_free(&m);
+    }
+}
+
+Test(grid_surface, facets_away_from_an_edit_keep_their_ids_and_corners) {
+    for (int dimensions = 2; dimensions <= 3; dimensions++) {
+        struct model before = model_random(dimensions, 2), after = model_random(dimensions, 2);
+        int side = chunk_side(dimensions);
+        idem_vec3 at = {side * after.cell_size, side * after.cell_size,
+                        (dimensions - 2) * side * after.cell_size};
+        cr_assert_gt(
+            apply(&after.asset, (struct grid_edit){.brush = ball_brush(dimensions, 4 * after.cell_size, at)})
+                .cells,
+            0);
+        model_list(&after);
+        const struct listed **by_id =
+            (const struct listed **)calloc((size_t)model_count(&after) * 12, sizeof(void *));
+        for (size_t i = 0; i < after.facet_count; i++) {
+            by_id[after.facets[i].id] = &after.facets[i];
+        }
+        for (const struct listed *old = before.facets; old < before.facets + before.facet_count; old++) {
+            MUST(facet_distance(&before, old, to_real(at)) < 5.5 * before.cell ||
+                     (by_id[old->id] &&
+                      memcmp(by_id[old->id]->corners, old->corners, sizeof old->corners) == 0),
+                 "a facet changed");
+        }
+        free((void *)by_id);
+        model_free(&before);
+        model_free(&after);
     }
 }
 

@@ -86,6 +86,16 @@ static inline void model_list_chunk(struct model *m, idem_cell chunk) {
     }
 }
 
+static inline void model_list(struct model *m) {
+    m->geometry =
+        (struct geometry){.kind = m->dimensions == 2 ? IDEM_BITMASK : IDEM_VOXELS, .asset = m->asset};
+    m->facet_count = 0;
+    idem_cell chunks = idem_grid_chunks(m->asset);
+    for (int i = 0; i < chunks.x * chunks.y * chunks.z; i++) {
+        model_list_chunk(m, (idem_cell){i % chunks.x, i / chunks.x % chunks.y, i / chunks.x / chunks.y});
+    }
+}
+
 // Makes the asset anew from the cells. Material n has the id n.
 static inline void model_build(struct model *m, size_t material_count, bool loose) {
     idem_cell_material materials[3];
@@ -103,19 +113,18 @@ static inline void model_build(struct model *m, size_t material_count, bool loos
         IDEM_OK) {
         cr_assert_fail("%s", error.message);
     }
-    m->geometry =
-        (struct geometry){.kind = m->dimensions == 2 ? IDEM_BITMASK : IDEM_VOXELS, .asset = m->asset};
-    m->facet_count = 0;
-    idem_cell chunks = idem_grid_chunks(m->asset);
-    for (int i = 0; i < chunks.x * chunks.y * chunks.z; i++) {
-        model_list_chunk(m, (idem_cell){i % chunks.x, i / chunks.x % chunks.y, i / chunks.x / chunks.y});
-    }
+    model_list(m);
 }
 
 static inline void model_free(struct model *m) {
     idem_asset_release(m->asset);
     free(m->cells);
     free(m->facets);
+}
+
+// How many times as much a long run does.
+static inline int soak_factor(void) {
+    return getenv("IDEM_SOAK") ? 20 : 1;
 }
 
 static inline int pick(idem_random *random, int low, int high) {
