@@ -32,11 +32,14 @@ static bool measure_overlap(const idem_world *world, const struct pair *pair, id
     struct pose sensor_pose = shape_pose(world, pair->shapes[0]);
     struct pose visitor_pose = shape_pose(world, pair->shapes[1]);
     struct pose relative = pose_relative(world->dimensions, &visitor_pose, &sensor_pose);
+    const struct geometry *sensor = &form_at(world, pair->shapes[0])->geometry;
+    if (geometry_is_compound(visitor)) {
+        *allowance = 0;
+        return idm_overlaps_compound(world, visitor, sensor, &relative);
+    }
     struct nearness nearest = {0};
-    bool overlaps =
-        idm_find_nearest(world, visitor, &form_at(world, pair->shapes[0])->geometry, &relative, 0, &nearest);
-    *allowance =
-        geometry_is_compound(visitor) ? 0 : fx_abs(nearest.separation.distance) - world->tuning.slop / 8;
+    bool overlaps = idm_find_nearest(world, visitor, sensor, &relative, 0, &nearest);
+    *allowance = fx_abs(nearest.separation.distance) - world->tuning.slop / 8;
     return overlaps;
 }
 
