@@ -11,13 +11,15 @@ IDEM_BEGIN_C
 
 // Later versions add types: skip those that you do not know.
 typedef enum idem_event_type {
-    IDEM_EVENT_TOUCH = 1,       // two bodies began to touch, by these shapes
-    IDEM_EVENT_PART = 2,        // no shapes of the two touch any more
-    IDEM_EVENT_HIT = 3,         // two shapes struck each other: point, normal and speed
-    IDEM_EVENT_ENTER = 4,       // body b came into sensor a, or into its zone
-    IDEM_EVENT_LEAVE = 5,       // no shape of body b is in the sensor or its zone any more
-    IDEM_EVENT_SLEEP = 6,       // body a fell asleep
-    IDEM_EVENT_OUT_OF_RANGE = 7 // body a left the world's range, and was disabled
+    IDEM_EVENT_TOUCH = 1,        // two bodies began to touch, by these shapes
+    IDEM_EVENT_PART = 2,         // no shapes of the two touch any more
+    IDEM_EVENT_HIT = 3,          // two shapes struck each other: point, normal and speed
+    IDEM_EVENT_ENTER = 4,        // body b came into sensor a, or into its zone
+    IDEM_EVENT_LEAVE = 5,        // no shape of body b is in the sensor or its zone any more
+    IDEM_EVENT_SLEEP = 6,        // body a fell asleep
+    IDEM_EVENT_OUT_OF_RANGE = 7, // body a left the world's range, and was disabled
+    IDEM_EVENT_LAND = 8,         // body a came down on body b: point, normal and speed
+    IDEM_EVENT_BREAK = 9         // the joint between bodies a and b broke
 } idem_event_type;
 
 // One side of an event, a contact or a hit. In a part or leave event, its handles may be stale.
@@ -36,9 +38,11 @@ typedef struct idem_event {
     uint32_t reserved;
     idem_party a, b;
     uint64_t zone;    // enter and leave
-    idem_vec3 point;  // touch and hit
-    idem_vec3 normal; // touch and hit, from a to b
-    idem_fx speed;    // hit: of approach, along the normal
+    idem_vec3 point;  // touch, hit and land
+    idem_vec3 normal; // touch, hit and land, from a to b
+    idem_fx speed;    // hit and land: of approach, along the normal
+    idem_joint joint; // break
+    uint64_t joint_owner;
 } idem_event;
 
 // What commands caused since the step before comes first, such as a parting from a destroyed body. The rest

@@ -24,8 +24,11 @@ idem_status idm_report_body(idem_world *world, idem_event_type type, uint32_t bo
     return idm_report(world, &(idem_event){.type = type, .a = party});
 }
 
-// No two events of one type have the same shapes, or without shapes, the same body.
+// No two events of one type have the same joint, the same shapes, or without either, the same body.
 static uint64_t event_key(const idem_event *event) {
+    if (event->type == IDEM_EVENT_BREAK) {
+        return (uint64_t)event->type << 56 | event->joint.index;
+    }
     uint32_t first = idem_shape_is_null(event->a.shape) ? event->a.body.index : event->a.shape.index;
     return (uint64_t)event->type << 56 | key_of(first, event->b.shape.index);
 }

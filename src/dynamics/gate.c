@@ -14,6 +14,11 @@ idem_status idm_submit(idem_world *world, struct command *command) {
     // Any command may wake an island, and must not run out of memory halfway through it.
     TRY(scratch_resize(world, &world->scratch->flood, table_of(world, TABLE_BODIES)->count + 1,
                        sizeof(uint32_t)));
+    for (const struct layer *const *layer = world->engine->layers; *layer; layer++) {
+        if ((*layer)->allow_command) {
+            TRY((*layer)->allow_command(world, command));
+        }
+    }
     TRY(command->type->apply(world, command));
     for (const struct layer *const *layer = world->engine->layers; *layer; layer++) {
         if ((*layer)->applied) {

@@ -148,7 +148,7 @@ static const struct field load3_fields[] = {
 // NOLINTEND(bugprone-macro-parentheses)
 
 static const struct field event_fields[] = {
-    RANGE_FIELD(idem_event, type, FIELD_U32, IDEM_EVENT_TOUCH, IDEM_EVENT_OUT_OF_RANGE),
+    RANGE_FIELD(idem_event, type, FIELD_U32, IDEM_EVENT_TOUCH, IDEM_EVENT_BREAK),
     RANGE_FIELD(idem_event, reserved, FIELD_U32, 0, 0),
     PARTY_FIELDS(a),
     PARTY_FIELDS(b),
@@ -156,6 +156,8 @@ static const struct field event_fields[] = {
     VECTOR_FIELD(idem_event, point, FIELD_ANY, 0),
     VECTOR_FIELD(idem_event, normal, FIELD_ANY, 0),
     ANY_FIELD(idem_event, speed, FIELD_FX),
+    ANY_FIELD(idem_event, joint, FIELD_U32),
+    ANY_FIELD(idem_event, joint_owner, FIELD_U64),
 };
 
 static const struct field handle_fields[] = {

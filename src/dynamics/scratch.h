@@ -28,6 +28,8 @@ struct scratch {
     struct buffer islands;        // struct island_node for each mover
     struct buffer events;         // idem_event
     struct buffer event_order;    // keyed
+    struct buffer carried;        // uint32_t, rising: bodies that a layer moved, and that are not movers
+    struct buffer characters[10]; // see character/records.h
 };
 
 #define ITEMS(buffer, type) ((type *)(void *)(buffer).data)

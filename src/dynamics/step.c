@@ -11,8 +11,18 @@ static void empty_lists(struct scratch *scratch) {
     scratch->crossed.size = scratch->events.size = 0;
 }
 
+static idem_status let_layers_join(idem_world *world, enum step_moment moment) {
+    for (const struct layer *const *layer = world->engine->layers; *layer; layer++) {
+        if ((*layer)->join_step) {
+            TRY((*layer)->join_step(world, moment));
+        }
+    }
+    return IDEM_OK;
+}
+
 static idem_status run_phases(idem_world *world) {
     empty_lists(world->scratch);
+    TRY(let_layers_join(world, BEFORE_CONTACTS));
     TRY(idm_pair_changed_shapes(world));
     TRY(idm_update_contacts(world));
     idm_colour_new_contacts(world);
@@ -24,8 +34,10 @@ static idem_status run_phases(idem_world *world) {
     TRY(idm_sweep_fast_bodies(world));
     TRY(idm_disable_strays(world));
     TRY(idm_pair_moved_shapes(world));
+    TRY(let_layers_join(world, AFTER_MOTION));
     TRY(idm_update_sensors(world));
     TRY(idm_put_islands_to_sleep(world));
+    TRY(let_layers_join(world, BEFORE_EVENTS));
     TRY(idm_publish_events(world));
     edit_clock(world, 0)->tick++;
     return IDEM_OK;

@@ -9,6 +9,9 @@
 #include "dynamics/tuning.h"
 #include "idem/world.h"
 
+// Where in a step the layers have their turn.
+enum step_moment { BEFORE_CONTACTS, AFTER_MOTION, BEFORE_EVENTS };
+
 // What one folder adds to every world. src/idem.c lists them. Any function may be null.
 struct layer {
     const struct table_type *const *tables; // both lists end with null
@@ -19,6 +22,10 @@ struct layer {
     idem_status (*rebuild)(idem_world *world, idem_error *error);
     // Before every step; it may refuse it, with the reason in the world's error.
     idem_status (*allow_step)(idem_world *world);
+    // Within every step, at each moment.
+    idem_status (*join_step)(idem_world *world, enum step_moment moment);
+    // Before any layer's command, whose fields are in range; it may refuse it, or reserve for `applied`.
+    idem_status (*allow_command)(idem_world *world, const struct command *command);
     // After a command was applied.
     void (*applied)(idem_world *world, const struct command *command);
     // Frees what the layer keeps outside the store.

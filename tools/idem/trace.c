@@ -228,6 +228,8 @@ static const struct event_form {
     [IDEM_EVENT_LEAVE] = {"leave", true, false, false},
     [IDEM_EVENT_SLEEP] = {"sleep", false, false, false},
     [IDEM_EVENT_OUT_OF_RANGE] = {"out_of_range", false, false, false},
+    [IDEM_EVENT_LAND] = {"land", true, true, true},
+    [IDEM_EVENT_BREAK] = {"break", true, false, false},
 };
 
 static void put_event(buffer *out, const idem_world *world, const name_book *names, const idem_event *event) {
