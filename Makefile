@@ -45,11 +45,13 @@ all: $(BUILD)/libidem.a $(BUILD)/idem ## the library and the tool; installs noth
 
 library: $(BUILD)/libidem.a ## the library alone
 
-demo: ## simulate a scene, record it and verify the recording
+demo: ## shell a landscape, record and verify it, and draw it as build/demo.png
 	@$(PACKAGES) install library tool
 	@$(MAKE) $(IN_PARALLEL) all
 	$(BUILD)/idem run examples/scenes/demo.json --record $(BUILD)/demo.idr
 	$(BUILD)/idem verify $(BUILD)/demo.idr
+	$(BUILD)/idem render $(BUILD)/demo.idr --sheet 9 -o $(BUILD)/demo.png
+	@echo "The picture is $(BUILD)/demo.png."
 
 test: ## the rules for src/, then the tests; TESTS='tests/core/*.c' picks files
 	@$(PACKAGES) install library tool tests

@@ -215,7 +215,7 @@ Test(tool_actions, the_feature_scenes_and_the_manual_have_every_action) {
     buffer texts[2] = {{0}}, word = {0};
     failure problem = {0};
     cr_assert(read_whole_file("tests/recordings/features3d.json", &texts[0], &problem) &&
-                  read_whole_file("docs/tool.md", &texts[1], &problem),
+                  read_whole_file("docs/scenes.md", &texts[1], &problem),
               "%s", problem.message);
     for (size_t i = 0; i < LENGTH_OF(tables); i++) {
         for (const action_type *type = tables[i]; type->name; type++) {

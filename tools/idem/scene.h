@@ -1,4 +1,4 @@
-// Scene files (docs/tool.md): reading one, making its world and running its actions.
+// Scene files (docs/scenes.md): reading one, making its world and running its actions.
 //
 //     failure problem = {0};
 //     scene *loaded = scene_load("pile.json", &problem);
