@@ -165,18 +165,6 @@ bool idm_chunks_differ_near(const struct chunk_tree *tree, const struct chunk_tr
 
 // ---- Rows and values ----
 
-uint64_t idm_chunks_row(const struct chunk_tree *tree, int32_t x, int32_t y, int32_t z, int count) {
-    uint32_t side = (uint32_t)chunk_side(tree->dimensions);
-    uint64_t row = 0;
-    for (int done = 0; done < count;) {
-        uint32_t skipped = (uint32_t)(x + done) & (side - 1);
-        struct chunk_block chunk = chunks_find(tree, x + done, y, z, NULL);
-        row |= chunk_row(tree->dimensions, chunk, y, z) >> skipped << done;
-        done += (int)(side - skipped);
-    }
-    return row & low_bits(count);
-}
-
 struct window {
     int dimensions;
     const struct cell_box *box;
@@ -241,12 +229,12 @@ static bool copy_bytes(void *context, const struct placed_block *placed) {
         for (int32_t y = part.low[1]; y < part.high[1]; y++) {
             uint8_t *bytes = (uint8_t *)window->out + cell_box_index(window->box, part.low[0], y, z);
             uint32_t first = chunk_index(window->dimensions, part.low[0], y, z);
-            if (!placed->block.asset) {
-                memset(bytes, sole, count);
-            } else if (sole == 0) {
+            uint64_t row = chunk_word(placed->block, first >> 6) >> (first & 63) & low_bits((int)count);
+            if (placed->block.asset && sole == 0) {
                 memcpy(bytes, placed->block.asset->bytes + CHUNK_VALUES_AT + first, count);
+            } else if (!placed->block.asset || row == low_bits((int)count)) {
+                memset(bytes, sole, count);
             } else {
-                uint64_t row = chunk_word(placed->block, first >> 6) >> (first & 63) & low_bits((int)count);
                 for (; row; row &= row - 1) {
                     bytes[lowest_bit(row)] = sole;
                 }

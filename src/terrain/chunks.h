@@ -171,10 +171,7 @@ static inline uint32_t chunks_value(const struct chunk_tree *tree, int32_t x, in
     return chunk_value(chunks_find(tree, x, y, z, NULL), chunk_index(tree->dimensions, x, y, z));
 }
 
-// Which of `count` cells (1 to 64) from x on are not 0, with x in bit 0.
-uint64_t idm_chunks_row(const struct chunk_tree *tree, int32_t x, int32_t y, int32_t z, int count);
-
-// The same for every row of a box at most 64 wide, y fastest. Much quicker than a row at a time.
+// Which cells are not 0 in each row of a box at most 64 wide, y fastest, with its lowest x in bit 0.
 void idm_chunks_rows(const struct chunk_tree *tree, const struct cell_box *box, uint64_t *rows);
 
 // The values of a box, x fastest and then y.

@@ -1,16 +1,17 @@
 // The contours and triangles of grids, their insides, their parts and their pieces.
 #include "cell_model.h"
 
-// Around a centre that is on no line through a vertex. Clockwise loops count up.
-static int winding(const struct model *m, idem_fx x, idem_fx y) {
-    int turns = 0;
-    for (size_t i = 0; i < m->facet_count; i++) {
-        idem_vec3 a = m->facets[i].corners[0], b = m->facets[i].corners[1];
-        if ((a.y > y) != (b.y > y) && a.x + b.x > 2 * x) {
-            turns += a.y > y ? 1 : -1;
+// Around four points a cell apart, on no line through a vertex. Clockwise loops count up.
+static void wind(const struct model *m, idem_fx x, idem_fx y, int turns[4]) {
+    memset(turns, 0, 4 * sizeof *turns);
+    for (const struct listed *facet = m->facets; facet < m->facets + m->facet_count; facet++) {
+        const idem_vec3 *a = facet->corners, *b = a + 1;
+        if ((a->y > y) != (b->y > y)) {
+            for (int i = 0; i < 4 && a->x + b->x > 2 * (x + i * FX_ONE); i++) {
+                turns[i] += a->y > y ? 1 : -1;
+            }
         }
     }
-    return turns;
 }
 
 // Each segment is one diagonal or two straight steps of the lattice of quarter cells. So if no point of that
@@ -47,14 +48,18 @@ static void check_patterns(int at) {
         }
         model_list(&m);
         check_loops(&m, at, pattern);
+        int around_centres[4], around_corners[4];
         for (int i = 0; i < 16; i++) {
             idem_vec3 centre = {FX_INT(at + i % 4) + FX_ONE / 2, FX_INT(at + i / 4) + FX_ONE / 2, 0};
             idem_vec3 corner = {FX_INT(at + i % 4) + 1, FX_INT(at + i / 4) + 2, 0};
+            if (i % 4 == 0) {
+                wind(&m, centre.x, centre.y + 1, around_centres);
+                wind(&m, corner.x, corner.y, around_corners);
+            }
             int solid = pattern >> i & 1;
-            MUST(winding(&m, centre.x, centre.y + 1) == solid &&
-                     m.terrain->contains(&m.geometry, centre) == solid,
+            MUST(around_centres[i % 4] == solid && m.terrain->contains(&m.geometry, centre) == solid,
                  "pattern %d has centre %d on the wrong side", pattern, i);
-            MUST(winding(&m, corner.x, corner.y) == model_contains(&m, to_real(corner)),
+            MUST(around_corners[i % 4] == model_contains(&m, to_real(corner)),
                  "pattern %d has corner %d on the wrong side", pattern, i);
         }
     }
