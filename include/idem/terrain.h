@@ -93,8 +93,9 @@ static inline idem_detach_def idem_detach_def_default(void) {
 IDEM_API idem_status idem_terrain_detach(idem_world *world, idem_shape shape, const idem_detach_def *def,
                                          idem_body *bodies, size_t capacity, size_t *count);
 
-// Whether the centre of one of a dynamic body's shapes is inside terrain that is not dynamic, as after a
-// fill. Such a body is held where it is until it is dug out or moved.
+// Whether a dynamic body is stuck in terrain that is not dynamic, as after a fill. If the centre of one of
+// its shapes is inside, it is held where it is until it is dug out or moved. If only a part is, but something
+// bars the way out, it is not pushed.
 IDEM_API bool idem_body_is_embedded(const idem_world *world, idem_body body);
 
 IDEM_END_C

@@ -182,6 +182,9 @@ static idem_status collide_pair(idem_world *world, uint32_t pair, const struct s
         struct pose second_shape = form_pose(dimensions, forms[1], &frame.bodies[1]);
         struct pose relative = pose_relative(dimensions, &frame.first_shape, &second_shape);
         world->geometry->collide(&forms[0]->geometry, &forms[1]->geometry, &relative, &set);
+        if (frame.has_terrain) {
+            idm_ease_if_wedged(world, record->shapes, &set);
+        }
     }
     if (forms[0]->one_way || forms[1]->one_way) {
         let_pass(world, &frame, &set);

@@ -4,6 +4,7 @@
 #include "dynamics/approach.h"
 #include "dynamics/broad_phase.h"
 #include "dynamics/pairs.h"
+#include "dynamics/query.h"
 #include "idem/terrain.h"
 #include "terrain/meeting.h"
 
@@ -48,14 +49,23 @@ static idem_vec3 centre_seen_from(const idem_world *world, uint32_t shape, uint3
                         pose_apply(world->dimensions, &own, form_at(world, shape)->centroid));
 }
 
-bool idm_is_buried(const idem_world *world, uint32_t shape, uint32_t terrain) {
+// Whether the shape is solid and dynamic, and the other is terrain that is not.
+static bool can_be_buried(const idem_world *world, uint32_t shape, uint32_t terrain) {
     const struct form *form = form_at(world, shape);
     const struct form *ground = form_at(world, terrain);
     return geometry_is_terrain(&ground->geometry) && !is_dynamic(world, ground->body) &&
            is_dynamic(world, form->body) && form->inner_radius > 0 && !form->sensor && !form->one_way &&
-           !ground->one_way &&
-           idm_terrain_of(&ground->geometry)
-               ->contains(&ground->geometry, centre_seen_from(world, shape, terrain));
+           !ground->one_way;
+}
+
+static bool is_buried(const idem_world *world, uint32_t shape, uint32_t terrain) {
+    const struct geometry *ground = &form_at(world, terrain)->geometry;
+    return can_be_buried(world, shape, terrain) &&
+           idm_terrain_of(ground)->contains(ground, centre_seen_from(world, shape, terrain));
+}
+
+static int dynamic_side(const idem_world *world, const uint32_t shapes[2]) {
+    return is_dynamic(world, form_at(world, shapes[0])->body) ? 0 : 1;
 }
 
 // How far any point of a kinematic body may have moved in the last step.
@@ -96,8 +106,8 @@ static bool push_out_if_run_over(const idem_world *world, const uint32_t shapes[
 }
 
 bool idm_hold_if_buried(const idem_world *world, const uint32_t shapes[2], struct manifold_set *set) {
-    int side = is_dynamic(world, form_at(world, shapes[0])->body) ? 0 : 1;
-    if (!idm_is_buried(world, shapes[side], shapes[1 - side])) {
+    int side = dynamic_side(world, shapes);
+    if (!is_buried(world, shapes[side], shapes[1 - side])) {
         return false;
     }
     if (!push_out_if_run_over(world, shapes, side, set)) {
@@ -105,6 +115,57 @@ bool idm_hold_if_buried(const idem_world *world, const uint32_t shapes[2], struc
                        form_at(world, shapes[side])->inner_radius, set);
     }
     return true;
+}
+
+// Whether a deep manifold would push the dynamic shape into something else that cannot give way. The shape is
+// taken to reach as far beyond its centre as it does before it.
+static bool is_wedged(const idem_world *world, const uint32_t shapes[2], int side,
+                      const struct manifold *manifold) {
+    const struct form *form = form_at(world, shapes[side]);
+    const struct manifold_point *deepest = &manifold->points[0];
+    for (int i = 1; i < manifold->point_count; i++) {
+        deepest = manifold->points[i].separation < deepest->separation ? &manifold->points[i] : deepest;
+    }
+    idem_fx depth = -deepest->separation;
+    if (depth <= fx_min(world->tuning.margin, form->inner_radius / 4)) {
+        return false;
+    }
+    idem_vec3 push = side == 0 ? vec3_negate(manifold->normal) : manifold->normal;
+    idem_vec3 centre = centre_seen_from(world, shapes[side], shapes[0]);
+    idem_fx reach = vec3_dot(push, vec3_sub(centre, deepest->on_a)) + (side == 0 ? 0 : depth);
+    idem_vec3 end = vec3_add(centre, vec3_scale(push, fx_max(reach, form->inner_radius) + depth));
+    struct pose frame = shape_pose(world, shapes[0]);
+    struct search search = {
+        .world = world, .query.mask = shape_at(world, shapes[side])->spec.filter.mask, .skips_dynamic = true};
+    return idm_cast_ray(&search, pose_apply(world->dimensions, &frame, centre),
+                        pose_apply(world->dimensions, &frame, end), NULL) == IDEM_OK &&
+           search.count > 0;
+}
+
+bool idm_ease_if_wedged(const idem_world *world, const uint32_t shapes[2], struct manifold_set *set) {
+    int side = dynamic_side(world, shapes);
+    bool is_eased = false;
+    for (int i = 0; i < set->count && can_be_buried(world, shapes[side], shapes[1 - side]); i++) {
+        struct manifold *manifold = &set->manifolds[i];
+        if (is_wedged(world, shapes, side, manifold)) {
+            is_eased = true;
+            for (int j = 0; j < manifold->point_count; j++) {
+                manifold->points[j].separation = fx_max(manifold->points[j].separation, 0);
+            }
+        }
+    }
+    return is_eased;
+}
+
+static bool is_wedged_in(const idem_world *world, uint32_t shape, uint32_t terrain) {
+    const uint32_t shapes[2] = {shape < terrain ? shape : terrain, shape < terrain ? terrain : shape};
+    struct pose poses[2] = {shape_pose(world, shapes[0]), shape_pose(world, shapes[1])};
+    struct pose relative = pose_relative(world->dimensions, &poses[0], &poses[1]);
+    struct manifold_set set = {
+        .dimensions = world->dimensions, .margin = world->tuning.margin, .slop = world->tuning.slop};
+    world->geometry->collide(&form_at(world, shapes[0])->geometry, &form_at(world, shapes[1])->geometry,
+                             &relative, &set);
+    return idm_ease_if_wedged(world, shapes, &set);
 }
 
 struct burial_search {
@@ -115,8 +176,10 @@ struct burial_search {
 
 static bool look_for_burial(void *context, uint32_t other) {
     struct burial_search *search = context;
-    search->is_found |= idm_is_buried(search->world, search->shape, other) &&
-                        idm_may_pair(search->world, search->shape, other);
+    const idem_world *world = search->world;
+    search->is_found |= can_be_buried(world, search->shape, other) &&
+                        idm_may_pair(world, search->shape, other) &&
+                        (is_buried(world, search->shape, other) || is_wedged_in(world, search->shape, other));
     return !search->is_found;
 }
 

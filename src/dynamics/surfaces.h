@@ -10,10 +10,12 @@ uint64_t idm_cell_at(const idem_world *world, uint32_t shape, uint64_t feature);
 // The feature on one side of a pair, from that of one of its contacts.
 uint64_t idm_feature_of(const idem_world *world, const uint32_t shapes[2], uint32_t side, uint64_t feature);
 
-// Whether a solid shape of a dynamic body has its centre inside terrain that is not dynamic.
-bool idm_is_buried(const idem_world *world, uint32_t shape, uint32_t terrain);
-
-// If one shape of a pair is buried in the other, fills the empty set with manifolds that hold it still.
+// A solid shape of a dynamic body is buried if its centre is inside terrain that is not dynamic. If one shape
+// of a pair is, this fills the empty set with manifolds that hold it still.
 bool idm_hold_if_buried(const idem_world *world, const uint32_t shapes[2], struct manifold_set *set);
+
+// It is wedged if it is deep in such terrain, and the way out is barred. This takes the depth out of those of
+// a pair's manifolds, so that they stop the shape but do not force it into what bars the way.
+bool idm_ease_if_wedged(const idem_world *world, const uint32_t shapes[2], struct manifold_set *set);
 
 #endif

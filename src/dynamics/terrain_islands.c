@@ -26,6 +26,9 @@ static idem_status find_islands(idem_world *world, const struct detach *order, s
     const idem_asset *asset = idm_shape_asset(world, order->shape.index);
     const struct grid *grid = grid_of(asset);
     struct island_cache *cache = grid->loose ? NULL : idm_island_cache_of(world, order->shape.index);
+    if (!grid->loose && !cache) {
+        return FAIL_MEMORY(&world->error);
+    }
     idem_fx max_side = (metres(&world->tuning, MAX_MOVING_SIDE) - 64) / grid->cell_size;
     struct island_options options = {.sides = order->anchors,
                                      .min_cells = order->min_cells,

@@ -98,11 +98,27 @@ ON_EVERY_PLAIN(terrain_edits, a_body_buried_to_its_knees_is_lifted_not_thrown) {
     idem_body crate = DYNAMIC(t, CUBE(1), .at = {10, 4, 4});
     lab_run(t, 60);
     land_brush(t, ground, BOX(3, 1, 3), V(10, 2.75, 4), 1);
+    cr_expect_not(idem_body_is_embedded(t->world, crate));
     for (int tick = 0; tick < 120; tick++) {
         lab_run(t, 1);
         cr_assert_lt(lab_position(t, crate).y, 4.8);
     }
     NEAR(lab_position(t, crate).y, 4.75, 0.01);
+}
+
+ON_EVERY_PLAIN(terrain_edits, a_fill_over_its_head_does_not_press_a_body_into_its_floor) {
+    STATIC(t, BOX(2, 0.25, 2), .at = {20, 3.25, 4});
+    const vec places[] = {{10, 4, 4}, {20, 4.5, 4}};
+    EACH (i, places) {
+        idem_body crate = DYNAMIC(t, CUBE(1), .at = places[i]);
+        lab_run(t, 5);
+        vec before = lab_position(t, crate);
+        land_brush(t, ground, BOX(2, 0.5, 2), vec_add(places[i], V(0, 1, 0)), 1);
+        cr_expect(idem_body_is_embedded(t->world, crate));
+        lab_run(t, 40);
+        NEAR_VEC(lab_position(t, crate), before, 1e-3);
+        cr_expect_not(lab_awake(t, crate));
+    }
 }
 
 TestInBoth(terrain_edits, what_lies_between_changed_cells_sleeps_on) {

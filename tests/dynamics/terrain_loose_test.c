@@ -31,8 +31,9 @@ TestInBoth(terrain_loose, it_lands_on_every_ground_at_any_speed) {
         lab_note("trial %d", trial);
         RESET(t);
         STATIC(t, ground_shape(t, trial % 5));
-        idem_body body = DYNAMIC(t, loose_shape(t, trial / 5 % 2), .at = {0.1, 1.5, 0.2},
-                                 .velocity = {0, trial < 10 ? 0 : -300, 0});
+        idem_body body =
+            DYNAMIC(t, loose_shape(t, trial / 5 % 2), .at = {0.1, 1.5, 0.2},
+                    .velocity = {0, trial < 10 ? 0 : -300, 0}, .locks = trial < 10 ? 0 : IDEM_LOCK_ROTATION);
         lab_run(t, 70);
         NEAR(lab_position(t, body).y, 0.5, 0.02);
     }
