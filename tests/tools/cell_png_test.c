@@ -80,7 +80,7 @@ static bool reads_right(const buffer *bytes, int width, int height, failure *pro
 
 Test(cell_png, every_type_depth_and_interlacing_gives_the_same_upright_mask) {
     static const int forms[][2] = {{0, 1}, {0, 2}, {0, 4}, {0, 8}, {0, 16}, {2, 8}, {2, 16}, {3, 1},
-                                 {3, 2}, {3, 4}, {3, 8}, {4, 8}, {4, 16}, {6, 8}, {6, 16}};
+                                   {3, 2}, {3, 4}, {3, 8}, {4, 8}, {4, 16}, {6, 8}, {6, 16}};
     static const int sizes[][2] = {{19, 13}, {1, 9}, {3, 1}, {4, 5}}; // the small ones have empty passes
     for (size_t i = 0; i < LENGTH_OF(forms) * 16; i++) {
         form of = {forms[i / 16][0], forms[i / 16][1], false};

@@ -135,6 +135,19 @@ Test(render, the_camera_finds_a_small_thing_far_away_and_ignores_what_fell_off) 
     }
 }
 
+Test(render, a_vast_floor_does_not_shrink_what_falls_to_it) {
+    draw_the_sky();
+    kit_scene(
+        "a.json", 2,
+        "'bodies':[{'type':'static','position':[0,-50],'shapes':[{'type':'box','half_extents':[900,50]}]},"
+        "{'position':[7,2.5],'shapes':[" KIT_CUBE "]}]");
+    KIT_SUCCEED("render", "a.json", SIZE, "-o", "a.png");
+    blot found = compare("a.png", "sky.png"); // 3 m and a little of the floor fill the height
+    cr_expect(found.bounds.high.y > 35 && found.bounds.high.y < 44 && found.bounds.low.y < -44 &&
+                  found.area < 2500,
+              "%g pixels from %g to %g", found.area, found.bounds.low.y, found.bounds.high.y);
+}
+
 Test(render, a_scene_its_snapshot_and_its_recording_look_the_same) {
     IN_BOTH_DIMENSIONS(d) {
         kit_eventful(d);

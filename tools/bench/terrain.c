@@ -215,7 +215,7 @@ static void measure(const char *title, idem_cell large, idem_cell small, int run
     map maps[2] = {make_map(large), make_map(small)};
     double craters[2] = {0, 0}, fork = INFINITY;
     for (int which = 0; which < 2; which++) {
-        double best[TRIES];
+        double best[TRIES] = {0};
         for (int i = 0; i < runs * TRIES; i++) {
             best[i % TRIES] =
                 fmin(i < TRIES ? INFINITY : best[i % TRIES], time_crater(&maps[which], i % TRIES));

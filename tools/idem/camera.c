@@ -7,6 +7,20 @@
 #define USUAL_HEIGHT 0.625 // over the width
 #define USUAL_ANGLES ((point){30, 25, 0})
 
+// The top of the highest thing under the subject, if that is near; otherwise the subject's own bottom.
+static double floor_under(region subject, const sight *seen) {
+    region below = subject;
+    below.high.y = subject.low.y;
+    below.low.y = subject.low.y - fmax(10 * seen->metre, diagonal_of(subject));
+    region found = NO_REGION;
+    const region *boxes = (const void *)seen->boxes.bytes;
+    for (size_t i = 0; i < seen->boxes.size / sizeof *boxes; i++) {
+        if (boxes[i].low.y < subject.low.y)
+            found = joined(found, common_part(boxes[i], below));
+    }
+    return is_empty(found) ? subject.low.y : found.high.y;
+}
+
 // The subject, and its surroundings so far as they leave it large enough to see: not all of a vast floor.
 static region region_to_show(const sight *sights, size_t count) {
     region setting = NO_REGION, subject = NO_REGION;
@@ -19,8 +33,8 @@ static region region_to_show(const sight *sights, size_t count) {
         return grown((region){{0, 0, 0}, {0, 0, 0}}, metre);
     if (is_empty(subject) || diagonal_of(setting) < 3 * diagonal_of(subject))
         return grown(setting, metre / 1000);
-    region near = grown(subject, diagonal_of(subject) * 0.4 + metre / 1000);
-    near.low.y = fmin(near.low.y, subject.low.y - 10 * metre); // the floor that it falls to
+    region near = grown(subject, diagonal_of(subject) / 4 + metre / 1000);
+    near.low.y = floor_under(subject, &sights[0]) - diagonal_of(subject) / 16;
     return common_part(grown(setting, metre / 1000), near);
 }
 

@@ -133,13 +133,14 @@ static const char *const glyphs[sizeof letters] = {
 
 void stencil_text(canvas *sheet, point corner, double height, const char *text) {
     frame place = {{corner.x, corner.y, 1e30}, {height / 8, 0, 0}, {0, height / 8, 0}, {0, 0, 0}};
-    for (; *text; text++, place.origin.x += height * 0.8) {
+    for (; *text; text++) {
         const char *letter = strchr(letters, *text);
         for (const char *at = letter ? glyphs[letter - letters] : ""; *at && at[2]; at += 2) {
             at += at[2] == ' ' ? 3 : 0;
             stencil_line(sheet, from_frame(&place, (point){at[0] - '0', at[1] - '0', 0}),
                          from_frame(&place, (point){at[2] - '0', at[3] - '0', 0}), height / 15);
         }
+        place.origin.x += height * 0.8;
     }
 }
 

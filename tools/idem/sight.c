@@ -45,9 +45,10 @@ static void add_figures(sight *seen, idem_body handle, buffer *figures) {
     for (size_t i = 0; body.def.enabled && i < count; i++) {
         either_shape shape = either_shape_read(seen->world, shapes[i]);
         idem_draw_role role = shape.def.sensor ? IDEM_DRAW_SENSOR : role_of(&body.def);
-        for (; seen->figure_count <= shapes[i].index; seen->figure_count++)
+        while (!figures->bytes || figures->size / sizeof(figure) <= shapes[i].index)
             buffer_append(figures, &(figure){.role = role}, sizeof(figure));
         seen->figures = (void *)figures->bytes;
+        seen->figure_count = figures->size / sizeof(figure);
         seen->figures[shapes[i].index] =
             (figure){shape.def.geometry, place_of(&body, &shape, is_flat(seen->world)), role,
                      body_colour(handle, role)};
