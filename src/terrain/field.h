@@ -133,14 +133,7 @@ idem_vec3 idm_cell_gradient(const struct field_cell *cell, idem_vec3 within);
 // As idem_field_sample.
 void idm_field_sample(const struct field *field, idem_vec3 point, idem_fx *value, idem_vec3 *gradient);
 
-// ---- The solid, closed by the lattice's sides, at points within 2^29 units ----
-
+// From the solid as the lattice's sides close it, for a point within 2^29 units.
 idem_fx idm_field_distance(const struct field *field, idem_vec3 point);
-
-// The gradient of that over a cell's width, which turns smoothly from one cell to the next.
-idem_vec3 idm_field_smooth_gradient(const struct field *field, idem_vec3 point);
-
-// The same, but at a sharp feature, which smoothing would round off, the cell's own.
-idem_vec3 idm_field_crisp_gradient(const struct field *field, idem_vec3 point);
 
 #endif

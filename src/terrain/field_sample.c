@@ -3,8 +3,6 @@
 
 #include "core/error.h"
 
-#define SHARP_COSINE FX_RATIO(95, 100) // between a cell's gradient and the smooth one
-
 void idm_field_read_cell(const struct field *field, struct field_cell *cell) {
     const struct chunk_tree *tree = &field->tree;
     const int32_t *at = cell->at;
@@ -110,71 +108,19 @@ idem_status idem_field_sample(const idem_asset *field, idem_vec3 point, idem_fx 
     return IDEM_OK;
 }
 
-// ---- The closed solid ----
-
-// How far a point within the lattice is from the nearest side, and that side's normal.
-static idem_fx side_depth(const struct field *field, idem_vec3 point, idem_vec3 *normal) {
-    idem_fx least = IDEM_FX_MAX;
-    for (int side = 0; side < 2 * field->tree.dimensions; side++) {
-        int axis = side / 2;
-        idem_fx outward = side % 2 ? FX_ONE : -FX_ONE;
-        idem_fx depth =
-            fx_abs(vec3_at(point, axis) - vec3_at(side % 2 ? field->extent.high : field->extent.low, axis));
-        if (depth < least) {
-            least = depth;
-            *normal = (idem_vec3){axis == 0 ? outward : 0, axis == 1 ? outward : 0, axis == 2 ? outward : 0};
-        }
-    }
-    return least;
+// How far a point within the lattice is from the nearest side.
+static idem_fx side_depth(const struct field *field, idem_vec3 point) {
+    idem_vec3 depths = vec3_min(vec3_sub(point, field->extent.low), vec3_sub(field->extent.high, point));
+    return fx_min(fx_min(depths.x, depths.y), field->tree.dimensions == 2 ? depths.y : depths.z);
 }
 
 // Beyond the lattice the two distances add at a right angle, which never overstates the way to the solid.
-static idem_fx closed_distance(const struct field *field, idem_vec3 point, const struct reading *reading) {
-    if (!vec3_is_zero(reading->beyond)) {
-        idem_fx clear = fx_max(reading->value, 0);
-        return idm_wide_sqrt(
-            wide_add(wide_mul(clear, clear), vec3_dot_wide(reading->beyond, reading->beyond)));
-    }
-    idem_vec3 normal;
-    return reading->value >= 0 ? reading->value : fx_max(reading->value, -side_depth(field, point, &normal));
-}
-
 idem_fx idm_field_distance(const struct field *field, idem_vec3 point) {
     struct reading reading;
     read_near(field, point, &reading);
-    return closed_distance(field, point, &reading);
-}
-
-static idem_fx slope_along(const struct field *field, idem_vec3 point, idem_vec3 half_step) {
-    return field_to_cells(field, idm_field_distance(field, vec3_add(point, half_step)) -
-                                     idm_field_distance(field, vec3_sub(point, half_step)));
-}
-
-idem_vec3 idm_field_smooth_gradient(const struct field *field, idem_vec3 point) {
-    idem_fx half = field->cell_size / 2;
-    return (idem_vec3){slope_along(field, point, (idem_vec3){half, 0, 0}),
-                       slope_along(field, point, (idem_vec3){0, half, 0}),
-                       field->tree.dimensions == 2 ? 0 : slope_along(field, point, (idem_vec3){0, 0, half})};
-}
-
-static idem_vec3 own_gradient(const struct field *field, idem_vec3 point) {
-    struct reading reading;
-    read_near(field, point, &reading);
-    if (!vec3_is_zero(reading.beyond)) {
-        idem_fx distance = closed_distance(field, point, &reading);
-        idem_vec3 along =
-            vec3_scale(gradient_along_side(&reading), fx_div(fx_max(reading.value, 0), distance));
-        return vec3_add(along, vec3_scale(idem_vec3_normalize(reading.beyond),
-                                          fx_div(vec3_length(reading.beyond), distance)));
+    if (vec3_is_zero(reading.beyond)) {
+        return fx_max(reading.value, -side_depth(field, point));
     }
-    idem_vec3 normal = VEC3_ZERO;
-    return -side_depth(field, point, &normal) > reading.value
-               ? normal
-               : idm_cell_gradient(&reading.cell, reading.within);
-}
-
-idem_vec3 idm_field_crisp_gradient(const struct field *field, idem_vec3 point) {
-    idem_vec3 smooth = idm_field_smooth_gradient(field, point), own = own_gradient(field, point);
-    bool is_sharp = vec3_dot(idem_vec3_normalize(smooth), idem_vec3_normalize(own)) < SHARP_COSINE;
-    return is_sharp && !vec3_is_zero(own) ? own : smooth;
+    idem_fx clear = fx_max(reading.value, 0);
+    return idm_wide_sqrt(wide_add(wide_mul(clear, clear), vec3_dot_wide(reading.beyond, reading.beyond)));
 }

@@ -117,6 +117,27 @@ Test(field_mesh, rows_through_faces_edges_and_vertices_keep_their_sign) {
     check_bake(idem_field_def_make(3, fixed(0.125)), 3);
 }
 
+// Their corners are samples, and they overlap.
+Test(field_mesh, random_tetrahedra_on_the_lattice) {
+    idem_random random = idem_random_seeded(1);
+    for (int run = 0; run < (getenv("IDEM_SOAK") ? 3000 : 40); run++) {
+        while (mesh.count < 12) {
+            real3 c[4];
+            for (int i = 0; i < 4; i++) {
+                c[i] = point_within(&random, 3, 5);
+                c[i] = (real3){round(c[i].x), round(c[i].y), round(c[i].z)};
+            }
+            if (dot(cross(minus(c[1], c[0]), minus(c[2], c[0])), minus(c[3], c[0])) > 0) {
+                add_triangle(c[0], c[2], c[1]);
+                for (int i = 0; i < 3; i++) {
+                    add_triangle(c[i], c[(i + 1) % 3], c[3]);
+                }
+            }
+        }
+        check_bake(cube_def(3, 4, 1), 1);
+    }
+}
+
 Test(field_mesh, shells_may_nest_touch_and_overlap) {
     add_cube(-1, 1);
     add_octahedron(0.75);
