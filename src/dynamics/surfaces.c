@@ -117,10 +117,10 @@ bool idm_hold_if_buried(const idem_world *world, const uint32_t shapes[2], struc
     return true;
 }
 
-// Whether a deep manifold would push the dynamic shape into something else that cannot give way. The shape is
-// taken to reach as far beyond its centre as it does before it.
-static bool is_wedged(const idem_world *world, const uint32_t shapes[2], int side,
-                      const struct manifold *manifold) {
+// The depth of a deep manifold that would push the dynamic shape into something else that cannot give way;
+// otherwise 0. The shape is taken to reach as far beyond its centre as it does before it.
+static idem_fx wedged_depth(const idem_world *world, const uint32_t shapes[2], int side,
+                            const struct manifold *manifold) {
     const struct form *form = form_at(world, shapes[side]);
     const struct manifold_point *deepest = &manifold->points[0];
     for (int i = 1; i < manifold->point_count; i++) {
@@ -128,7 +128,7 @@ static bool is_wedged(const idem_world *world, const uint32_t shapes[2], int sid
     }
     idem_fx depth = -deepest->separation;
     if (depth <= fx_min(world->tuning.margin, form->inner_radius / 4)) {
-        return false;
+        return 0;
     }
     idem_vec3 push = side == 0 ? vec3_negate(manifold->normal) : manifold->normal;
     idem_vec3 centre = centre_seen_from(world, shapes[side], shapes[0]);
@@ -137,24 +137,27 @@ static bool is_wedged(const idem_world *world, const uint32_t shapes[2], int sid
     struct pose frame = shape_pose(world, shapes[0]);
     struct search search = {
         .world = world, .query.mask = shape_at(world, shapes[side])->spec.filter.mask, .skips_dynamic = true};
-    return idm_cast_ray(&search, pose_apply(world->dimensions, &frame, centre),
-                        pose_apply(world->dimensions, &frame, end), NULL) == IDEM_OK &&
-           search.count > 0;
+    idem_status status = idm_cast_ray(&search, pose_apply(world->dimensions, &frame, centre),
+                                      pose_apply(world->dimensions, &frame, end), NULL);
+    return status == IDEM_OK && search.count > 0 ? depth : 0;
 }
 
 bool idm_ease_if_wedged(const idem_world *world, const uint32_t shapes[2], struct manifold_set *set) {
     int side = dynamic_side(world, shapes);
-    bool is_eased = false;
+    idem_fx deepest = 0;
     for (int i = 0; i < set->count && can_be_buried(world, shapes[side], shapes[1 - side]); i++) {
         struct manifold *manifold = &set->manifolds[i];
-        if (is_wedged(world, shapes, side, manifold)) {
-            is_eased = true;
-            for (int j = 0; j < manifold->point_count; j++) {
-                manifold->points[j].separation = fx_max(manifold->points[j].separation, 0);
-            }
+        idem_fx depth = wedged_depth(world, shapes, side, manifold);
+        for (int j = 0; j < manifold->point_count && depth > 0; j++) {
+            manifold->points[j].separation = fx_max(manifold->points[j].separation, 0);
         }
+        deepest = fx_max(deepest, depth);
     }
-    return is_eased;
+    idem_fx radius = form_at(world, shapes[side])->inner_radius;
+    if (deepest > radius / 2) {
+        idm_hold_still(centre_seen_from(world, shapes[side], shapes[0]), radius, set);
+    }
+    return deepest > 0;
 }
 
 static bool is_wedged_in(const idem_world *world, uint32_t shape, uint32_t terrain) {

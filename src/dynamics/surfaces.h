@@ -15,7 +15,8 @@ uint64_t idm_feature_of(const idem_world *world, const uint32_t shapes[2], uint3
 bool idm_hold_if_buried(const idem_world *world, const uint32_t shapes[2], struct manifold_set *set);
 
 // It is wedged if it is deep in such terrain, and the way out is barred. This takes the depth out of those of
-// a pair's manifolds, so that they stop the shape but do not force it into what bars the way.
+// a pair's manifolds, so that they do not force it into what bars the way; or if it is halfway to its centre,
+// holds it still.
 bool idm_ease_if_wedged(const idem_world *world, const uint32_t shapes[2], struct manifold_set *set);
 
 #endif
