@@ -130,11 +130,12 @@ static void visit_if_touched(void *context, const struct window *window, const s
 }
 
 static void open_window(struct walk *walk, const struct cell_box *box) {
+    struct cell_box outer = grown(walk->grid, *box, border_of(walk->grid));
     struct window window;
     window.grid = walk->grid;
     window.box = *box;
-    window.outer = grown(walk->grid, *box, border_of(walk->grid));
-    idm_chunks_rows(&walk->grid->tree, &window.outer, window.rows);
+    window.outer = outer;
+    idm_chunks_rows(&walk->grid->tree, &outer, window.rows);
     if (walk->visit_window) {
         walk->visit_window(walk->context, &window);
     } else {
