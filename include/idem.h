@@ -15,6 +15,7 @@
 #include "idem/grid.h"
 #include "idem/grid_surface.h"
 #include "idem/inspect.h"
+#include "idem/joint.h"
 #include "idem/query.h"
 #include "idem/random.h"
 #include "idem/recording.h"

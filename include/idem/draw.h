@@ -15,7 +15,8 @@ typedef enum idem_draw_role {
     IDEM_DRAW_SENSOR = 4,
     IDEM_DRAW_BOUNDS = 5,
     IDEM_DRAW_CONTACT = 6,
-    IDEM_DRAW_CENTRE = 7
+    IDEM_DRAW_CENTRE = 7,
+    IDEM_DRAW_JOINT = 8
 } idem_draw_role;
 
 // Either callback may be null. They must not change the world.
@@ -25,6 +26,7 @@ typedef struct idem_draw_def {
     bool bounds;   // the boxes by which shapes are found (false)
     bool contacts; // points and normals (false)
     bool centres;  // of mass (false)
+    bool joints;   // their anchors and axes (true)
     void (*line)(void *context, idem_vec3 from, idem_vec3 to, idem_draw_role role, idem_body body);
     void (*point)(void *context, idem_vec3 point, idem_draw_role role, idem_body body);
     void *context;

@@ -46,3 +46,25 @@ void idm_sort_keyed(struct keyed *items, size_t count) {
         sift_down(items, last, 0, moving);
     }
 }
+
+static void sort_by_byte(const struct keyed *from, struct keyed *to, size_t count, int shift) {
+    size_t places[257] = {0};
+    for (size_t i = 0; i < count; i++) {
+        places[(from[i].key >> shift & 255) + 1]++;
+    }
+    for (size_t byte = 1; byte < 256; byte++) {
+        places[byte] += places[byte - 1];
+    }
+    for (size_t i = 0; i < count; i++) {
+        to[places[from[i].key >> shift & 255]++] = from[i];
+    }
+}
+
+void idm_sort_by_short_key(struct keyed *items, struct keyed *spare, size_t count) {
+    if (count <= SHORT_LIST) {
+        insertion_sort(items, count);
+        return;
+    }
+    sort_by_byte(items, spare, count, 0);
+    sort_by_byte(spare, items, count, 8);
+}

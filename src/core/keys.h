@@ -12,4 +12,7 @@ struct keyed {
 // By key, then by item, so that there is only one result.
 void idm_sort_keyed(struct keyed *items, size_t count);
 
+// The same for keys below 2^16 whose items are rising already, with room to spare for as many again.
+void idm_sort_by_short_key(struct keyed *items, struct keyed *spare, size_t count);
+
 #endif

@@ -71,16 +71,21 @@ ALWAYS_INLINE lane lane_normalize(lane a, lane *shift) {
     return a;
 }
 
-// 2^bits / a, for `a` from 2^(bits - 30) to 2^30 - 1, a little too small: by at most 2 parts in 10^5.
-ALWAYS_INLINE lane lane_reciprocal(lane a, int bits) {
-    lane shift;
-    lane m = lane_normalize(a, &shift);
-    // In Q2.29: the best line through 1/m, 48/17 - 32/17 m, then two of Newton's steps.
+// 1 / m in Q2.29, for m from 1/2 to 1 in Q1.30: the best line through it, 48/17 - 32/17 m, then two of
+// Newton's steps. It is a little too small, by at most 2 parts in 10^5.
+ALWAYS_INLINE lane lane_first_reciprocal(lane m) {
     lane x = lane_sub(lane_of(1515870810), lane_mul(m, lane_of(1010580540), 30));
     FOR_UP_TO (step, 2) {
         x = lane_mul(x, lane_sub(lane_of(1 << 30), lane_mul(m, x, 30)), 29);
     }
-    return lane_shift_right(x, lane_sub(lane_of(59 - bits), shift));
+    return x;
+}
+
+// 2^bits / a, for `a` from 2^(bits - 30) to 2^30 - 1, to the same precision.
+ALWAYS_INLINE lane lane_reciprocal(lane a, int bits) {
+    lane shift;
+    lane m = lane_normalize(a, &shift);
+    return lane_shift_right(lane_first_reciprocal(m), lane_sub(lane_of(59 - bits), shift));
 }
 
 // Shortens the vectors (x, y) that are longer than `radius` to it. Components are below 2^30.

@@ -34,3 +34,5 @@ static public_mass narrow_mass(const struct mass *mass) {
 #define set_gyroscopic(def, value) ((def)->gyroscopic = (value))
 
 #include "dynamics/twins.h"
+// After it, since they share its helpers.
+#include "dynamics/joint_twins.h"

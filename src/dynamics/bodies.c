@@ -4,6 +4,7 @@
 #include "dynamics/broad_phase.h"
 #include "dynamics/events.h"
 #include "dynamics/forms.h"
+#include "dynamics/joints.h"
 #include "dynamics/pairs.h"
 #include "dynamics/scratch.h"
 #include "dynamics/sleep.h"
@@ -72,6 +73,7 @@ void idm_place_body(idem_world *world, uint32_t body) {
         }
     }
     idm_rouse(world, body);
+    idm_wake_joined(world, body);
 }
 
 // It keeps its velocity for when it is enabled again.
@@ -79,6 +81,7 @@ void idm_disable_body(idem_world *world, uint32_t body) {
     FOR_EACH_SHAPE (shape, world, body) {
         withdraw_shape(world, shape);
     }
+    idm_wake_joined(world, body);
     struct body *record = edit_body(world, body);
     record->enabled = record->awake = false;
     bitset_put(edit_table(world, CACHE_AWAKE_BODIES), body, false);
@@ -110,7 +113,10 @@ void idm_reshape_body(idem_world *world, uint32_t body, idem_body_type type, con
         idm_make_pairs_stale(world, shape);
     }
     idm_update_figure(world, body);
-    if (body_links_at(world, body)->contact_count > 0) {
+    FOR_EACH_JOINT(end, world, body) {
+        idm_update_rigging(world, end / 2);
+    }
+    if (body_links_at(world, body)->contact_count > 0 || has_joints(world, body)) {
         idm_rouse(world, body);
     }
 }

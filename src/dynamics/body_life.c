@@ -4,6 +4,7 @@
 #include "dynamics/commands.h"
 #include "dynamics/events.h"
 #include "dynamics/forms.h"
+#include "dynamics/joints.h"
 #include "dynamics/pairs.h"
 #include "dynamics/sleep.h"
 #include "dynamics/slots.h"
@@ -68,6 +69,7 @@ static idem_status destroy_body(idem_world *world, struct command *command) {
     TRY(idm_check_body(world, order->body, "body", &world->error));
     uint32_t body = order->body.index;
     TRY(idm_reserve_partings(world, body, NO_INDEX));
+    idm_destroy_joints_of(world, body);
     while (body_links_at(world, body)->first_shape != NO_INDEX) {
         idm_remove_shape(world, body_links_at(world, body)->first_shape);
     }
@@ -93,6 +95,7 @@ static idem_status check_type(idem_world *world, uint32_t body, idem_body_type t
             return status;
         }
     }
+    TRY(type == IDEM_STATIC ? IDEM_OK : idm_check_anchors(world, body, &world->error));
     *mass = body_at(world, body)->mass_by_hand ? body_at(world, body)->mass : idm_least_mass();
     if (type == IDEM_DYNAMIC && !body_at(world, body)->mass_by_hand) {
         TRY(idm_weigh(world, body, NO_SHAPE_CHANGE, mass, &world->error));

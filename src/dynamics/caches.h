@@ -29,7 +29,12 @@ enum {
     CACHE_PAIR_LINKS,
     CACHE_COUPLINGS,
     CACHE_STATIC_TREE,
-    CACHE_MOVING_TREE
+    CACHE_MOVING_TREE,
+
+    CACHE_USED_JOINTS,
+    CACHE_ACTIVE_JOINTS, // at least those that have a body that is awake
+    CACHE_JOINT_LINKS,
+    CACHE_RIGGINGS
 };
 
 #define MAX_ALLOWANCE (16 << DRIFT_BITS)
@@ -53,7 +58,7 @@ struct damping {
 // A body as the step sees it: what follows from its record and its shapes. A static one has none of it.
 struct figure {
     struct damping linear_damping, angular_damping;
-    idem_fx reach;             // from the centre of mass to the farthest point
+    idem_fx reach;             // from the centre of mass to its farthest point or joint's anchor
     idem_fx inner_radius;      // the least of its solid shapes'; 0 without any
     idem_fx safe_spin;         // no spin is too fast whose parts are all within this
     int32_t reach_shift;       // 2^reach_shift raw units exceed the reach and every radius of gyration
@@ -68,6 +73,7 @@ struct body_links {
     uint32_t first_shape, last_shape; // by rising index
     uint32_t colours;                 // those of its contacts, if it is dynamic
     uint32_t contact_count;           // unless it is static
+    uint32_t first_joint;             // see struct joint_links
 };
 
 // A shape as geometry.

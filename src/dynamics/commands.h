@@ -70,6 +70,8 @@ static inline idem_status submit(idem_world *world, const struct command_type *t
     return idm_submit(world, &(struct command){.type = type, .record = record});
 }
 
+idem_status idm_refuse_handle(const char *name, uint32_t generation, idem_error *error);
+
 // Both refuse a null world, and a handle that is null or stale.
 idem_status idm_check_body(const idem_world *world, idem_body body, const char *name, idem_error *error);
 idem_status idm_check_shape_handle(const idem_world *world, idem_shape shape, const char *name,

@@ -5,12 +5,10 @@
 
 #define WHOLE_SHARE (1 << UNIT_BITS)
 
-static int32_t share_of_first(const idem_world *world, const uint32_t bodies[2]) {
-    if (!is_dynamic(world, bodies[0]) || !is_dynamic(world, bodies[1])) {
-        return is_dynamic(world, bodies[0]) ? WHOLE_SHARE : 0;
+int32_t idm_share_of_first(idem_fx first, idem_fx second) {
+    if (first == 0 || second == 0) {
+        return first == 0 ? 0 : WHOLE_SHARE;
     }
-    idem_fx first = body_at(world, bodies[0])->mass.mass;
-    idem_fx second = body_at(world, bodies[1])->mass.mass;
     int32_t share =
         (int32_t)idm_wide_ratio(wide_from(second), wide_add(wide_from(first), wide_from(second)), UNIT_BITS);
     // A share of exactly a half would make every second product a tie, and the lanes round ties one way.
@@ -72,7 +70,8 @@ void idm_update_coupling(idem_world *world, uint32_t contact) {
     const idem_material materials[2] = {material_of(world, contact, 0), material_of(world, contact, 1)};
     const idem_material *a = &materials[0];
     const idem_material *b = &materials[1];
-    coupling->share = share_of_first(world, coupling->bodies);
+    coupling->share = idm_share_of_first(dynamic_mass(world, coupling->bodies[0]),
+                                         dynamic_mass(world, coupling->bodies[1]));
     coupling->max_impulse = max_impulse(world, coupling);
     coupling->against_fixed =
         !is_dynamic(world, coupling->bodies[0]) || !is_dynamic(world, coupling->bodies[1]);

@@ -2,12 +2,13 @@
 #include "idem/draw.h"
 
 #include "dynamics/broad_phase.h"
+#include "dynamics/joints.h"
 #include "dynamics/pairs.h"
 
 #define NORMAL_LENGTH FX_RATIO(1, 5) // metres
 
 void idem_draw_def_init(idem_draw_def *def, size_t size) {
-    idem_draw_def defaults = {.shapes = true, .mask = IDEM_ALL_LAYERS};
+    idem_draw_def defaults = {.shapes = true, .joints = true, .mask = IDEM_ALL_LAYERS};
     idm_def_write(def, size, &defaults, sizeof defaults);
 }
 
@@ -89,6 +90,38 @@ static void draw_contact(struct pen *pen, uint32_t contact) {
     }
 }
 
+// From each moving body's centre to its anchor, from one anchor to the other, and the axes that matter.
+static void draw_joint(struct pen *pen, uint32_t joint) {
+    const idem_world *world = pen->world;
+    const struct joint *record = joint_at(world, joint);
+    const struct pose frames[2] = {idm_joint_frame(world, joint, 0), idm_joint_frame(world, joint, 1)};
+    for (int side = 0; side < 2; side++) {
+        draw_point(pen, frames[side].position, IDEM_DRAW_JOINT);
+        if (is_live_dynamic(world, record->bodies[side])) {
+            draw_line(pen, body_pose(world, record->bodies[side]).position, frames[side].position,
+                      IDEM_DRAW_JOINT);
+        }
+    }
+    draw_line(pen, frames[0].position, frames[1].position, IDEM_DRAW_JOINT);
+    uint32_t kind = record->spec.kind;
+    idem_fx length = metres(&world->tuning, NORMAL_LENGTH);
+    bool turns = world->dimensions == 3 &&
+                 (kind == IDEM_JOINT_HINGE || kind == IDEM_JOINT_WHEEL || kind == IDEM_JOINT_BALL);
+    if (turns || kind == IDEM_JOINT_SLIDER || kind == IDEM_JOINT_WHEEL) {
+        idem_vec3 axis = turns ? (idem_vec3){0, 0, length} : (idem_vec3){length, 0, 0};
+        draw_line(pen, frames[0].position, pose_apply(world->dimensions, &frames[0], axis), IDEM_DRAW_JOINT);
+    }
+}
+
+// A joint is drawn with its body b, if any shape of that is, or it has none.
+static bool shows_joint(const struct pen *pen, uint32_t body) {
+    uint64_t layers = body_links_at(pen->world, body)->first_shape == NO_INDEX ? IDEM_ALL_LAYERS : 0;
+    FOR_EACH_SHAPE (shape, pen->world, body) {
+        layers |= shape_at(pen->world, shape)->spec.filter.layers;
+    }
+    return pen->def->joints && body_at(pen->world, body)->enabled && (layers & pen->def->mask) != 0;
+}
+
 static void draw_body(struct pen *pen, uint32_t body) {
     const idem_world *world = pen->world;
     pen->body = body_handle(world, body);
@@ -120,6 +153,12 @@ idem_status idem_world_draw(const idem_world *world, const idem_draw_def *given,
     FOR_EACH_BIT (body, table_of(world, CACHE_USED_BODIES)) {
         if (body_at(world, body)->enabled) {
             draw_body(&pen, body);
+        }
+    }
+    FOR_EACH_BIT (joint, table_of(world, CACHE_USED_JOINTS)) {
+        pen.body = body_handle(world, joint_at(world, joint)->bodies[1]);
+        if (shows_joint(&pen, pen.body.index)) {
+            draw_joint(&pen, joint);
         }
     }
     if (def.contacts) {

@@ -1,5 +1,6 @@
 // Works out the forms of shapes and the figures of bodies.
 #include "dynamics/forms.h"
+#include "dynamics/joints.h"
 #include "dynamics/spin.h"
 #include "terrain/cores.h"
 #include "terrain/meeting.h"
@@ -65,6 +66,18 @@ static void reach_out(const idem_world *world, const struct form *form, const st
     }
 }
 
+// The solver's arms must allow for an anchor as for a point of the body, though turning moves no surface
+// there.
+static void reach_anchor(int dimensions, idem_vec3 anchor, const struct pose *principal,
+                         struct reaches *reaches) {
+    reaches->whole = fx_max(reaches->whole, vec3_length(anchor));
+    idem_vec3 local = pose_unapply(dimensions, principal, anchor);
+    for (int axis = first_spin_axis(dimensions); axis < 3; axis++) {
+        idem_vec2 across = {vec3_at(local, (axis + 1) % 3), vec3_at(local, (axis + 2) % 3)};
+        reaches->arms[axis] = fx_max(reaches->arms[axis], vec2_length(across));
+    }
+}
+
 static struct reaches measure_shapes(const idem_world *world, uint32_t body, struct figure *figure) {
     struct pose principal = pose_identity(world->dimensions);
     if (world->dimensions == 3 && is_dynamic(world, body)) {
@@ -80,6 +93,10 @@ static struct reaches measure_shapes(const idem_world *world, uint32_t body, str
         if (!form->sensor && radius > 0 && (figure->inner_radius == 0 || radius < figure->inner_radius)) {
             figure->inner_radius = radius;
         }
+    }
+    FOR_EACH_JOINT(end, world, body) {
+        reach_anchor(world->dimensions, idm_joint_end(world, end / 2, (int)(end % 2)).position, &principal,
+                     &reaches);
     }
     return reaches;
 }

@@ -48,20 +48,20 @@ bool idem_shape_exists(const idem_world *world, idem_shape shape) {
            shape_at(world, shape.index)->generation == shape.generation;
 }
 
-static idem_status refuse_handle(const char *name, uint32_t generation, idem_error *error) {
+idem_status idm_refuse_handle(const char *name, uint32_t generation, idem_error *error) {
     return FAIL(error, IDEM_STALE_HANDLE, "%s is %s", name,
                 generation == 0 ? "the null handle" : "stale: it was destroyed, or is not of this world");
 }
 
 idem_status idm_check_body(const idem_world *world, idem_body body, const char *name, idem_error *error) {
     TRY(require(world, "world", error));
-    return idem_body_exists(world, body) ? IDEM_OK : refuse_handle(name, body.generation, error);
+    return idem_body_exists(world, body) ? IDEM_OK : idm_refuse_handle(name, body.generation, error);
 }
 
 idem_status idm_check_shape_handle(const idem_world *world, idem_shape shape, const char *name,
                                    idem_error *error) {
     TRY(require(world, "world", error));
-    return idem_shape_exists(world, shape) ? IDEM_OK : refuse_handle(name, shape.generation, error);
+    return idem_shape_exists(world, shape) ? IDEM_OK : idm_refuse_handle(name, shape.generation, error);
 }
 
 idem_status idm_check_dimensions(const idem_world *world, int dimensions, idem_error *error) {

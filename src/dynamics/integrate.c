@@ -1,6 +1,7 @@
 // Integrates bodies at full width: forces before the solver, poses after it.
 #include "dynamics/scratch.h"
 #include "dynamics/sleep.h"
+#include "dynamics/solver.h"
 #include "dynamics/spin.h"
 #include "dynamics/step.h"
 
@@ -79,7 +80,8 @@ idem_status idm_apply_forces(idem_world *world) {
         }
         struct motion motion = read_motion(world, body);
         mover->body = body;
-        mover->lane = 0;
+        mover->lane = mover->joint_colours = 0;
+        mover->is_driven = false;
         mover->velocity = motion.velocity;
         mover->spin = limit_spin(world, body, motion.spin);
         mover->velocity_gain = mover->spin_gain = VEC3_ZERO;
@@ -107,12 +109,19 @@ static void fly(const struct tuning *tuning, struct mover *mover) {
 // Returns how far the turn can move the body's surface.
 ALWAYS_INLINE idem_fx turn_body(const idem_world *world, const struct mover *mover, struct motion *motion) {
     const struct figure *figure = figure_at(world, mover->body);
+    // Joints held in the rotation that the substeps came to, which no steady turn gives.
+    bool is_solved = mover->joint_colours != 0 && world->dimensions == 3 && is_dynamic(world, mover->body);
+    idem_quat solved = is_solved ? idm_solved_rotation(world, mover) : QUAT_IDENTITY;
     if (!figure->isotropic) {
-        idem_fx travel = idm_tumble(world, mover->body, motion, mover->turn);
+        idem_fx travel = idm_tumble(world, mover->body, motion, mover->turn, is_solved ? &solved : NULL);
         motion->spin = limit_spin(world, mover->body, motion->spin);
         return travel;
     }
-    turn_motion(world->dimensions, motion, mover->turn);
+    if (is_solved) {
+        motion->pose.rotation.spatial = solved;
+    } else {
+        turn_motion(world->dimensions, motion, mover->turn);
+    }
     idem_fx rim = fx_max(figure->axes[2].rim, fx_max(figure->axes[0].rim, figure->axes[1].rim));
     return fx_mul(fx_abs(mover->turn.x) + fx_abs(mover->turn.y) + fx_abs(mover->turn.z), rim);
 }

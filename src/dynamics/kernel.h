@@ -1,6 +1,7 @@
-// The contact solver: substeps of soft constraints with warm starts, after Erin Catto's "Soft Step".
+// The solver: substeps of soft constraints with warm starts, after Erin Catto's "Soft Step".
 //
 // A file defines DIM and the name KERNELS, includes a set of lanes, and then this.
+#include "dynamics/kernel_joints.h"
 #include "dynamics/kernel_prepare.h"
 #include "dynamics/kernel_rows.h"
 
@@ -9,8 +10,8 @@ ALWAYS_INLINE lane capped_speeds(const struct solver_job *job, size_t word) {
     return lane_limit(lane_load(job->speeds + word), lane_load(job->caps + word));
 }
 
-// Adds forces, and warm starts. Rows stay the same through a step, so the sum of a body's impulses is just
-// what the last substep did to its speed, and only the first has to go through the contacts.
+// Adds forces, and warm starts. Contacts' rows stay the same through a step, so the sum of a body's impulses
+// is just what the last substep did to its speed, and only the first has to go through the contacts.
 static void begin_substep(const struct solver_job *job) {
     for (size_t word = 0; word < job->body_words; word += LANE_COUNT) {
         lane speeds = capped_speeds(job, word);
@@ -47,12 +48,21 @@ static void add_first_pulls(const struct solver_job *job) {
     }
 }
 
-static void run_substep(const struct solver_job *job, bool backwards) {
+static void run_substep(const struct solver_job *job, int32_t substep) {
     struct batch *batches = job->batches;
+    struct joint_batch *joints = job->joint_batches;
+    bool backwards = substep % 2 != 0;
+    for (size_t i = 0; i < job->joint_run_count; i++) {
+        solve_joints(job, &joints[i], true);
+    }
     for (size_t i = 0; i < job->batch_count; i++) {
         push_apart(job, &batches[i], backwards);
     }
     move_bodies(job);
+    turn_jointed_bodies(job);
+    for (size_t i = 0; i < job->joint_run_count; i++) {
+        relax_joints(job, &joints[i], substep + 1 == job->tuning->substeps);
+    }
     for (size_t i = 0; i < job->batch_count; i++) {
         relax(job, &batches[i], backwards);
     }
@@ -65,13 +75,20 @@ static void solve(struct solver_job *job) {
         prepare_batch(job, job->seats + i * LANE_COUNT, &batches[i]);
         warm_start(job, &batches[i]);
     }
+    struct joint_batch *joints = job->joint_batches;
+    for (size_t i = 0; i < job->joint_run_count; i++) {
+        prepare_joints(job, &job->joint_runs[i], &joints[i]);
+    }
     add_first_pulls(job);
     cap_speeds(job);
     for (int32_t substep = 0; substep < job->tuning->substeps; substep++) {
         if (substep > 0) {
             begin_substep(job);
         }
-        run_substep(job, substep % 2 != 0);
+        run_substep(job, substep);
+    }
+    for (size_t i = 0; i < job->joint_run_count; i++) {
+        store_joints(job, &job->joint_runs[i], &joints[i]);
     }
     for (size_t i = 0; i < job->batch_count; i++) {
         if (batches[i].bounces) {
@@ -82,4 +99,4 @@ static void solve(struct solver_job *job) {
     cap_speeds(job);
 }
 
-const struct kernels KERNELS = {LANE_COUNT, sizeof(struct batch), solve};
+const struct kernels KERNELS = {LANE_COUNT, sizeof(struct batch), sizeof(struct joint_batch), solve};

@@ -96,10 +96,11 @@ ALWAYS_INLINE void scatter_words(int32_t *base, const uint32_t *offsets, const l
 
 #define FIRST_SPIN_WORD (DIM == 2 ? 2 : 4)
 
-ALWAYS_INLINE void gather_speeds(const int32_t *base, const struct batch *batch, struct pair_speeds *speeds) {
+ALWAYS_INLINE void gather_speeds(const int32_t *base, const uint32_t bodies[2][LANE_COUNT],
+                                 struct pair_speeds *speeds) {
     FOR_UP_TO (side, 2) {
         lane words[BODY_WORDS(DIM)];
-        gather_words(base, batch->bodies[side], words, BODY_WORDS(DIM));
+        gather_words(base, bodies[side], words, BODY_WORDS(DIM));
         FOR_UP_TO (axis, DIM) {
             speeds->linear[side][axis] = words[axis];
         }
@@ -109,7 +110,7 @@ ALWAYS_INLINE void gather_speeds(const int32_t *base, const struct batch *batch,
     }
 }
 
-ALWAYS_INLINE void scatter_speeds(int32_t *base, const struct batch *batch,
+ALWAYS_INLINE void scatter_speeds(int32_t *base, const uint32_t bodies[2][LANE_COUNT],
                                   const struct pair_speeds *speeds) {
     FOR_UP_TO (side, 2) {
         lane words[BODY_WORDS(DIM)];
@@ -121,7 +122,7 @@ ALWAYS_INLINE void scatter_speeds(int32_t *base, const struct batch *batch,
         FOR_UP_TO (axis, SPINS) {
             words[FIRST_SPIN_WORD + axis] = speeds->spin[side][axis];
         }
-        scatter_words(base, batch->bodies[side], words, BODY_WORDS(DIM));
+        scatter_words(base, bodies[side], words, BODY_WORDS(DIM));
     }
 }
 

@@ -203,7 +203,7 @@ static void prepare_batch(const struct solver_job *job, const struct solver_seat
     batch->was_touching = from.load[WORD_OF(load_record, touching)];
 
     struct pair_speeds speeds;
-    gather_speeds(job->unsolved, batch, &speeds);
+    gather_speeds(job->unsolved, batch->bodies, &speeds);
     prepare_points(&from, &speeds, batch);
     prepare_slide(&from, batch);
     prepare_roll(&from, batch);

@@ -11,7 +11,7 @@
 
 static void warm_start(const struct solver_job *job, const struct batch *batch) {
     struct pair_speeds speeds;
-    gather_speeds(job->speeds, batch, &speeds);
+    gather_speeds(job->speeds, batch->bodies, &speeds);
     lane pushing = lane_of(0);
     for (int i = 0; i < batch->point_count; i++) {
         turn_bodies(&speeds, batch->share, &batch->points[i].arms, batch->points[i].impulse);
@@ -29,7 +29,7 @@ static void warm_start(const struct solver_job *job, const struct batch *batch) 
     }
 #endif
     push_bodies(&speeds, batch, pushing, batch->slide.impulses);
-    scatter_speeds(job->speeds, batch, &speeds);
+    scatter_speeds(job->speeds, batch->bodies, &speeds);
 }
 
 // The speed of approach that just closes a gap in one substep; 0 for an overlap.
@@ -69,7 +69,7 @@ static void push_apart(const struct solver_job *job, struct batch *batch, bool b
     lane firmness = lane_select(batch->against_fixed, lane_of(tuning->against_fixed.firmness),
                                 lane_of(tuning->between_bodies.firmness));
     struct pair_speeds speeds;
-    gather_speeds(job->speeds, batch, &speeds);
+    gather_speeds(job->speeds, batch->bodies, &speeds);
     lane parting = speed_along(&speeds, batch->normal);
     lane pushing = lane_of(0);
     for (int i = 0; i < batch->point_count; i++) {
@@ -83,13 +83,13 @@ static void push_apart(const struct solver_job *job, struct batch *batch, bool b
         pushing = lane_add(pushing, set_impulse(batch, row, &speeds, wanted));
     }
     push_bodies(&speeds, batch, pushing, NULL);
-    scatter_speeds(job->speeds, batch, &speeds);
+    scatter_speeds(job->speeds, batch->bodies, &speeds);
 }
 
 // Gaps follow the bodies along the rows' own arms. Anchors that turned with a ball would sink and slow it.
 ALWAYS_INLINE void update_gaps(const struct solver_job *job, struct batch *batch) {
     struct pair_speeds moves;
-    gather_speeds(job->moves, batch, &moves);
+    gather_speeds(job->moves, batch->bodies, &moves);
     lane parted = speed_along(&moves, batch->normal);
     for (int i = 0; i < batch->point_count; i++) {
         struct point_row *row = &batch->points[i];
@@ -158,7 +158,7 @@ ALWAYS_INLINE void resist_sliding(struct batch *batch, struct pair_speeds *speed
 static void relax(const struct solver_job *job, struct batch *batch, bool backwards) {
     update_gaps(job, batch);
     struct pair_speeds speeds;
-    gather_speeds(job->speeds, batch, &speeds);
+    gather_speeds(job->speeds, batch->bodies, &speeds);
     lane parting = speed_along(&speeds, batch->normal);
     lane pushing = lane_of(0);
     lane load = lane_of(0);
@@ -172,13 +172,13 @@ static void relax(const struct solver_job *job, struct batch *batch, bool backwa
     resist_turning(batch, &speeds, load);
     resist_sliding(batch, &speeds, load, sliding);
     push_bodies(&speeds, batch, pushing, sliding);
-    scatter_speeds(job->speeds, batch, &speeds);
+    scatter_speeds(job->speeds, batch->bodies, &speeds);
 }
 
 // Gives the points that struck their rebound. These impulses are not kept for the next step.
 static void bounce(const struct solver_job *job, const struct batch *batch) {
     struct pair_speeds speeds;
-    gather_speeds(job->speeds, batch, &speeds);
+    gather_speeds(job->speeds, batch->bodies, &speeds);
     lane parting = speed_along(&speeds, batch->normal);
     lane pushing = lane_of(0);
     lane impulses[POINTS];
@@ -199,7 +199,7 @@ static void bounce(const struct solver_job *job, const struct batch *batch) {
         turn_bodies(&speeds, batch->share, &row->arms, change);
     }
     push_bodies(&speeds, batch, pushing, NULL);
-    scatter_speeds(job->speeds, batch, &speeds);
+    scatter_speeds(job->speeds, batch->bodies, &speeds);
 }
 
 #endif

@@ -1,9 +1,10 @@
-// The contact solver's kernels: one source (kernel.h), built for each dimension and set of lanes.
+// The solver's kernels: one source (kernel.h), built for each dimension and set of lanes.
 #ifndef IDEM_DYNAMICS_KERNELS_H
 #define IDEM_DYNAMICS_KERNELS_H
 
 #include "core/store.h"
-#include "dynamics/tuning.h"
+#include "dynamics/joint_rows.h"
+#include "idem/joint.h"
 #include "idem/world.h"
 
 #define MAX_LANE_COUNT 16
@@ -31,7 +32,15 @@ struct solver_job {
     int32_t *unsolved;    // the speeds before this substep's impulses
     const int32_t *pulls; // what forces add in a substep
     const int32_t *caps;
-    const int32_t *frames;
+    int32_t *frames;
+
+    // Bodies 1 to `jointed_count` have joints, and an attitude each. Joints are solved before contacts.
+    uint32_t jointed_count;
+    int32_t *attitudes;
+    struct joint_seat *joint_seats;
+    const struct joint_run *joint_runs;
+    size_t joint_run_count;
+    void *joint_batches; // room for the kernel's own
 
     // Batches of one seat a lane, in the order of solving. No two seats of a batch share a dynamic body,
     // unless they are the same seat, which is how a batch is filled up.
@@ -48,7 +57,7 @@ struct solver_job {
 };
 
 struct kernels {
-    uint32_t lane_count, batch_size;
+    uint32_t lane_count, batch_size, joint_batch_size;
     void (*solve)(struct solver_job *job);
 };
 

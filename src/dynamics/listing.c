@@ -1,16 +1,9 @@
 // Lists bodies, shapes, contacts and the occupants of sensors.
+#include "dynamics/listing.h"
+
 #include "dynamics/commands.h"
 #include "dynamics/events.h"
 #include "dynamics/pairs.h"
-
-static idem_status begin_list(const idem_world *world, const void *items, const char *name, size_t capacity,
-                              size_t *count, idem_error *error) {
-    TRY(require(count, "count", error));
-    TRY(capacity > 0 ? require(items, name, error) : IDEM_OK);
-    TRY(require_sound(world, error));
-    *count = 0;
-    return IDEM_OK;
-}
 
 idem_status idem_world_bodies(const idem_world *world, idem_body *bodies, size_t capacity, size_t *count,
                               idem_error *error) {

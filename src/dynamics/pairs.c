@@ -1,9 +1,10 @@
 // Creates and destroys pairs, and keeps each shape's list of them.
 #include "dynamics/pairs.h"
 
+#include "dynamics/joints.h"
 #include "dynamics/slots.h"
 
-bool idm_may_pair(const idem_world *world, uint32_t shape, uint32_t other) {
+bool idm_filters_allow(const idem_world *world, uint32_t shape, uint32_t other) {
     const struct shape *a = shape_at(world, shape);
     const struct shape *b = shape_at(world, other);
     if (a->body == b->body || (a->spec.filter.layers & b->spec.filter.mask) == 0 ||
@@ -16,6 +17,13 @@ bool idm_may_pair(const idem_world *world, uint32_t shape, uint32_t other) {
             a->spec.sensor != b->spec.sensor && !is_static(world, a->spec.sensor ? b->body : a->body);
     }
     return is_possible && !idm_is_ignored(world, a->body, b->body);
+}
+
+bool idm_may_pair(const idem_world *world, uint32_t shape, uint32_t other) {
+    const struct shape *a = shape_at(world, shape);
+    const struct shape *b = shape_at(world, other);
+    return idm_filters_allow(world, shape, other) &&
+           (a->spec.sensor || b->spec.sensor || !idm_are_held_apart(world, a->body, b->body));
 }
 
 void idm_pair_link(idem_world *world, uint32_t pair) {

@@ -9,6 +9,9 @@
 // Whether two shapes may be a pair, wherever they are.
 bool idm_may_pair(const idem_world *world, uint32_t shape, uint32_t other);
 
+// The same but for joints, so it reads no cache.
+bool idm_filters_allow(const idem_world *world, uint32_t shape, uint32_t other);
+
 idem_status idm_pair_create(idem_world *world, uint32_t shape, uint32_t other, uint32_t *pair);
 
 // Puts a pair that is in the state into the caches.
@@ -106,6 +109,14 @@ static inline uint32_t bucket_of(uint32_t colour, int32_t point_count) {
 // ---- Couplings (coupling.c)
 
 void idm_update_coupling(idem_world *world, uint32_t contact);
+
+// 0 for any other body, and for NO_INDEX.
+static inline idem_fx dynamic_mass(const idem_world *world, uint32_t body) {
+    return body != NO_INDEX && is_dynamic(world, body) ? body_at(world, body)->mass.mass : 0;
+}
+
+// Of a change in two bodies' relative velocity, from their dynamic masses; Q1.30.
+int32_t idm_share_of_first(idem_fx first, idem_fx second);
 
 // A length over a body's 2^reach_shift, as Q1.30; 0 for a static body.
 ALWAYS_INLINE int32_t over_reach(const struct figure *figure, idem_fx length) {

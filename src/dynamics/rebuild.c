@@ -2,6 +2,7 @@
 #include "dynamics/bodies.h"
 #include "dynamics/broad_phase.h"
 #include "dynamics/forms.h"
+#include "dynamics/joints.h"
 #include "dynamics/layer.h"
 #include "dynamics/pairs.h"
 #include "dynamics/slots.h"
@@ -36,8 +37,14 @@ idem_status idm_rebuild_dynamics(idem_world *world, idem_error *error) {
     FOR_EACH_BIT (shape, table_of(world, CACHE_USED_SHAPES)) {
         TRY(rebuild_shape(world, shape, error));
     }
+    FOR_EACH_BIT (joint, table_of(world, CACHE_USED_JOINTS)) {
+        idm_joint_link(world, joint);
+    }
     FOR_EACH_BIT (body, table_of(world, CACHE_USED_BODIES)) {
         idm_update_figure(world, body);
+    }
+    FOR_EACH_BIT (joint, table_of(world, CACHE_USED_JOINTS)) {
+        idm_update_rigging(world, joint);
     }
     FOR_EACH_BIT (pair, table_of(world, CACHE_USED_PAIRS)) {
         idm_pair_link(world, pair);

@@ -28,7 +28,9 @@ enum {
     TABLE_EVENTS = 18,
     TABLE_PENDING_EVENTS = 19, // caused by commands, and reported by the next step
     TABLE_MOVED_BODIES = 20,
-    TABLE_IGNORED = 21
+    TABLE_IGNORED = 21,
+    TABLE_JOINTS = 22,
+    TABLE_JOINT_LOADS = 23
 };
 
 extern const struct table_type *const idm_dynamics_tables[];

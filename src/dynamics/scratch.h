@@ -22,6 +22,10 @@ struct scratch {
     struct buffer lane_bodies;    // the solver's arrays
     struct buffer seats, batches; //
     struct buffer notable;        // uint32_t: see struct solver_job
+    struct buffer joint_links;    // struct link: the joints to solve
+    struct buffer joint_order;    // keyed: those by bucket
+    struct buffer joint_seats, joint_runs, joint_batches, attitudes; // see joint_rows.h
+    struct buffer broken_joints;                                     // uint32_t
     struct buffer paths;          // struct path: the bodies that need sweeping
     struct buffer crossings;      // struct crossing: the sensors that one of them met
     struct buffer crossed;        // keyed: the sensors and shapes that passed through each other

@@ -2,6 +2,7 @@
 #include "dynamics/sleep.h"
 
 #include "dynamics/events.h"
+#include "dynamics/joints.h"
 #include "dynamics/pairs.h"
 #include "dynamics/scratch.h"
 #include "dynamics/step.h"
@@ -20,6 +21,9 @@ void idm_set_awake(idem_world *world, uint32_t body, bool awake) {
             FOR_EACH_PAIR (end, world, shape) {
                 activate_pair(world, end / 2);
             }
+        }
+        FOR_EACH_JOINT(end, world, body) {
+            bitset_put(edit_table(world, CACHE_ACTIVE_JOINTS), end / 2, true);
         }
     }
 }
@@ -42,6 +46,13 @@ void idm_set_island_awake(idem_world *world, uint32_t body, bool awake) {
                     idm_set_awake(world, other, awake);
                     stack[count++] = other;
                 }
+            }
+        }
+        FOR_EACH_JOINT(end, world, reached) {
+            uint32_t other = joined_body(world, end);
+            if (is_live_dynamic(world, other) && is_awake(world, other) != awake) {
+                idm_set_awake(world, other, awake);
+                stack[count++] = other;
             }
         }
     }
@@ -165,7 +176,7 @@ idem_status idm_put_islands_to_sleep(idem_world *world) {
     struct island_node *nodes = ITEMS(scratch->islands, struct island_node);
     bool any_ready = false;
     for (uint32_t i = 0; i < count; i++) {
-        nodes[i] = (struct island_node){i, is_ready(world, movers[i].body)};
+        nodes[i] = (struct island_node){i, is_ready(world, movers[i].body) && !movers[i].is_driven};
         any_ready |= nodes[i].is_ready;
     }
     if (!any_ready) {
@@ -173,6 +184,7 @@ idem_status idm_put_islands_to_sleep(idem_world *world) {
     }
     keep_conveyed_awake(world, nodes);
     join_islands(&scratch->links, nodes);
+    join_islands(&scratch->joint_links, nodes);
     for (uint32_t i = 0; i < count; i++) {
         if (nodes[find_root(nodes, i)].is_ready) {
             idm_set_awake(world, movers[i].body, false);

@@ -1,5 +1,5 @@
-// Waking bodies and putting them to sleep. Dynamic bodies that have a contact are awake or asleep together,
-// so islands need no record of their own.
+// Waking bodies and putting them to sleep. Dynamic bodies that have a contact or a joint are awake or asleep
+// together, so islands need no record of their own.
 #ifndef IDEM_DYNAMICS_SLEEP_H
 #define IDEM_DYNAMICS_SLEEP_H
 

@@ -22,11 +22,15 @@ static const struct slot_family families[SLOT_KIND_COUNT] = {
     {"the limit on contacts",
      {TABLE_CONTACTS, TABLE_PATCHES2, TABLE_PATCHES3, TABLE_LOADS2, TABLE_LOADS3, CACHE_COUPLINGS},
      {CACHE_USED_CONTACTS}},
+    {"the limit on joints",
+     {TABLE_JOINTS, TABLE_JOINT_LOADS, CACHE_JOINT_LINKS, CACHE_RIGGINGS},
+     {CACHE_USED_JOINTS, CACHE_ACTIVE_JOINTS}},
 };
 
 static uint32_t slot_limit(const idem_world *world, enum slot_kind kind) {
     const struct settings *settings = settings_at(world, 0);
-    const uint32_t limits[] = {settings->max_bodies, settings->max_shapes, settings->max_pairs, MAX_OBJECTS};
+    const uint32_t limits[] = {settings->max_bodies, settings->max_shapes, settings->max_pairs, MAX_OBJECTS,
+                               MAX_OBJECTS};
     return limits[kind];
 }
 

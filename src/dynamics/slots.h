@@ -1,4 +1,4 @@
-// Slots for bodies, shapes, pairs and contacts, each with its records in several tables.
+// Slots for bodies, shapes, pairs, contacts and joints, each with its records in several tables.
 //
 // A new one takes the lowest free slot, so the state needs no free list.
 #ifndef IDEM_DYNAMICS_SLOTS_H
@@ -6,7 +6,7 @@
 
 #include "dynamics/tables.h"
 
-enum slot_kind { BODY_SLOTS, SHAPE_SLOTS, PAIR_SLOTS, CONTACT_SLOTS, SLOT_KIND_COUNT };
+enum slot_kind { BODY_SLOTS, SHAPE_SLOTS, PAIR_SLOTS, CONTACT_SLOTS, JOINT_SLOTS, SLOT_KIND_COUNT };
 
 // Makes sure that the next take succeeds, or tells the world's error why not.
 idem_status idm_slot_reserve(idem_world *world, enum slot_kind kind);

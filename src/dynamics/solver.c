@@ -7,10 +7,6 @@
 #define BUCKET_COUNT (COLOUR_COUNT * BUCKETS_A_COLOUR)
 #define FIRST_OVERFLOW_BUCKET (OVERFLOW_COLOUR * BUCKETS_A_COLOUR)
 
-ALWAYS_INLINE uint32_t mover_of(const idem_world *world, uint32_t body) {
-    return is_awake(world, body) ? ITEMS(world->scratch->mover_of, uint32_t)[body] : NO_INDEX;
-}
-
 // Lists the contacts of awake bodies, and counts them by bucket. The kernel is going to write their loads.
 static idem_status list_links(idem_world *world, uint32_t counts[BUCKET_COUNT]) {
     struct scratch *scratch = world->scratch;
@@ -106,17 +102,21 @@ static idem_status make_batches(idem_world *world, struct solver_job *job) {
     return IDEM_OK;
 }
 
-idem_status idm_solve_contacts(idem_world *world) {
-    uint32_t body_count = idm_give_lanes(world);
+idem_status idm_solve(idem_world *world) {
+    TRY(idm_list_joints(world));
+    uint32_t jointed_count;
+    uint32_t body_count = idm_give_lanes(world, &jointed_count);
     if (body_count == 1) {
         return IDEM_OK;
     }
     struct solver_job job;
     struct lane_bodies bodies;
-    TRY(idm_make_lane_bodies(world, body_count, &job, &bodies));
+    TRY(idm_make_lane_bodies(world, body_count, jointed_count, &job, &bodies));
     TRY(make_batches(world, &job));
+    TRY(idm_seat_joints(world, &job));
     idm_load_bodies(world, &bodies);
     world->kernels->solve(&job);
+    idm_unseat_joints(world, &job);
     idm_unload_bodies(world, &bodies);
     world->scratch->notable.size = job.notable_count * sizeof(uint32_t);
     return IDEM_OK;

@@ -1,19 +1,41 @@
 // Takes bodies into the solver's lanes and out again.
+#include "dynamics/joints.h"
+#include "dynamics/pairs.h"
 #include "dynamics/solver.h"
 #include "dynamics/spin.h"
 #include "dynamics/step.h"
 
-uint32_t idm_give_lanes(idem_world *world) {
+uint32_t idm_give_lanes(idem_world *world, uint32_t *jointed_count) {
+    struct mover *movers = ITEMS(world->scratch->movers, struct mover);
+    size_t mover_count = ITEM_COUNT(world->scratch->movers, struct mover);
     uint32_t count = 1;
-    for (size_t i = 0; i < ITEM_COUNT(world->scratch->movers, struct mover); i++) {
-        struct mover *mover = &ITEMS(world->scratch->movers, struct mover)[i];
-        mover->lane = body_links_at(world, mover->body)->contact_count > 0 ? count++ : 0;
+    for (size_t i = 0; i < mover_count && world->scratch->joint_links.size > 0; i++) {
+        movers[i].lane = movers[i].joint_colours != 0 ? count++ : 0;
+    }
+    *jointed_count = count - 1;
+    for (size_t i = 0; i < mover_count; i++) {
+        if (movers[i].lane == 0 && body_links_at(world, movers[i].body)->contact_count > 0) {
+            movers[i].lane = count++;
+        }
     }
     return count;
 }
 
-idem_status idm_make_lane_bodies(idem_world *world, uint32_t count, struct solver_job *job,
-                                 struct lane_bodies *bodies) {
+static int32_t *attitude_of(const idem_world *world, uint32_t lane) {
+    return ITEMS(world->scratch->attitudes, int32_t) + (size_t)lane * ATTITUDE_WORDS(world->dimensions);
+}
+
+static idem_status make_attitudes(idem_world *world, uint32_t jointed_count) {
+    size_t size = ATTITUDE_WORDS(world->dimensions) * sizeof(int32_t);
+    TRY(scratch_resize(world, &world->scratch->attitudes, jointed_count + 1, size));
+    struct pose still = pose_identity(world->dimensions);
+    idm_rotor_words(world->dimensions, &still.rotation, attitude_of(world, 0));
+    return IDEM_OK;
+}
+
+idem_status idm_make_lane_bodies(idem_world *world, uint32_t count, uint32_t jointed_count,
+                                 struct solver_job *job, struct lane_bodies *bodies) {
+    TRY(make_attitudes(world, jointed_count));
     size_t words = ((size_t)count * BODY_WORDS(world->dimensions) + MAX_LANE_COUNT - 1) / MAX_LANE_COUNT *
                    MAX_LANE_COUNT;
     size_t all_words = 6 * words + (size_t)count * FRAME_WORDS(world->dimensions);
@@ -34,7 +56,9 @@ idem_status idm_make_lane_bodies(idem_world *world, uint32_t count, struct solve
                                .unsolved = bodies->unsolved,
                                .pulls = bodies->pulls,
                                .caps = bodies->caps,
-                               .frames = bodies->frames};
+                               .frames = bodies->frames,
+                               .jointed_count = jointed_count,
+                               .attitudes = attitude_of(world, 0)};
     return IDEM_OK;
 }
 
@@ -69,6 +93,43 @@ ALWAYS_INLINE void load_frame(int dimensions, const struct spin_frame *frame, in
     }
 }
 
+// A substep's turn for each unit of a spin in the lanes, as mantissa / 2^30 × 2^shift. The shift is never
+// negative.
+static void set_rate(const idem_world *world, const struct figure *figure, const struct spin_axis *axis,
+                     int32_t *mantissa, int32_t *shift) {
+    const struct factor *time = &world->tuning.solver.substep_time;
+    int64_t product = (int64_t)axis->scale * time->mantissa;
+    int exponent = time->shift - 31 + speed_shift(&world->tuning) - SCALE_BITS - figure->reach_shift +
+                   (world->dimensions == 2 ? 29 : 28);
+    *shift = (int32_t)fx_max(bit_length((uint64_t)product | 1) + exponent - 1, 0);
+    *mantissa =
+        (int32_t)fx_min(times_power_of_two(product, (int)fx_max(exponent + 30 - *shift, -62)), INT32_MAX);
+}
+
+static void load_attitude(const idem_world *world, const struct mover *mover,
+                          const struct spin_frame *frame) {
+    const struct figure *figure = figure_at(world, mover->body);
+    int32_t *words = attitude_of(world, mover->lane);
+    struct pose pose = body_pose(world, mover->body);
+    idm_rotor_words(world->dimensions, &pose.rotation, words);
+    if (world->dimensions == 2) {
+        set_rate(world, figure, &frame->axes[2], &words[2], &words[3]);
+        return;
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        set_rate(world, figure, &frame->axes[axis], &words[4 + axis], &words[8 + axis]);
+    }
+    bool is_locked = (body_at(world, mover->body)->locks & IDEM_LOCK_ROTATION) != 0;
+    words[7] = figure->isotropic || is_locked ? FRAME_STAYS : (int32_t)figure->twist_axis;
+    words[11] = 0;
+}
+
+idem_quat idm_solved_rotation(const idem_world *world, const struct mover *mover) {
+    const int32_t *words = attitude_of(world, mover->lane);
+    idem_vec3 v = direction_from_lanes(words);
+    return idem_quat_normalize((idem_quat){v.x, v.y, v.z, (idem_fx)words[3] * 4});
+}
+
 ALWAYS_INLINE void load_body(int dimensions, const idem_world *world, const struct mover *mover,
                              const struct lane_bodies *bodies) {
     const struct tuning *tuning = &world->tuning;
@@ -84,13 +145,27 @@ ALWAYS_INLINE void load_body(int dimensions, const idem_world *world, const stru
     idem_vec3 gain = vec3_is_zero(mover->spin_gain) ? VEC3_ZERO : into_frame(&frame, mover->spin_gain);
     for (int axis = first_spin_axis(dimensions); axis < 3; axis++) {
         idem_fx gyration = frame.axes[axis].gyration;
+        idem_fx cap =
+            fx_min(frame.axes[axis].max_spin, mover->joint_colours ? tuning->max_jointed_spin : MAX_SPIN);
         load_word(tuning, bodies, first + spin_word(dimensions, axis), fx_mul(vec3_at(spin, axis), gyration),
-                  fx_mul(vec3_at(gain, axis), gyration), fx_mul(frame.axes[axis].max_spin, gyration));
+                  fx_mul(vec3_at(gain, axis), gyration), fx_mul(cap, gyration));
     }
     load_frame(dimensions, &frame, bodies->frames + (size_t)mover->lane * FRAME_WORDS(dimensions));
+    if (mover->joint_colours) {
+        load_attitude(world, mover, &frame);
+    }
 }
 
-// Only what the contacts changed is taken from the lanes, so a force too weak for them still adds up.
+// A jointed body's spin frame has turned. With gyroscopic torque, idm_tumble sees to that.
+static idem_vec3 in_turned_frame(const struct lane_bodies *bodies, const struct mover *mover,
+                                 idem_vec3 local) {
+    const int32_t *words = bodies->frames + (size_t)mover->lane * FRAME_WORDS(3);
+    struct mat3 turned = {direction_from_lanes(words), direction_from_lanes(words + 4),
+                          direction_from_lanes(words + 8)};
+    return mat3_apply(&turned, local);
+}
+
+// Only what the rows changed is taken from the lanes, so a force too weak for them still adds up.
 ALWAYS_INLINE void unload_body(int dimensions, const idem_world *world, struct mover *mover,
                                const struct lane_bodies *bodies) {
     const struct tuning *tuning = &world->tuning;
@@ -121,6 +196,9 @@ ALWAYS_INLINE void unload_body(int dimensions, const idem_world *world, struct m
     idem_vec3 spin = vec3_add(vec3_add(mover->spin, mover->spin_gain),
                               out_of_frame(&frame, (idem_vec3){change[0], change[1], change[2]}));
     mover->spin = limit_spin(world, mover->body, spin);
+    if (dimensions == 3 && mover->joint_colours && !body_at(world, mover->body)->gyroscopic) {
+        mover->spin = in_turned_frame(bodies, mover, into_frame(&frame, mover->spin));
+    }
     mover->turn = out_of_frame(&frame, (idem_vec3){way[0], way[1], way[2]});
 }
 

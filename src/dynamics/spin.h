@@ -60,8 +60,9 @@ ALWAYS_INLINE idem_vec3 limit_spin(const idem_world *world, uint32_t body, idem_
 idem_vec3 idm_spin_from_moment(const idem_world *world, uint32_t body, const scaled moment[3]);
 
 // Turns a 3D body that is not isotropic through one step, in which its spin alone would turn it by `turn`.
-// Returns how far that can move its surface.
-idem_fx idm_tumble(const idem_world *world, uint32_t body, struct motion *motion, idem_vec3 turn);
+// If the solver has found its rotation, that is `solved`. Returns how far the turn can move its surface.
+idem_fx idm_tumble(const idem_world *world, uint32_t body, struct motion *motion, idem_vec3 turn,
+                   const idem_quat *solved);
 
 // A tumble is no steady turn, and a sweep needs one. Replaces `turn` with the nearest that leads from one
 // rotation to the other, and returns how far that can move the body's surface.

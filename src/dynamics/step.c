@@ -8,6 +8,7 @@ static void empty_lists(struct scratch *scratch) {
     scratch->waking.size = scratch->pressed.size = scratch->new_contacts.size = scratch->changed_pairs.size =
         0;
     scratch->movers.size = scratch->links.size = scratch->notable.size = scratch->paths.size = 0;
+    scratch->joint_links.size = scratch->broken_joints.size = 0;
     scratch->crossed.size = scratch->events.size = 0;
 }
 
@@ -27,8 +28,9 @@ static idem_status run_phases(idem_world *world) {
     TRY(idm_update_contacts(world));
     idm_colour_new_contacts(world);
     idm_wake_touched_bodies(world);
+    idm_wake_joined_bodies(world);
     TRY(idm_apply_forces(world));
-    TRY(idm_solve_contacts(world));
+    TRY(idm_solve(world));
     TRY(idm_report_touches(world));
     TRY(idm_move_bodies(world));
     TRY(idm_sweep_fast_bodies(world));
@@ -36,6 +38,7 @@ static idem_status run_phases(idem_world *world) {
     TRY(idm_pair_moved_shapes(world));
     TRY(let_layers_join(world, AFTER_MOTION));
     TRY(idm_update_sensors(world));
+    TRY(idm_break_joints(world));
     TRY(idm_put_islands_to_sleep(world));
     TRY(let_layers_join(world, BEFORE_EVENTS));
     TRY(idm_publish_events(world));

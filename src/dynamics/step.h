@@ -7,13 +7,15 @@
 // A body that is awake, on its way through the step.
 struct mover {
     uint32_t body;
-    uint32_t lane;                      // its place among the solver's bodies, or 0 if it has no contacts
+    uint32_t lane;                      // its place among the solver's bodies, or 0 if it has no rows
+    uint32_t joint_colours;             // not 0 if it has a joint to solve
+    bool is_driven;                     // by a motor that is running
     idem_vec3 velocity, spin;           // after damping; from the solver on, at the end of the step
     idem_vec3 velocity_gain, spin_gain; // from gravity and forces
     idem_vec3 shift, turn;              // how far it goes
 };
 
-// A contact between movers, or a mover and what stands still.
+// A contact or a joint between movers, or a mover and what stands still.
 struct link {
     uint32_t contact, bucket;
     uint32_t movers[2]; // or NO_INDEX
@@ -31,14 +33,16 @@ idem_status idm_pair_changed_shapes(idem_world *world);  // broad_phase.c
 idem_status idm_update_contacts(idem_world *world);      // narrow_phase.c
 void idm_colour_new_contacts(idem_world *world);         // contacts.c
 void idm_wake_touched_bodies(idem_world *world);         // sleep.c
+void idm_wake_joined_bodies(idem_world *world);          // joints.c
 idem_status idm_apply_forces(idem_world *world);         // integrate.c
-idem_status idm_solve_contacts(idem_world *world);       // solver.c
+idem_status idm_solve(idem_world *world);                // solver.c
 idem_status idm_report_touches(idem_world *world);       // touches.c
 idem_status idm_move_bodies(idem_world *world);          // integrate.c
 idem_status idm_sweep_fast_bodies(idem_world *world);    // continuous.c
 idem_status idm_disable_strays(idem_world *world);       // bodies.c
 idem_status idm_pair_moved_shapes(idem_world *world);    // broad_phase.c
 idem_status idm_update_sensors(idem_world *world);       // sensors.c
+idem_status idm_break_joints(idem_world *world);         // joints.c
 idem_status idm_put_islands_to_sleep(idem_world *world); // sleep.c
 idem_status idm_publish_events(idem_world *world);       // events.c
 

@@ -98,20 +98,27 @@ static bool is_free_to_tumble(const struct body *body) {
     return body->gyroscopic && (body->locks & IDEM_LOCK_ROTATION) == 0;
 }
 
-idem_fx idm_tumble(const idem_world *world, uint32_t body, struct motion *motion, idem_vec3 turn) {
+idem_fx idm_tumble(const idem_world *world, uint32_t body, struct motion *motion, idem_vec3 turn,
+                   const idem_quat *solved) {
     const struct body *record = body_at(world, body);
     const struct figure *figure = figure_at(world, body);
     idem_quat principal = quat_mul(motion->pose.rotation.spatial, record->mass.axes);
     struct mat3 axes = mat3_from_quat(principal);
     idem_vec3 local_turn = mat3_unapply(&axes, turn);
     if (!is_free_to_tumble(record) || vec3_is_zero(turn)) {
-        turn_motion(3, motion, turn);
+        motion->pose.rotation.spatial = solved ? *solved : turned_by(3, &motion->pose.rotation, turn).spatial;
         return rim_travel(figure, local_turn);
     }
     struct tumbler tumbler = {figure, {0}, QUAT_IDENTITY};
     split(figure, mat3_unapply(&axes, motion->spin), tumbler.spin);
     idem_fx twist_turn = vec3_at(local_turn, (int)figure->twist_axis);
     idem_vec3 twisted = precess(&tumbler, twist_turn, world->tuning.tick_time);
+    if (solved) {
+        motion->pose.rotation.spatial = *solved;
+        motion->spin = quat_apply(quat_mul(*solved, record->mass.axes),
+                                  join(figure, tumbler.spin[0], tumbler.spin[1], tumbler.spin[2]));
+        return rim_travel(figure, local_turn);
+    }
     if (body_links_at(world, body)->contact_count > 0) {
         // The solver took the twist axis to swing in a line, so a fast wheel's must do just that.
         twisted = join(figure, 0, 0, twist_turn);

@@ -1,10 +1,13 @@
 // Works out a world's tuning from its settings.
 #include "dynamics/tuning.h"
 
+#include "dynamics/joint_rows.h"
 #include "dynamics/records.h"
 
 #define CONTACT_HERTZ 30
 #define CONTACT_DAMPING_RATIO 10
+#define JOINT_TURN (IDEM_FX_PI / 2) // four substeps a period
+#define JOINT_DAMPING_RATIO 2
 #define MAX_PUSH_SPEED FX_INT(3)
 #define SLEEP_SPEED FX_RATIO(1, 20)
 
@@ -12,9 +15,14 @@ static int64_t duration(int64_t over, int64_t under) {
     return idm_wide_ratio(wide_from(over), wide_from(under), TIME_BITS);
 }
 
+struct factor idm_factor_of(scaled value) {
+    return (struct factor){(int32_t)(value.mantissa >> 32),
+                           (int32_t)fx_clamp(value.exponent + 63, -200, 200)};
+}
+
 // `turn` is the spring's angular frequency times a substep.
-static struct softness soften(idem_fx turn, int gap_shift) {
-    idem_fx damped = FX_INT(2 * CONTACT_DAMPING_RATIO) + turn;
+static struct softness soften(idem_fx turn, int damping_ratio, int gap_shift) {
+    idem_fx damped = FX_INT(2 * damping_ratio) + turn;
     idem_fx stiffness = fx_mul(turn, damped);
     return (struct softness){
         .push_rate = (int32_t)idm_wide_ratio(wide_from(turn), wide_from(damped), ARM_BITS + gap_shift),
@@ -26,8 +34,13 @@ static void tune_solver(struct tuning *tuning, const struct settings *settings) 
     // A spring needs eight substeps a period, or stacks ring.
     int64_t substep_rate = (int64_t)settings->tick_rate * settings->substeps;
     idem_fx turn = fx_min(2 * IDEM_FX_PI * CONTACT_HERTZ / substep_rate, IDEM_FX_PI / 4);
-    solver->between_bodies = soften(turn, solver->gap_shift);
-    solver->against_fixed = soften(2 * turn, solver->gap_shift);
+    solver->between_bodies = soften(turn, CONTACT_DAMPING_RATIO, solver->gap_shift);
+    solver->against_fixed = soften(2 * turn, CONTACT_DAMPING_RATIO, solver->gap_shift);
+    solver->joints = soften(JOINT_TURN, JOINT_DAMPING_RATIO, 0);
+    scaled substep_time = idm_scaled_div((scaled){1, 0}, (scaled){substep_rate, 0});
+    solver->substep_time = idm_factor_of(substep_time);
+    solver->gap_length = idm_factor_of(
+        idm_scaled_mul(substep_time, (scaled){1, solver->gap_shift + speed_shift(tuning) + UNIT_BITS}));
     solver->max_push = speed_to_lanes(tuning, metres(tuning, MAX_PUSH_SPEED));
     solver->bounce_speed = speed_to_lanes(tuning, metres(tuning, settings->bounce_metres_a_second));
     solver->hit_speed = speed_to_lanes(tuning, metres(tuning, settings->hit_metres_a_second));
@@ -54,6 +67,8 @@ void idm_tune(struct tuning *tuning, const struct settings *settings) {
     tuning->slop = metres(tuning, FX_RATIO(1, 200));
     tuning->margin = 4 * tuning->slop;
     tuning->max_speed = metres(tuning, MAX_SPEED);
+    tuning->max_stride = tuning->max_speed / rate;
+    tuning->max_jointed_spin = MAX_SUBSTEP_TURN * rate * substeps;
     tuning->max_position = metres(tuning, MAX_POSITION);
     tuning->sleep_speed = metres(tuning, SLEEP_SPEED);
     tune_solver(tuning, settings);

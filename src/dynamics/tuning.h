@@ -2,6 +2,7 @@
 #ifndef IDEM_DYNAMICS_TUNING_H
 #define IDEM_DYNAMICS_TUNING_H
 
+#include "core/scaled.h"
 #include "core/vec3.h"
 
 // In metres, kilograms and seconds.
@@ -42,10 +43,18 @@ struct softness {
     int32_t firmness;  // the share of the impulse that is kept; Q1.30
 };
 
+// mantissa / 2^31 × 2^shift.
+struct factor {
+    int32_t mantissa, shift;
+};
+
 // A gap is a distance in the lanes: the speed that covers it in 2^gap_shift substeps.
 struct solver_tuning {
     int32_t substeps, gap_shift;
     struct softness between_bodies, against_fixed;
+    struct softness joints;     // its rate is a share of the speed that would close an error in a substep
+    struct factor substep_time; // in seconds
+    struct factor gap_length;   // in raw units, as Q1.30
     int32_t max_push, bounce_speed, hit_speed;
     int32_t touch_gap, part_gap;
 };
@@ -56,6 +65,8 @@ struct tuning {
     idem_fx slop;   // 5 mm: too small to matter
     idem_fx margin; // 2 cm: contacts begin this far apart
     idem_fx max_speed, max_position, sleep_speed;
+    idem_fx max_stride;       // how far the lanes can move a body along an axis in a tick
+    idem_fx max_jointed_spin; // about each axis
     uint32_t tick_rate, sleep_ticks;
     int64_t tick_time, gap_time, substep_share;
     int64_t ramp_time; // how far a tick's gain of speed, made in equal parts by substep, carries a body
@@ -65,6 +76,8 @@ struct tuning {
 
 struct settings;
 void idm_tune(struct tuning *tuning, const struct settings *settings);
+
+struct factor idm_factor_of(scaled value); // which is not negative, and came from scaled.h
 
 static inline idem_fx metres(const struct tuning *tuning, idem_fx length) {
     return fx_mul(length, tuning->units_per_metre);

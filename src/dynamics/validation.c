@@ -51,7 +51,7 @@ static idem_status check_pair(const idem_world *world, uint32_t index, idem_erro
     MUST((pair->flags & PAIR_OVER) == 0 || (pair->flags & PAIR_TOUCHING),
          "it is over, but has no parting to report");
     MUST(a->unpaired || b->unpaired || (pair->flags & PAIR_OVER) ||
-             idm_may_pair(world, pair->shapes[0], pair->shapes[1]),
+             idm_filters_allow(world, pair->shapes[0], pair->shapes[1]),
          "its shapes do not meet");
     return IDEM_OK;
 }

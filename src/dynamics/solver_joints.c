@@ -1,0 +1,187 @@
+// Seats the awake joints in batches, and takes them out again.
+#include "dynamics/joints.h"
+#include "dynamics/solver.h"
+
+static bool is_idle(const idem_world *world, const struct link *link, const uint32_t bodies[2]) {
+    bool is_moved = false;
+    for (int side = 0; side < 2; side++) {
+        if (bodies[side] != NO_INDEX && !body_at(world, bodies[side])->enabled) {
+            return true;
+        }
+        is_moved |= link->movers[side] != NO_INDEX && is_dynamic(world, bodies[side]);
+    }
+    return !is_moved;
+}
+
+// Colours are given anew in every step, by rising index. Only the joints of its own island bear on a joint's.
+static uint32_t take_colour(idem_world *world, const struct link *link, const uint32_t bodies[2]) {
+    struct mover *movers = ITEMS(world->scratch->movers, struct mover);
+    uint32_t taken = 1U << OVERFLOW_COLOUR;
+    for (int side = 0; side < 2; side++) {
+        taken |= link->movers[side] == NO_INDEX ? 0 : movers[link->movers[side]].joint_colours;
+    }
+    uint32_t colour = taken == UINT32_MAX ? OVERFLOW_COLOUR : lowest_bit(~taken);
+    for (int side = 0; side < 2; side++) {
+        if (link->movers[side] != NO_INDEX) {
+            movers[link->movers[side]].joint_colours |=
+                1U << (is_dynamic(world, bodies[side]) ? colour : OVERFLOW_COLOUR);
+        }
+    }
+    return colour;
+}
+
+idem_status idm_list_joints(idem_world *world) {
+    FOR_EACH_BIT (joint, table_of(world, CACHE_ACTIVE_JOINTS)) {
+        const uint32_t *bodies = joint_links_at(world, joint)->bodies;
+        struct link link = {
+            joint,
+            0,
+            {bodies[0] == NO_INDEX ? NO_INDEX : mover_of(world, bodies[0]), mover_of(world, bodies[1])}};
+        if (link.movers[0] == NO_INDEX && link.movers[1] == NO_INDEX) {
+            bitset_put(edit_table(world, CACHE_ACTIVE_JOINTS), joint, false);
+        } else if (!is_idle(world, &link, bodies)) {
+            uint32_t colour = take_colour(world, &link, bodies);
+            link.bucket =
+                colour * PATTERN_COUNT + (colour == OVERFLOW_COLOUR ? 0 : rigging_at(world, joint)->pattern);
+            TRY(scratch_append(world, &world->scratch->joint_links, &link, sizeof link));
+        }
+    }
+    return IDEM_OK;
+}
+
+// Returns the point that the end's anchor is measured from.
+static idem_vec3 seat_end(const idem_world *world, const struct link *link, int side,
+                          struct joint_seat *seat) {
+    if (link->movers[side] != NO_INDEX) {
+        const struct mover *mover = &ITEMS(world->scratch->movers, struct mover)[link->movers[side]];
+        seat->bodies[side] = mover->lane;
+        return body_pose(world, mover->body).position;
+    }
+    struct pose frame = idm_joint_frame(world, seat->joint, side);
+    seat->bodies[side] = 0;
+    seat->rigging.ends[side] = (struct end_words){.reach_shift = 0};
+    idm_rotor_words(world->dimensions, &frame.rotation, seat->rigging.ends[side].rotor);
+    return frame.position;
+}
+
+static int32_t within_bounds(idem_fx value, int shift) {
+    return (int32_t)fx_clamp(fx_round_shift(value, shift), -NO_LIMIT, NO_LIMIT);
+}
+
+static struct range_words range_of(const struct drive *drive, idem_fx origin, int shift) {
+    return (struct range_words){within_bounds(drive->lower - origin, shift),
+                                within_bounds(drive->upper - origin, shift),
+                                within_bounds(drive->spring_target - origin, shift)};
+}
+
+static void seat_travel(const idem_world *world, idem_vec3 offset, struct joint_seat *seat) {
+    struct rigging *rigging = &seat->rigging;
+    bool has_drive = (rigging->pattern >> PATTERN_LINEAR & 7) != 0;
+    struct drive drive =
+        has_drive ? joint_at(world, seat->joint)->spec.drives[DRIVE_LINEAR] : (struct drive){0};
+    if (rigging->pattern >> PATTERN_KIND == IDEM_JOINT_DISTANCE) {
+        drive.spring_target = rigging->pattern >> PATTERN_SPECIAL & 1 ? drive.lower : drive.spring_target;
+        drive.lower =
+            drive.lower == 0 ? -metres(&world->tuning, MAX_TRAVEL) : drive.lower; // a rope's ends may pass
+    }
+    idem_fx longest = vec3_largest(offset) + (INT64_C(1) << rigging->ends[0].reach_shift) +
+                      (INT64_C(1) << rigging->ends[1].reach_shift) + 2 * world->tuning.max_stride +
+                      fx_abs(drive.spring_target);
+    seat->span_shift = bit_length((uint64_t)longest) + 1;
+    int shift = (int)fx_max(seat->span_shift - UNIT_BITS, 1);
+    seat->span_shift = shift + UNIT_BITS;
+    for (int axis = 0; axis < 3; axis++) {
+        seat->offset[axis] = within_bounds(vec3_at(offset, axis), shift);
+    }
+    seat->ranges[DRIVE_LINEAR] = range_of(&drive, 0, shift);
+    rigging->drives[DRIVE_LINEAR].closing.shift += seat->span_shift;
+    rigging->drives[DRIVE_LINEAR].pull.shift += seat->span_shift;
+}
+
+static void seat_joint(const idem_world *world, const struct link *link, struct joint_seat *seat) {
+    seat->joint = link->contact;
+    seat->rigging = *rigging_at(world, seat->joint);
+    seat->load = *joint_load_at(world, seat->joint);
+    idem_vec3 from = seat_end(world, link, 0, seat);
+    seat_travel(world, vec3_sub(seat_end(world, link, 1, seat), from), seat);
+    idem_fx angle = seat->load.angle;
+    seat->angle =
+        within_bounds(fx_abs(angle) <= IDEM_FX_PI ? angle : idem_fx_wrap_angle(angle), 32 - ARM_BITS);
+    seat->ranges[DRIVE_ANGULAR] =
+        (seat->rigging.pattern >> PATTERN_ANGULAR & 7) == 0
+            ? (struct range_words){0, 0, 0}
+            : range_of(&joint_at(world, seat->joint)->spec.drives[DRIVE_ANGULAR], angle, 32 - ARM_BITS);
+    seat->reserved[0] = seat->reserved[1] = 0;
+}
+
+// By bucket, and within one as they were listed.
+static idem_status sort_joints(idem_world *world) {
+    struct scratch *scratch = world->scratch;
+    size_t count = ITEM_COUNT(scratch->joint_links, struct link);
+    TRY(scratch_resize(world, &scratch->joint_order, 2 * count, sizeof(struct keyed)));
+    struct keyed *order = ITEMS(scratch->joint_order, struct keyed);
+    for (uint32_t i = 0; i < count; i++) {
+        order[i] = (struct keyed){ITEMS(scratch->joint_links, struct link)[i].bucket, i};
+    }
+    idm_sort_by_short_key(order, order + count, count);
+    return IDEM_OK;
+}
+
+idem_status idm_seat_joints(idem_world *world, struct solver_job *job) {
+    struct scratch *scratch = world->scratch;
+    size_t count = ITEM_COUNT(scratch->joint_links, struct link);
+    if (count == 0) {
+        return IDEM_OK;
+    }
+    TRY(sort_joints(world));
+    TRY(scratch_resize(world, &scratch->joint_seats, count, sizeof(struct joint_seat)));
+    TRY(scratch_resize(world, &scratch->joint_runs, count, sizeof(struct joint_run)));
+    const struct keyed *order = ITEMS(scratch->joint_order, struct keyed);
+    struct joint_run *runs = ITEMS(scratch->joint_runs, struct joint_run);
+    job->joint_seats = ITEMS(scratch->joint_seats, struct joint_seat);
+    job->joint_runs = runs;
+    for (uint32_t i = 0; i < count; i++) {
+        seat_joint(world, &ITEMS(scratch->joint_links, struct link)[order[i].item], &job->joint_seats[i]);
+        bool is_alone = order[i].key / PATTERN_COUNT == OVERFLOW_COLOUR;
+        if (i == 0 || is_alone || order[i].key != order[i - 1].key ||
+            runs[job->joint_run_count - 1].count == world->kernels->lane_count) {
+            runs[job->joint_run_count++] = (struct joint_run){i, 0};
+        }
+        runs[job->joint_run_count - 1].count++;
+    }
+    TRY(resize_aligned(world, &scratch->joint_batches, job->joint_run_count,
+                       world->kernels->joint_batch_size));
+    job->joint_batches = aligned(&scratch->joint_batches);
+    return IDEM_OK;
+}
+
+// A motor that is not stalled keeps its bodies awake, however slowly it runs.
+static bool is_running(int dimensions, const struct joint_seat *seat) {
+    struct joint_plan plan = idm_plan_joint(dimensions, seat->rigging.pattern);
+    for (int row = plan.locked; row < plan.count; row++) {
+        const struct drive_words *drive = &seat->rigging.drives[plan.kinds[row] >= ROW_TURN];
+        bool is_own = plan.kinds[row] != ROW_TURN && plan.kinds[row] != ROW_TURN + 1;
+        if (is_own && (plan.parts[row] >> PART_MOTOR & 1) && drive->motor_speed != 0 &&
+            seat->load.impulses[PART_HOLD][row] == 0 &&
+            fx_abs(seat->load.impulses[PART_MOTOR][row]) < drive->max_impulse - drive->max_impulse / 64) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void idm_unseat_joints(idem_world *world, const struct solver_job *job) {
+    struct scratch *scratch = world->scratch;
+    for (size_t i = 0; i < ITEM_COUNT(scratch->joint_links, struct link); i++) {
+        const struct joint_seat *seat = &job->joint_seats[i];
+        struct joint_load *load = edit_joint_load(world, seat->joint);
+        idem_fx angle = load->angle + seat->angle * (INT64_C(1) << (32 - ARM_BITS));
+        *load = seat->load;
+        load->angle = fx_abs(angle) > MAX_JOINT_ANGLE ? idem_fx_wrap_angle(angle) : angle;
+        if (joint_links_at(world, seat->joint)->is_driven && is_running(world->dimensions, seat)) {
+            const uint32_t *bodies = joint_links_at(world, seat->joint)->bodies;
+            ITEMS(scratch->movers, struct mover)
+            [mover_of(world, bodies[seat->bodies[1] != 0])].is_driven = true;
+        }
+    }
+}
