@@ -27,6 +27,7 @@ struct manifold_set {
     int dimensions;
     idem_fx margin; // points that are farther apart are left out; 2 cm in the world's units
     idem_fx slop;   // 5 mm in the world's units
+    idem_vec3 lead; // with a field: half the way that the other will go meanwhile, in the field's frame
 
     // The answer: at most one manifold for a convex pair.
     int count;

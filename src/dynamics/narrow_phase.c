@@ -123,6 +123,21 @@ static idem_fx thinnest(const struct form *a, const struct form *b) {
                                                         : fx_min(a->inner_radius, b->inner_radius);
 }
 
+// A field's normals are taken halfway through their use. Were they to lag, a ball in a bowl would gain speed.
+static idem_vec3 lead_on_field(const idem_world *world, const uint32_t shapes[2]) {
+    int side = form_at(world, shapes[0])->geometry.kind == IDEM_FIELD ? 0 : 1;
+    const struct form *field = form_at(world, shapes[side]), *other = form_at(world, shapes[1 - side]);
+    if (field->geometry.kind != IDEM_FIELD || geometry_is_compound(&other->geometry)) {
+        return VEC3_ZERO;
+    }
+    struct pose pose = shape_pose(world, shapes[side]);
+    idem_vec3 velocity =
+        vec3_sub(read_motion(world, other->body).velocity, read_motion(world, field->body).velocity);
+    idem_fx way = fx_max(vec3_length(velocity) / world->tuning.tick_rate,
+                         fx_min(world->tuning.slop, other->inner_radius / 16));
+    return vec3_scale(unrotate(world->dimensions, &pose.rotation, idem_vec3_normalize(velocity)), way / 2);
+}
+
 // A body that is being forced into something static is swept, however slowly it goes.
 static idem_status note_pressed(idem_world *world, const struct form *const forms[2],
                                 const struct manifold_set *set) {
@@ -174,6 +189,7 @@ static idem_status collide_pair(idem_world *world, uint32_t pair, const struct s
     set.dimensions = dimensions;
     set.margin = tuning->margin;
     set.slop = tuning->slop;
+    set.lead = frame.has_terrain ? lead_on_field(world, record->shapes) : VEC3_ZERO;
     set.count = 0;
     set.clearance = 0;
     bool is_over = (record->flags & PAIR_OVER) != 0;

@@ -126,6 +126,7 @@ static void meet_piece(void *context, const struct piece *piece) {
     found.dimensions = meeting->set->dimensions;
     found.margin = meeting->set->margin;
     found.slop = meeting->set->slop;
+    found.lead = VEC3_ZERO;
     found.count = 0;
     found.clearance = 0;
     world_geometry(found.dimensions)->collide(&piece->geometry, meeting->other, &other, &found);
