@@ -2,6 +2,7 @@
 #include "property/match.h"
 
 #include <criterion/criterion.h>
+#include <inttypes.h>
 #include <math.h>
 
 #define D (dice->match->dimensions)
@@ -89,17 +90,63 @@ static idem_shape draw_terrain(struct dice *dice) {
     return chosen;
 }
 
+// Mostly a point in the terrain's extent.
+static idem_vec3 aim_at(struct dice *dice, idem_shape shape) {
+    const idem_asset *terrain = idem_shape_terrain(dice->world, shape);
+    idem_body3_def body;
+    idem_shape3_def def;
+    if (!terrain || dice_one_in(dice, 8) || twin_read_shape(D, dice->world, shape, &def, NULL) != IDEM_OK ||
+        twin_read_body(D, dice->world, idem_shape_body(dice->world, shape), &body, NULL) != IDEM_OK) {
+        return dice_point(dice);
+    }
+    idem_cell extent = idem_grid_extent(terrain);
+    const int32_t cells[3] = {extent.x, extent.y, extent.z};
+    double cell = idem_fx_to_double(cell_size(dice->match));
+    idem_fx at[3] = {0, 0, 0};
+    for (int axis = 0; axis < D; axis++) {
+        at[axis] = extent.x > 0 ? dice_between(dice, 0, cells[axis] * cell)
+                                : dice_between(dice, -3 * cell, 3 * cell);
+    }
+    idem_vec3 in_body =
+        idem_pose3_apply((idem_pose3){def.offset, def.rotation}, (idem_vec3){at[0], at[1], at[2]});
+    return idem_pose3_apply((idem_pose3){body.position, body.rotation}, in_body);
+}
+
+struct tally {
+    idem_shape shape;
+    uint64_t hash, solid_cells;
+};
+
+static struct tally tally_of(const idem_world *world, idem_shape shape) {
+    const idem_asset *terrain = idem_shape_terrain(world, shape);
+    return (struct tally){shape, terrain ? idem_asset_hash(terrain) : 0, idem_grid_solid_cells(terrain)};
+}
+
+// What an edit reports must be what it did. Only one that sets cells can change some and leave them solid.
+static void audit(struct dice *dice, struct tally before, const idem_edit_result *result, bool sets) {
+    struct tally now = tally_of(dice->world, before.shape);
+    uint64_t difference = llabs((long long)now.solid_cells - (long long)before.solid_cells);
+    bool is_grid = idem_grid_cell_size(idem_shape_terrain(dice->world, before.shape)) > 0;
+    if ((now.hash != before.hash) != (result->cells > 0) || difference > result->cells ||
+        (is_grid && !sets && difference != result->cells)) {
+        cr_assert_fail("seed %" PRIu64 ": an edit miscounted its cells", dice->match->seed);
+    }
+    bool is_embedded = idem_body_is_embedded(dice->world, dice_body(dice));
+    NOTE(dice, is_embedded);
+    NOTE(dice, *result);
+}
+
 static idem_status use_brush(struct dice *dice, idem_world *world) {
     idem_shape shape = draw_terrain(dice);
     idem_geometry brush = dice_convex(dice);
     idem_pose3 pose = dice_pose(dice);
-    idem_body3_def owner;
-    if (twin_read_body(D, world, idem_shape_body(world, shape), &owner, NULL) == IDEM_OK &&
-        dice_one_in(dice, 2)) {
-        pose.position = idem_vec3_add(owner.position, dice_offset(dice, 2, 100));
+    pose.position = aim_at(dice, shape);
+    if (brush.kind > IDEM_BOX && !dice_one_in(dice, 8)) {
+        brush = idem_ball(cell_size(dice->match) / 2 * 3);
     }
     int material = dice_one_in(dice, 3) ? 1 : 0;
     material += material && dice_one_in(dice, 3) ? dice_below(dice, MATERIALS + 1) : 0;
+    struct tally before = tally_of(world, shape);
     idem_edit_result result;
     idem_status status;
     if (D == 2) {
@@ -109,7 +156,7 @@ static idem_status use_brush(struct dice *dice, idem_world *world) {
         status = material ? idem_terrain3_fill(world, shape, &brush, pose, material, &result)
                           : idem_terrain3_carve(world, shape, &brush, pose, &result);
     }
-    NOTE(dice, result);
+    audit(dice, before, &result, false);
     return status;
 }
 
@@ -118,13 +165,14 @@ static idem_status use_polygon(struct dice *dice, idem_world *world) {
     idem_vec2 corners[MOST_CORNERS];
     size_t count = 3 + dice_below(dice, MOST_CORNERS - 2);
     for (size_t i = 0; i < count; i++) {
-        corners[i] = flat_vector(dice_point(dice));
+        corners[i] = flat_vector(aim_at(dice, shape));
     }
+    struct tally before = tally_of(world, shape);
     idem_edit_result result;
     idem_status status = dice_one_in(dice, 3)
                              ? idem_terrain2_fill_polygon(world, shape, corners, count, 1, &result)
                              : idem_terrain2_carve_polygon(world, shape, corners, count, &result);
-    NOTE(dice, result);
+    audit(dice, before, &result, false);
     return status;
 }
 
@@ -141,11 +189,12 @@ static idem_status set_cells(struct dice *dice, idem_world *world) {
     }
     int material = (int)dice_below(dice, MATERIALS + 2);
     uint64_t way = dice_below(dice, 3);
+    struct tally before = tally_of(world, shape);
     idem_edit_result result;
     idem_status status = way == 0   ? idem_terrain_stamp(world, shape, range, bytes, material, &result)
                          : way == 1 ? idem_terrain_set_block(world, shape, range, material, &result)
                                     : idem_terrain_set_cells(world, shape, range, bytes, &result);
-    NOTE(dice, result);
+    audit(dice, before, &result, true);
     return status;
 }
 
