@@ -9,6 +9,7 @@
 
 struct touch {
     struct separation separation; // of the centre from a facet
+    idem_vec3 facet_normal;
     uint64_t feature;
 };
 
@@ -16,6 +17,7 @@ struct ball {
     const struct field *field;
     struct pose centre;
     idem_fx reach, slop;
+    idem_vec3 lead;
     int count;
     struct touch touches[MAX_TOUCHES]; // nearest first
 };
@@ -69,8 +71,8 @@ static void touch_cell(void *context, const struct field_cell *cell) {
         const idem_vec3 *corners = facets.corners[i];
         struct bounds bounds = {vec3_min(vec3_min(corners[0], corners[1]), corners[2]),
                                 vec3_max(vec3_max(corners[0], corners[1]), corners[2])};
-        if (!is_in_reach(ball, &bounds) || vec3_dot(idm_facet_normal(dimensions, corners),
-                                                    vec3_sub(ball->centre.position, corners[0])) <= 0) {
+        idem_vec3 normal = is_in_reach(ball, &bounds) ? idm_facet_normal(dimensions, corners) : VEC3_ZERO;
+        if (vec3_dot(normal, vec3_sub(ball->centre.position, corners[0])) <= 0) {
             continue;
         }
         struct separation separation =
@@ -78,27 +80,43 @@ static void touch_cell(void *context, const struct field_cell *cell) {
                 ->separation(&(struct geometry){.kind = GEOMETRY_FACET, .corners = corners},
                              &(struct geometry){.kind = IDEM_BALL}, &ball->centre, ball->slop);
         if (separation.distance <= ball->reach) {
-            note_touch(ball, (struct touch){separation, field_cell_feature(field, cell->at) + (uint64_t)i});
+            note_touch(ball,
+                       (struct touch){separation, normal, field_cell_feature(field, cell->at) + (uint64_t)i});
         }
     }
 }
 
+// Whether a touch is on the border of a facet from which the surface goes on towards the ball.
+static bool is_ghost(const struct field *field, const struct touch *touch) {
+    const struct separation *separation = &touch->separation;
+    idem_fx facing = vec3_dot(separation->normal, touch->facet_normal), look = field->cell_size / 8;
+    if (facing > FX_ONE - FX_ONE / 256) {
+        return false;
+    }
+    idem_vec3 uphill =
+        idem_vec3_normalize(vec3_sub(vec3_scale(separation->normal, facing), touch->facet_normal));
+    return idm_field_level(field, vec3_add(separation->point, vec3_scale(uphill, look))) <
+           idm_field_level(field, separation->point) - look / 32;
+}
+
 // By how much the gradient under the ball differs from the direction in which it is looked for.
-static idem_vec3 mismatch(const struct ball *ball, idem_fx distance, idem_vec3 normal) {
-    idem_vec3 foot = vec3_sub(ball->centre.position, vec3_scale(normal, distance));
+static idem_vec3 mismatch(const struct ball *ball, idem_vec3 centre, idem_fx distance, idem_vec3 normal) {
+    idem_vec3 foot = vec3_sub(centre, vec3_scale(normal, distance));
     return vec3_sub(idm_field_probe(ball->field, foot).normal, normal);
 }
 
 // The direction in which they agree, by the secant method. At a corner of the surface it stays the facets'.
 static idem_vec3 smooth_normal(const struct ball *ball, const struct separation *touch) {
     idem_vec3 normal = touch->normal;
+    idem_vec3 along = vec3_sub(ball->lead, vec3_scale(normal, vec3_dot(ball->lead, normal)));
+    idem_vec3 centre = vec3_add(ball->centre.position, along);
     for (int round = 0; round < 2; round++) {
-        idem_vec3 error = mismatch(ball, touch->distance, normal);
+        idem_vec3 error = mismatch(ball, centre, touch->distance, normal);
         if (vec3_largest(error) <= FX_ONE >> 16) {
             break;
         }
         idem_vec3 tried = idem_vec3_normalize(vec3_add(normal, error));
-        idem_vec3 gain = vec3_sub(error, mismatch(ball, touch->distance, tried));
+        idem_vec3 gain = vec3_sub(error, mismatch(ball, centre, touch->distance, tried));
         idem_fx share = idm_wide_ratio(vec3_dot_wide(error, gain), vec3_dot_wide(gain, gain), 32);
         normal = idem_vec3_normalize(vec3_add(normal, vec3_scale(error, fx_clamp(share, 0, FX_INT(4)))));
     }
@@ -107,8 +125,11 @@ static idem_vec3 smooth_normal(const struct ball *ball, const struct separation 
 
 void idm_field_collide_ball(const struct field *field, idem_vec3 centre, idem_fx radius, uint32_t id,
                             struct manifold_set *set) {
-    struct ball ball = {field,     pose_identity(set->dimensions), radius + set->margin, set->slop, 0,
-                        {{{0}, 0}}};
+    struct ball ball = {.field = field,
+                        .centre = pose_identity(set->dimensions),
+                        .reach = radius + set->margin,
+                        .slop = set->slop,
+                        .lead = set->lead};
     ball.centre.position = centre;
     struct bounds bounds = field_bounds_around(field, (struct bounds){centre, centre}, ball.reach);
     idm_field_search(field, idm_field_cells_in(field, bounds),
@@ -116,6 +137,9 @@ void idm_field_collide_ball(const struct field *field, idem_vec3 centre, idem_fx
     struct separation contacts[MAX_BALL_CONTACTS];
     int count = 0;
     for (int i = 0; i < ball.count && count < MAX_BALL_CONTACTS; i++) {
+        if (i > 0 && is_ghost(field, &ball.touches[i])) {
+            continue;
+        }
         struct separation contact = ball.touches[i].separation;
         contact.normal = smooth_normal(&ball, &contact);
         contact.point = vec3_sub(centre, vec3_scale(contact.normal, contact.distance));

@@ -53,8 +53,8 @@ static bool is_near_target(void *context, const struct bounds *bounds) {
 static void meet_vertex(const struct field_pass *pass, const struct field_vertex *vertex) {
     const struct convex *frame = &pass->meeting->frame;
     struct field_touch found;
-    if (!idm_field_touch_point(pass->target, in_target(pass, vertex->point),
-                               pass->meeting->patches.set->margin, 0, &found)) {
+    if (!idm_field_touch_point(pass->target, in_target(pass, vertex->point), pass->meeting->patches.set, 0,
+                               &found)) {
         return;
     }
     idem_vec3 direction = vec3_negate(pass->is_reversed ? convex_unturn(frame, found.normal)
@@ -236,14 +236,14 @@ static void meet_ridges(void *context, const struct part *part) {
             continue;
         }
         uint32_t id = (uint32_t)scramble(part->feature, (uint64_t)i + 3);
-        struct field_line line = {facet.corners[i], facet.corners[(i + 1) % 3], 0, id};
+        struct field_line line = {facet.corners[i], facet.corners[(i + 1) % 3], 0, id, NULL};
         idem_vec3 way = idem_vec3_normalize(vec3_sub(line.to, line.from));
         facet.edge = i;
         facet.into_neighbour = vec3_cross(way, convex_turn(&meeting->frame, edges[i].neighbour_normal));
-        idem_fx margin = meeting->patches.set->margin;
-        idm_field_touch_line(meeting->field, &line, margin, add_ridge_touch, &facet);
+
+        idm_field_touch_line(meeting->field, &line, meeting->patches.set, add_ridge_touch, &facet);
         struct field_touch touch;
-        if (idm_field_touch_point(meeting->field, line.from, margin, ~id, &touch) &&
+        if (idm_field_touch_point(meeting->field, line.from, meeting->patches.set, ~id, &touch) &&
             vec3_dot(touch.normal, way) >= -LEAN) {
             add_ridge_touch(&facet, &touch);
         }

@@ -17,17 +17,39 @@ static void add_touch(void *context, const struct field_touch *touch) {
     idm_patches_add(&((struct convex_meeting *)context)->patches, touch);
 }
 
-static bool add_point(struct convex_meeting *meeting, idem_vec3 point, uint32_t id) {
+// A ball that is `raised` above its true place finds every face of a crease. Returns whether it touches.
+static bool add_ball(struct convex_meeting *meeting, idem_vec3 centre, idem_fx radius, idem_vec3 raised,
+                     uint32_t id) {
+    const struct manifold_set *set = meeting->patches.set;
+    struct manifold_set found = {
+        .dimensions = 3, .margin = set->margin + vec3_length(raised), .slop = set->slop, .lead = set->lead};
+    idm_field_collide_ball(meeting->field, vec3_add(centre, raised), radius, id, &found);
+    for (int i = 0; i < found.count; i++) {
+        struct field_touch touch = {found.manifolds[i].normal, found.manifolds[i].points[0],
+                                    found.manifolds[i].feature};
+        touch.point.separation -= vec3_dot(touch.normal, raised);
+        touch.point.on_a = vec3_advance(centre, touch.normal, -radius - touch.point.separation);
+        if (touch.point.separation <= set->margin) {
+            add_touch(meeting, &touch);
+        }
+    }
+    return found.count > 0;
+}
+
+static void add_point(struct convex_meeting *meeting, idem_vec3 point, uint32_t id) {
+    const struct manifold_set *set = meeting->patches.set;
     struct field_touch touch;
-    bool touches = idm_field_touch_point(meeting->field, point, meeting->patches.set->margin, id, &touch);
-    if (touches) {
+    if (!idm_field_touch_point(meeting->field, point, set, id, &touch)) {
+        return;
+    }
+    idem_vec3 raised = vec3_scale(touch.normal, fx_max(set->slop / 2 - touch.point.separation, 0));
+    if (touch.point.separation < -set->margin || !add_ball(meeting, point, 0, raised, id)) {
         add_touch(meeting, &touch);
     }
-    return touches;
 }
 
 static void add_line(struct convex_meeting *meeting, struct field_line line) {
-    idm_field_touch_line(meeting->field, &line, meeting->patches.set->margin, add_touch, meeting);
+    idm_field_touch_line(meeting->field, &line, meeting->patches.set, add_touch, meeting);
 }
 
 static void meet_polyhedron(struct convex_meeting *meeting) {
@@ -39,8 +61,8 @@ static void meet_polyhedron(struct convex_meeting *meeting) {
     }
     for (int i = 0; i < hull->edge_count; i++) {
         const uint8_t *ends = hull->edges[i].vertices;
-        add_line(meeting,
-                 (struct field_line){corners[ends[0]], corners[ends[1]], 0, FIRST_EDGE_ID + (uint32_t)i});
+        add_line(meeting, (struct field_line){corners[ends[0]], corners[ends[1]], 0,
+                                              FIRST_EDGE_ID + (uint32_t)i, NULL});
     }
 }
 
@@ -60,7 +82,9 @@ static idem_vec3 descend_rim(const struct convex_meeting *meeting, idem_fx y, id
                          {toward.x + toward.z, 0, toward.z - toward.x}};
     for (int i = 0; i < 12; i++) {
         idem_vec3 normal =
-            convex_unturn(cylinder, idm_field_probe(meeting->field, rim_point(cylinder, y, toward)).normal);
+            convex_unturn(cylinder, idm_field_probe_ahead(meeting->field, rim_point(cylinder, y, toward),
+                                                          meeting->patches.set->lead)
+                                        .normal);
         idem_vec3 downhill = idem_vec3_normalize((idem_vec3){-normal.x, 0, -normal.z});
         toward = idem_vec3_normalize(toward);
         if (vec3_largest(vec3_sub(downhill, toward)) <= FX_ONE >> 14) {
@@ -81,21 +105,24 @@ static void meet_rim(struct convex_meeting *meeting, int cap) {
     idem_fx y = cap == 0 ? cylinder->half_extents.y : -cylinder->half_extents.y;
     idem_vec3 towards[RIM_POINTS];
     idem_fx levels[RIM_POINTS];
+    idem_vec3 centre = convex_place(cylinder, (idem_vec3){0, y, 0});
     for (int i = 0; i < RIM_POINTS; i++) {
         towards[i] = (idem_vec3){FX_INT(ways[i][0]), 0, FX_INT(ways[i][1])};
         levels[i] = idm_field_level(meeting->field, rim_point(cylinder, y, towards[i]));
     }
     for (int i = 0; i < RIM_POINTS; i++) {
         uint32_t id = (uint32_t)(2 * RIM_POINTS * cap + i);
+        idem_vec3 point = rim_point(cylinder, y, towards[i]);
+        add_line(meeting, (struct field_line){point, rim_point(cylinder, y, towards[(i + 1) % RIM_POINTS]), 0,
+                                              FIRST_EDGE_ID + id, &centre});
         struct field_touch touch;
-        if (idm_field_touch_point(meeting->field, rim_point(cylinder, y, towards[i]),
-                                  meeting->patches.set->margin, id, &touch) &&
+        if (idm_field_touch_point(meeting->field, point, meeting->patches.set, id, &touch) &&
             fx_abs(vec3_dot(touch.normal, cylinder->axes.y)) > FX_RATIO(7, 10)) {
             add_touch(meeting, &touch); // it stands on the cap
         }
         if (levels[i] <= levels[(i + 1) % RIM_POINTS] &&
             levels[i] < levels[(i + RIM_POINTS - 1) % RIM_POINTS] &&
-            !idm_field_is_clear(meeting->field, rim_point(cylinder, y, towards[i]),
+            !idm_field_is_clear(meeting->field, point,
                                 cylinder->half_extents.x + meeting->patches.set->margin)) {
             add_point(meeting, rim_point(cylinder, y, descend_rim(meeting, y, towards[i])),
                       id - (uint32_t)i + RIM_POINTS);
@@ -108,18 +135,11 @@ static void meet_round(struct convex_meeting *meeting) {
     for (int end = 0; end < 2; end++) {
         if (meeting->convex.kind == IDEM_CYLINDER) {
             meet_rim(meeting, end);
-            continue;
-        }
-        struct manifold_set found = *meeting->patches.set;
-        found.count = 0;
-        idm_field_collide_ball(meeting->field, end == 0 ? spine.from : spine.to, spine.radius, (uint32_t)end,
-                               &found);
-        for (int i = 0; i < found.count; i++) {
-            const struct manifold *ball = &found.manifolds[i];
-            add_touch(meeting, &(struct field_touch){ball->normal, ball->points[0], ball->feature});
+        } else {
+            add_ball(meeting, end == 0 ? spine.from : spine.to, spine.radius, VEC3_ZERO, (uint32_t)end);
         }
     }
-    add_line(meeting, (struct field_line){spine.from, spine.to, spine.radius, FIRST_EDGE_ID});
+    add_line(meeting, (struct field_line){spine.from, spine.to, spine.radius, FIRST_EDGE_ID - 1, NULL});
 }
 
 // ---- The field's vertices

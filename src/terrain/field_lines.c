@@ -16,7 +16,7 @@ static idem_fx level_in_reach(const struct field *field, idem_fx margin) {
 
 static bool touch_along(const struct field *field, idem_vec3 point, struct field_probe probe, idem_fx margin,
                         uint32_t id, struct field_touch *touch) {
-    idem_fx gap = idm_field_gap(field, point, probe);
+    idem_fx gap = probe.distance;
     if (gap > margin || vec3_is_zero(probe.normal)) {
         return false;
     }
@@ -27,35 +27,67 @@ static bool touch_along(const struct field *field, idem_vec3 point, struct field
     return true;
 }
 
-bool idm_field_touch_point(const struct field *field, idem_vec3 point, idem_fx margin, uint32_t id,
-                           struct field_touch *touch) {
-    return idm_field_level(field, point) <= level_in_reach(field, margin) &&
-           touch_along(field, point, idm_field_probe(field, point), margin, id, touch);
+bool idm_field_touch_point(const struct field *field, idem_vec3 point, const struct manifold_set *set,
+                           uint32_t id, struct field_touch *touch) {
+    return idm_field_level(field, point) <= level_in_reach(field, set->margin) &&
+           touch_along(field, point,
+                       idm_field_settle_probe(field, point, idm_field_probe_ahead(field, point, set->lead)),
+                       set->margin, id, touch);
 }
 
 struct walk {
     const struct field *field;
     const struct field_line *line;
     idem_vec3 way; // of unit length
-    idem_fx length, step, margin;
+    idem_fx length, step;
+    const struct manifold_set *set;
+    bool is_rough; // whether the facets are asked, since the field's level is too unlike them
 };
 
 static idem_vec3 across_way(const struct walk *walk, idem_vec3 v) {
     return vec3_advance(v, walk->way, -vec3_dot(v, walk->way));
 }
 
+static idem_vec3 normal_at(const struct walk *walk, idem_vec3 point) {
+    struct field_probe probe = idm_field_probe_ahead(walk->field, point, across_way(walk, walk->set->lead));
+    return walk->is_rough ? idm_field_settle_probe(walk->field, point, probe).normal : probe.normal;
+}
+
 // Of something round, the point of its side that is nearest to the surface.
 static idem_vec3 point_at(const struct walk *walk, idem_fx along) {
-    idem_vec3 point = vec3_advance(walk->line->from, walk->way, along);
-    if (walk->line->radius == 0) {
+    const struct field_line *line = walk->line;
+    idem_vec3 point = vec3_advance(line->from, walk->way, along);
+    if (line->centre) {
+        return vec3_advance(*line->centre, idem_vec3_normalize(vec3_sub(point, *line->centre)),
+                            vec3_length(vec3_sub(line->from, *line->centre)));
+    }
+    if (line->radius == 0) {
         return point;
     }
-    idem_vec3 up = idem_vec3_normalize(across_way(walk, idm_field_probe(walk->field, point).normal));
-    return vec3_advance(point, up, -walk->line->radius);
+    idem_vec3 up = idm_field_probe_ahead(walk->field, point, across_way(walk, walk->set->lead)).normal;
+    return vec3_advance(point, idem_vec3_normalize(across_way(walk, up)), -line->radius);
+}
+
+static idem_fx gap_at(const struct walk *walk, idem_vec3 point) {
+    return idm_field_settle_probe(walk->field, point, idm_field_probe(walk->field, point)).distance;
 }
 
 static idem_fx level_at(const struct walk *walk, idem_fx along) {
-    return idm_field_level(walk->field, point_at(walk, along));
+    idem_vec3 point = point_at(walk, along);
+    return walk->is_rough ? gap_at(walk, point) : idm_field_level(walk->field, point);
+}
+
+static bool is_rough_near(const struct walk *walk, idem_fx along) {
+    for (int i = -1; i <= 1; i++) {
+        idem_vec3 point = point_at(walk, along + i * (walk->step / 2));
+        struct field_probe probe = idm_field_probe(walk->field, point);
+        struct field_probe settled = idm_field_settle_probe(walk->field, point, probe);
+        if (!is_smooth(probe.normal, settled.normal) ||
+            probe.distance - settled.distance > walk->set->slop / 2) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static idem_fx find_lowest(const struct walk *walk, idem_fx along, idem_fx level) {
@@ -72,9 +104,9 @@ static idem_fx find_lowest(const struct walk *walk, idem_fx along, idem_fx level
 }
 
 // The gradient that is square to the line, between those on either side. On a ridge it is square to that too.
-static idem_vec3 normal_at_dip(const struct walk *walk, idem_fx along) {
-    idem_vec3 before = idm_field_probe(walk->field, point_at(walk, along - (walk->step >> 5))).normal;
-    idem_vec3 after = idm_field_probe(walk->field, point_at(walk, along + (walk->step >> 5))).normal;
+static idem_vec3 normal_at_dip(const struct walk *walk, idem_vec3 first, idem_vec3 second) {
+    idem_vec3 before = normal_at(walk, first);
+    idem_vec3 after = normal_at(walk, second);
     idem_fx fall = fx_max(-vec3_dot(before, walk->way), 0), rise = fx_max(vec3_dot(after, walk->way), 0);
     return vec3_between(before, after, share_of(wide_from(fall), wide_from(fall + rise)));
 }
@@ -91,42 +123,46 @@ static idem_fx find_brink(const struct walk *walk, idem_fx along, idem_fx level,
     return along;
 }
 
-// Three levels in a row, of which the middle one is at `along`. At an end of the line, one is a repeat.
-static bool touch_step(const struct walk *walk, idem_fx along, const idem_fx levels[3],
-                       struct field_touch *touch) {
-    idem_fx before = levels[0] - levels[1], after = levels[2] - levels[1];
-    idem_fx flat = walk->step >> LEVEL_SHIFT, rounding = walk->field->cell_size >> 14;
-    bool is_end = along == 0 || walk->length - along < walk->step;
-    bool is_dip = before >= 0 && after >= 0 && (is_end ? before + after : fx_min(before, after)) > rounding;
-    bool is_brink = fx_abs(fx_min(before, after)) <= flat && fx_max(before, after) > flat;
-    if (!is_dip && !is_brink && !(before >= 0 && after >= 0 && before + after > 4 * rounding)) {
-        return false;
+static bool touch_at(struct walk walk, idem_fx along, bool is_brink, struct field_touch *touch) {
+    idem_vec3 point = point_at(&walk, along), normal = normal_at(&walk, point);
+    idem_vec3 before = point_at(&walk, along - (walk.step >> 5)),
+              after = point_at(&walk, along + (walk.step >> 5));
+    if (walk.line->centre) {
+        walk.way = idem_vec3_normalize(vec3_sub(after, before));
     }
-    idem_fx found = is_brink ? along : find_lowest(walk, along, levels[1]);
-    idem_vec3 normal;
-    if (is_brink) {
-        idem_fx lowest = find_lowest(walk, along, levels[1]);
-        is_brink = level_at(walk, lowest) > levels[1] - flat;
-        found = is_brink ? find_brink(walk, along, levels[1], after > before ? 1 : -1) : lowest;
-    }
-    if (found < walk->step >> 5 || found > walk->length - (walk->step >> 5)) {
-        return false;
-    }
-    idem_vec3 point = point_at(walk, found);
-    struct field_probe probe = idm_field_probe(walk->field, point);
-    normal = across_way(walk, is_brink ? probe.normal : normal_at_dip(walk, found));
-    probe.normal = idem_vec3_normalize(normal);
+    normal = across_way(&walk, is_brink ? normal : normal_at_dip(&walk, before, after));
+    struct field_probe probe = {gap_at(&walk, point), idem_vec3_normalize(normal)};
     return vec3_dot(normal, probe.normal) > FX_ONE / 4 &&
-           touch_along(walk->field, point, probe, walk->margin, walk->line->id, touch);
+           touch_along(walk.field, point, probe, walk.set->margin, walk.line->id, touch);
 }
 
-void idm_field_touch_line(const struct field *field, const struct field_line *line, idem_fx margin,
-                          field_touch_visitor *visit, void *context) {
+// Three levels in a row, of which the middle one is at `along`. At an end of the line, one is a repeat.
+static bool touch_step(struct walk walk, idem_fx along, const idem_fx levels[3], struct field_touch *touch) {
+    idem_fx before = levels[0] - levels[1], after = levels[2] - levels[1];
+    idem_fx flat = walk.step >> LEVEL_SHIFT, rounding = walk.field->cell_size >> 13;
+    bool is_dip = before >= 0 && after >= 0 && before + after > rounding;
+    bool is_brink = fx_abs(fx_min(before, after)) <= flat && fx_max(before, after) > flat;
+    if (!is_dip && !is_brink) {
+        return false;
+    }
+    walk.is_rough = is_rough_near(&walk, along);
+    if (walk.line->centre && !walk.is_rough) {
+        return false;
+    }
+    idem_fx level = level_at(&walk, along), found = find_lowest(&walk, along, level);
+    is_brink = is_brink && level_at(&walk, found) > level - flat / 8;
+    found = is_brink ? find_brink(&walk, along, level, after > before ? 1 : -1) : found;
+    return found >= walk.step >> 5 && found <= walk.length - (walk.step >> 5) &&
+           touch_at(walk, found, is_brink, touch);
+}
+
+void idm_field_touch_line(const struct field *field, const struct field_line *line,
+                          const struct manifold_set *set, field_touch_visitor *visit, void *context) {
     idem_vec3 span = vec3_sub(line->to, line->from);
-    struct walk walk = {field, line, idem_vec3_normalize(span), vec3_length(span), 0, margin};
+    struct walk walk = {field, line, idem_vec3_normalize(span), vec3_length(span), 0, set, false};
     int64_t steps = fx_max(walk.length / field->cell_size + 1, MIN_STEPS);
     walk.step = walk.length / steps;
-    idem_fx near = level_in_reach(field, margin + walk.step / 2);
+    idem_fx near = level_in_reach(field, set->margin + walk.step / 2);
     idem_fx most_fall = fx_mul_sat(2 * walk.step, FX_INT(field->steepness));
     idem_fx levels[3] = {0, 0, 0};
     bool is_fresh = true;
@@ -143,7 +179,7 @@ void idm_field_touch_line(const struct field *field, const struct field_line *li
         levels[2] = i == steps ? levels[1] : level_at(&walk, (i + 1) * walk.step);
         is_fresh = false;
         struct field_touch touch;
-        if (touch_step(&walk, i * walk.step, levels, &touch)) {
+        if (touch_step(walk, i * walk.step, levels, &touch)) {
             touch.point.id += (uint32_t)i << 16;
             visit(context, &touch);
         }

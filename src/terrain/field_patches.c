@@ -71,18 +71,19 @@ struct field_touch idm_vertex_touch(const struct field *field, const struct fiel
     return (struct field_touch){direction, {vertex->point, separation, id}, feature};
 }
 
-static bool is_on_bearing_face(const struct field_patches *patches, const struct field_touch *touch) {
+static const struct field_touch *bearing_face(const struct field_patches *patches,
+                                              const struct field_touch *touch) {
     for (int i = 0; i < patches->plane_count; i++) {
         if (vec3_dot(patches->planes[i].normal, touch->normal) > SAME_FACE) {
-            return true;
+            return &patches->planes[i];
         }
     }
-    return false;
+    return NULL;
 }
 
 static void add_bearing(struct field_patches *patches, const struct field_touch *touch,
                         bool is_on_flat_face) {
-    if (is_on_flat_face && patches->plane_count < MAX_BEARING_PLANES && !is_on_bearing_face(patches, touch)) {
+    if (is_on_flat_face && patches->plane_count < MAX_BEARING_PLANES && !bearing_face(patches, touch)) {
         patches->planes[patches->plane_count++] = *touch;
     }
     idm_patches_add(patches, touch);
@@ -108,9 +109,10 @@ void idm_patches_add_vertex(struct field_patches *patches, const struct field_to
 
 void idm_patches_end(struct field_patches *patches) {
     for (int i = 0; i < patches->spare_count; i++) {
-        const struct field_touch *spare = &patches->spares[i];
-        if (is_on_bearing_face(patches, spare) ||
-            fx_max(spare->point.separation, 0) + patches->set->slop < patches->least ||
+        struct field_touch *spare = &patches->spares[i];
+        const struct field_touch *face = bearing_face(patches, spare);
+        spare->normal = face ? face->normal : spare->normal;
+        if (face || fx_max(spare->point.separation, 0) + patches->set->slop < patches->least ||
             spare->point.separation + patches->set->slop / 4 < fx_min(patches->least, 0)) {
             add_bearing(patches, spare, true);
         }

@@ -59,21 +59,22 @@ struct field_touch idm_vertex_touch(const struct field *field, const struct fiel
 void idm_patches_add_vertex(struct field_patches *patches, const struct field_touch *touch,
                             enum vertex_role role, bool is_on_flat_face);
 
-// These return false if the point is beyond the margin.
-bool idm_field_touch_point(const struct field *field, idem_vec3 point, idem_fx margin, uint32_t id,
-                           struct field_touch *touch);
+// Returns false if the point is beyond the margin.
+bool idm_field_touch_point(const struct field *field, idem_vec3 point, const struct manifold_set *set,
+                           uint32_t id, struct field_touch *touch);
 
-// An edge, or the side of something round about it.
+// A straight edge, or the side of something round about it.
 struct field_line {
     idem_vec3 from, to;
     idem_fx radius;
     uint32_t id;
+    const idem_vec3 *centre; // if not null, it is an arc about this, and touches only what is rough
 };
 
 typedef void field_touch_visitor(void *context, const struct field_touch *touch);
 
 // Finds where, between its ends, a line dips to the surface or leaves it.
-void idm_field_touch_line(const struct field *field, const struct field_line *line, idem_fx margin,
-                          field_touch_visitor *visit, void *context);
+void idm_field_touch_line(const struct field *field, const struct field_line *line,
+                          const struct manifold_set *set, field_touch_visitor *visit, void *context);
 
 #endif

@@ -6,8 +6,9 @@
 
 #include <string.h>
 
-#define DENT_SHIFT 5    // a dent of 1/32 cell is filled in
-#define SLIVER_SHIFT 12 // a piece thinner than this part of a cell is left out
+#define DENT_SHIFT 5     // a dent of 1/32 cell is filled in
+#define STRAIGHT_SHIFT 9 // and a bulge of 1/512 cell is cut off
+#define SLIVER_SHIFT 12  // a piece thinner than this part of a cell is left out
 
 struct tile {
     idem_asset *hull;
@@ -58,8 +59,7 @@ static void check_on_hull(void *context, const struct part *part) {
     }
 }
 
-// Null if the points are flat or have too many corners.
-static idem_asset *wrap_points(struct tiling *tiling) {
+static idem_asset *hull_of_points(struct tiling *tiling) {
     idem_asset *hull = NULL;
     idem_status status =
         idem_hull2_create((const idem_vec2 *)(const void *)tiling->points.data,
@@ -67,6 +67,44 @@ static idem_asset *wrap_points(struct tiling *tiling) {
     tiling->is_out_of_memory |= status == IDEM_OUT_OF_MEMORY;
     tiling->points.size = 0;
     return hull;
+}
+
+static idem_vec2 corner_of(const struct hull2 *hull, int index) {
+    return hull->corners[index % hull->count];
+}
+
+// Whether the corners between two others are as good as on the line that joins those.
+static bool is_straight(const struct hull2 *hull, int from, int to, idem_fx tolerance) {
+    idem_vec2 normal = left_normal(corner_of(hull, to), corner_of(hull, from));
+    for (int i = from + 1; i < to; i++) {
+        if (vec2_dot(normal, vec2_sub(corner_of(hull, i), corner_of(hull, from))) > tolerance) {
+            return false;
+        }
+    }
+    return to - from < hull->count;
+}
+
+// Null if the points are flat or have too many corners. A side that rounding has bent is made one face, on
+// which the piece can lie still.
+static idem_asset *wrap_points(struct tiling *tiling) {
+    idem_asset *rough = hull_of_points(tiling);
+    if (!rough) {
+        return NULL;
+    }
+    const struct hull2 *hull = rough->derived;
+    idem_fx tolerance = tiling->field->cell_size >> STRAIGHT_SHIFT;
+    int first = 1;
+    while (first < hull->count && is_straight(hull, first - 1, first + 1, tolerance)) {
+        first++;
+    }
+    for (int from = first, to = first + 1; from < first + hull->count; from = to++) {
+        add_point(tiling, vec3_from2(corner_of(hull, from)));
+        while (to < first + hull->count && is_straight(hull, from, to + 1, tolerance)) {
+            to++;
+        }
+    }
+    idem_asset_release(rough);
+    return hull_of_points(tiling);
 }
 
 static void keep(struct tiling *tiling, idem_asset *hull, uint64_t feature) {

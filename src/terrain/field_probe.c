@@ -96,3 +96,13 @@ struct field_probe idm_field_probe(const struct field *field, idem_vec3 point) {
     struct field_probe side = nearest_side(field, point);
     return side.distance > probe.distance ? side : probe;
 }
+
+struct field_probe idm_field_probe_ahead(const struct field *field, idem_vec3 point, idem_vec3 lead) {
+    struct field_probe probe = idm_field_probe(field, point);
+    idem_vec3 along = vec3_sub(lead, vec3_scale(probe.normal, vec3_dot(lead, probe.normal)));
+    if (!vec3_is_zero(along)) {
+        idem_vec3 ahead = idm_field_probe(field, vec3_add(point, along)).normal;
+        probe.normal = is_smooth(ahead, probe.normal) ? ahead : probe.normal;
+    }
+    return probe;
+}

@@ -3,6 +3,8 @@
 #include "collision3d/collision3d.h"
 #include "terrain/field_surface.h"
 
+#define SAME_DEPTH 16 // raw units, which cover the rounding of a hit
+
 struct shot {
     const struct field *field;
     idem_vec3 origin, way;
@@ -10,6 +12,7 @@ struct shot {
     bool has_hit;
     idem_fx depth; // of the hit, along that axis
     struct ray_hit hit;
+    int crossings; // of the last cell's facets, where two that share an edge count as one
 };
 
 static struct shot aim(const struct field *field, idem_vec3 origin, idem_vec3 way) {
@@ -24,6 +27,8 @@ static void shoot_cell(void *context, const struct field_cell *cell) {
         shot->field->tree.dimensions == 2 ? &idm_geometry2 : &idm_geometry3;
     struct cell_facets facets;
     idm_cell_facets(shot->field, cell, &facets);
+    idem_fx depths[CELL_FACETS] = {0};
+    shot->crossings = 0;
     for (int i = 0; i < facets.count; i++) {
         struct geometry facet = {.kind = GEOMETRY_FACET, .corners = facets.corners[i]};
         struct ray_hit hit;
@@ -32,6 +37,12 @@ static void shoot_cell(void *context, const struct field_cell *cell) {
             continue;
         }
         idem_fx depth = fx_abs(vec3_at(hit.point, shot->axis) - vec3_at(shot->origin, shot->axis));
+        int same = 0;
+        while (same < shot->crossings && fx_abs(depths[same] - depth) > SAME_DEPTH) {
+            same++;
+        }
+        depths[same] = depth;
+        shot->crossings += same == shot->crossings;
         if (!shot->has_hit || depth < shot->depth) {
             hit.feature = field_cell_feature(shot->field, cell->at) + (uint64_t)i;
             shot->hit = hit;
@@ -71,20 +82,22 @@ bool idm_field_contains(const struct geometry *terrain, idem_vec3 point) {
     struct shot back = aim(field, corner, vec3_sub(point, corner));
     shoot_cell(&out, &cell);
     shoot_cell(&back, &cell);
-    if (!out.has_hit) {
-        return back.has_hit || cell.corners[surest] < 0;
-    }
-    return out.depth == 0 || (back.has_hit && vec3_largest(out.way) - back.depth < out.depth);
+    return (out.has_hit && out.depth == 0) || (cell.corners[surest] < 0) + back.crossings > out.crossings;
 }
 
-idem_fx idm_field_gap(const struct field *field, idem_vec3 point, struct field_probe probe) {
+struct field_probe idm_field_settle_probe(const struct field *field, idem_vec3 point,
+                                          struct field_probe probe) {
     idem_vec3 doubt = vec3_scale(probe.normal, field->cell_size / 3);
     idem_vec3 foot = vec3_sub(point, vec3_scale(probe.normal, probe.distance));
     struct shot shot = aim(field, vec3_add(foot, doubt), vec3_scale(doubt, -2 * FX_ONE));
     if (!vec3_is_zero(doubt)) {
         shoot_between(&shot, shot.origin, vec3_add(shot.origin, shot.way));
     }
-    return shot.has_hit ? vec3_dot(probe.normal, vec3_sub(point, shot.hit.point)) : probe.distance;
+    if (shot.has_hit) {
+        probe.normal = is_smooth(probe.normal, shot.hit.normal) ? probe.normal : shot.hit.normal;
+        probe.distance = vec3_dot(probe.normal, vec3_sub(point, shot.hit.point));
+    }
+    return probe;
 }
 
 // Depths along the shot's axis, from `enter` to `leave`, at which it is within bounds.
@@ -109,9 +122,9 @@ static bool clip(const struct shot *shot, struct bounds bounds, idem_fx *enter, 
 // How far the shot is known to be clear, from a point at some depth.
 static idem_fx clear_depth(const struct shot *shot, idem_vec3 point, idem_fx depth, idem_vec3 slope) {
     const struct field *field = shot->field;
-    idem_vec3 within = VEC3_ZERO;
     struct field_cell cell = {0};
-    within = idm_field_locate(field, field_place(field, field_nearest_in_extent(field, point)), cell.at);
+    idem_vec3 within =
+        idm_field_locate(field, field_place(field, field_nearest_in_extent(field, point)), cell.at);
     idm_field_read_cell(field, &cell);
     // Counted along the axes, the corners of every cell on the way must stay nearer than the field's value.
     idem_fx cells =

@@ -106,8 +106,13 @@ struct field_probe {
 // The normal is the gradient, which turns smoothly from cell to cell but stays sharp at a crease.
 struct field_probe idm_field_probe(const struct field *field, idem_vec3 point);
 
-// The distance to the facets along a probe's normal, or the probe's own if they are not near where it says.
-idem_fx idm_field_gap(const struct field *field, idem_vec3 point, struct field_probe probe);
+// The same with the normal that the point will have after it has moved by `lead`, if that is much the same.
+struct field_probe idm_field_probe_ahead(const struct field *field, idem_vec3 point, idem_vec3 lead);
+
+// Corrects a probe by the facet that its normal leads to, if one is near where it says: the distance always,
+// and the normal unless it is smooth.
+struct field_probe idm_field_settle_probe(const struct field *field, idem_vec3 point,
+                                          struct field_probe probe);
 
 // Whether the gradient may stand for a facet's normal. Where they differ more, the surface has a corner.
 static inline bool is_smooth(idem_vec3 normal, idem_vec3 facet_normal) {
