@@ -206,20 +206,20 @@ Test(grid_store, bad_definitions_are_named) {
         idem_grid_def def;
         const char *words;
     } cases[] = {
-        {2, {.extent = {16385, 1}}, "extent.x is 16385"},
-        {2, {.extent = {1, 0}}, "extent.y is 0"},
+        {2, {.extent = {16385, 1, 1}}, "extent.x is 16385"},
+        {2, {.extent = {1, 0, 1}}, "extent.y is 0"},
         {3, {.extent = {1, 1, 2049}}, "extent.z is 2049"},
         {3, {.extent = {2048, 2048, 257}}, "above 1073741824"},
-        {2, {.extent = {1025, 1}, .loose = true}, "for a loose grid"},
-        {2, {.extent = {2, 2}, .cell_size = -1}, "cell_size"},
-        {2, {.extent = {2, 2}, .cells = cells}, "material is 2"},
-        {2, {.extent = {2, 2}, .cells = cells, .bits = cells}, "both given"},
-        {2, {.extent = {2, 2}, .block_count = 1}, "blocks is null"},
-        {2, {.extent = {2, 2}, .blocks = blocks, .block_count = 1}, "blocks[0].size.y is -1"},
-        {2, {.extent = {2, 2}, .blocks = blocks + 1, .block_count = 1}, "blocks[0].material is 2"},
-        {2, {.extent = {2, 2}, .material_count = 1}, "materials is null"},
-        {2, {.extent = {2, 2}, .materials = soils, .material_count = 256}, "material_count is 256"},
-        {2, {.extent = {2, 2}, .materials = &weightless, .material_count = 1}, "materials[0].density"},
+        {2, {.extent = {1025, 1, 1}, .loose = true}, "for a loose grid"},
+        {2, {.extent = {2, 2, 1}, .cell_size = -1}, "cell_size"},
+        {2, {.extent = {2, 2, 1}, .cells = cells}, "material is 2"},
+        {2, {.extent = {2, 2, 1}, .cells = cells, .bits = cells}, "both given"},
+        {2, {.extent = {2, 2, 1}, .block_count = 1}, "blocks is null"},
+        {2, {.extent = {2, 2, 1}, .blocks = blocks, .block_count = 1}, "blocks[0].size.y is -1"},
+        {2, {.extent = {2, 2, 1}, .blocks = blocks + 1, .block_count = 1}, "blocks[0].material is 2"},
+        {2, {.extent = {2, 2, 1}, .material_count = 1}, "materials is null"},
+        {2, {.extent = {2, 2, 1}, .materials = soils, .material_count = 256}, "material_count is 256"},
+        {2, {.extent = {2, 2, 1}, .materials = &weightless, .material_count = 1}, "materials[0].density"},
     };
     idem_error error;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
