@@ -34,6 +34,13 @@ idem_status idm_require_count(uint64_t count, uint64_t low, uint64_t high, const
     return IDEM_OK;
 }
 
+idem_status idm_require_allocator(const idem_allocator *allocator, const char *name, idem_error *error) {
+    if (allocator && !allocator->allocate != !allocator->release) {
+        return FAIL(error, IDEM_INVALID, "%s has only one of allocate and release", name);
+    }
+    return IDEM_OK;
+}
+
 idem_status idm_game_read(const idem_game *given, idem_game *game, idem_error *error) {
     *game = (idem_game){.size = sizeof *game};
     TRY(idm_def_read(game, sizeof *game, sizeof *game, given, "game", error));
@@ -54,10 +61,7 @@ idem_status idm_setup_read(const idem_setup *given, idem_setup *setup, idem_erro
     TRY(idm_require_count(setup->player_count, 1, IDEM_MAX_PLAYERS, "setup.player_count", error));
     TRY(setup->level_size > 0 ? require(setup->level, "setup.level", error) : IDEM_OK);
     TRY(setup->settings_size > 0 ? require(setup->settings, "setup.settings", error) : IDEM_OK);
-    if (!setup->allocator.allocate != !setup->allocator.release) {
-        return FAIL(error, IDEM_INVALID, "setup.allocator has only one of allocate and release");
-    }
-    return IDEM_OK;
+    return idm_require_allocator(&setup->allocator, "setup.allocator", error);
 }
 
 idem_status idm_tick_read(const idem_game *game, const idem_tick *given, idem_tick *tick, idem_error *error) {
@@ -148,6 +152,24 @@ idem_status idm_game_check_inputs(const idem_game *game, const idem_tick *tick, 
     return IDEM_OK;
 }
 
+idem_status idm_check_advance(idem_status status, idem_error *said, const idem_world *world, uint64_t before,
+                              const char *name, idem_error *error) {
+    if (status == IDEM_OK && world->failed) {
+        status = world->error.status == IDEM_OK ? IDEM_WORLD_FAILED : world->error.status;
+    }
+    if (status != IDEM_OK) {
+        status = blame_game(status, said, world, error);
+        idm_error_prefix(error, "%s, for tick %" PRIu64 ": ", name, before + 1);
+        return status;
+    }
+    if (idem_world_tick(world) != before + 1) {
+        return FAIL(error, IDEM_INVALID,
+                    "%s must step the world once, but took it from tick %" PRIu64 " to %" PRIu64, name,
+                    before, idem_world_tick(world));
+    }
+    return IDEM_OK;
+}
+
 idem_status idm_game_tick(const idem_game *game, idem_world *world, const idem_tick *tick,
                           idem_error *error) {
     TRY(require_sound(world, error));
@@ -158,20 +180,7 @@ idem_status idm_game_tick(const idem_game *game, idem_world *world, const idem_t
     }
     idem_error said = {0};
     idem_status status = game->tick(game->context, world, tick, &said);
-    if (status == IDEM_OK && world->failed) {
-        status = IDEM_WORLD_FAILED;
-    }
-    if (status != IDEM_OK) {
-        status = blame_game(status, &said, world, error);
-        idm_error_prefix(error, "game.tick, for tick %" PRIu64 ": ", tick->number);
-        return status;
-    }
-    if (idem_world_tick(world) != tick->number) {
-        return FAIL(error, IDEM_INVALID,
-                    "game.tick must step the world once, but took it from tick %" PRIu64 " to %" PRIu64,
-                    before, idem_world_tick(world));
-    }
-    return IDEM_OK;
+    return idm_check_advance(status, &said, world, before, "game.tick", error);
 }
 
 static void copy_name(char to[IDEM_GAME_NAME_SIZE], const char *name) {
