@@ -27,6 +27,22 @@ struct cast {
     bool has_hit;
 };
 
+// A shape that slides along a chain or a mesh, no more than a slop deep, does not catch on the next facet's
+// edge.
+static bool skims(const struct cast *cast, const struct part *part, idem_fx tolerance) {
+    const idem_world *world = cast->search->world;
+    if (part->geometry.kind != GEOMETRY_FACET || vec3_dot(part->normal, cast->local.shift) < -tolerance) {
+        return false;
+    }
+    struct passage lifted = cast->local;
+    lifted.start.position = vec3_add(lifted.start.position, vec3_scale(part->normal, world->tuning.slop));
+    struct approach approach = {.tolerance = tolerance,
+                                .limit = FX_ONE,
+                                .separation = idm_separation_at(world, &part->geometry, &lifted, 0)};
+    return approach.separation.distance > 0 &&
+           idm_approach(world, &part->geometry, &lifted, &approach) == APPROACH_MISSES;
+}
+
 static bool sweep_part(const struct cast *cast, const struct part *part, struct ray_hit *hit) {
     const idem_world *world = cast->search->world;
     if (!idm_faces(world, part, &cast->local)) {
@@ -39,7 +55,8 @@ static bool sweep_part(const struct cast *cast, const struct part *part, struct 
         return false;
     }
     // At the bound on advances it is all but there, and stopping short is the safe answer.
-    if (idm_approach(world, &part->geometry, &cast->local, &approach) == APPROACH_MISSES) {
+    if (idm_approach(world, &part->geometry, &cast->local, &approach) == APPROACH_MISSES ||
+        skims(cast, part, approach.tolerance)) {
         return false;
     }
     *hit = (struct ray_hit){approach.fraction, approach.separation.point, approach.separation.normal, 0};

@@ -5,9 +5,14 @@
 #include "dynamics/broad_phase.h"
 #include "dynamics/pairs.h"
 #include "dynamics/scratch.h"
+#include "dynamics/spin.h"
 #include "dynamics/step.h"
 #include "terrain/cores.h"
 #include "terrain/meeting.h"
+
+#define WEDGED_FRACTION (FX_ONE / 16)
+#define CHORD_ANGLE (FX_ONE / 8)
+#define MAX_CHORDS 64
 
 // A sensor that a shape met at a fraction of its way.
 struct crossing {
@@ -28,6 +33,7 @@ struct sweep {
     enum quarry quarry;
     idem_fx fraction; // the first meeting so far, and
     uint32_t met;     // the shape met there, or NO_INDEX
+    idem_vec3 wedged; // if the last resort stopped it there, the normal of that shape
     idem_status status;
 
     // The two shapes in hand.
@@ -51,7 +57,7 @@ static idem_vec3 shift_of(const idem_world *world, uint32_t body) {
 }
 
 // Which comes first does not depend on the order of the trees.
-static void meet(struct sweep *sweep, idem_fx fraction, idem_vec3 normal) {
+static void meet(struct sweep *sweep, idem_fx fraction, idem_vec3 normal, bool is_wedged) {
     const idem_world *world = sweep->world;
     if (fraction > sweep->fraction || (fraction == sweep->fraction && sweep->target > sweep->met)) {
         return;
@@ -61,29 +67,45 @@ static void meet(struct sweep *sweep, idem_fx fraction, idem_vec3 normal) {
         idm_is_solid_from(world, sweep->shape, vec3_negate(normal))) {
         sweep->fraction = fraction;
         sweep->met = sweep->target;
+        sweep->wedged = is_wedged ? normal : VEC3_ZERO;
     }
 }
 
-// Casts the shape's centroid along its way, which is also returned.
-static bool cast_centroid(const struct sweep *sweep, const struct geometry *target, idem_vec3 *way,
-                          struct ray_hit *hit) {
-    const idem_world *world = sweep->world;
-    idem_vec3 centroid = sweep->passage.form->centroid;
-    struct pose start = idm_passage_pose(world, &sweep->passage, 0);
-    struct pose end = idm_passage_pose(world, &sweep->passage, FX_ONE);
-    idem_vec3 from = pose_apply(world->dimensions, &start, centroid);
-    *way = vec3_sub(pose_apply(world->dimensions, &end, centroid), from);
-    return world->geometry->ray(target, from, *way, hit);
+static idem_vec3 centroid_at(const struct sweep *sweep, idem_fx fraction) {
+    struct pose pose = idm_passage_pose(sweep->world, &sweep->passage, fraction);
+    return pose_apply(sweep->world->dimensions, &pose, sweep->form.centroid);
 }
 
-// The last resort: whatever else overlaps, the shape's centroid stays outside, so contacts push it back.
+// Casts the shape's centroid in a line, between its places at two fractions. The line is also returned.
+static bool cast_centroid(const struct sweep *sweep, const struct geometry *target, idem_fx start,
+                          idem_fx end, idem_vec3 *way, struct ray_hit *hit) {
+    idem_vec3 from = centroid_at(sweep, start);
+    *way = vec3_sub(centroid_at(sweep, end), from);
+    return sweep->world->geometry->ray(target, from, *way, hit);
+}
+
+// Whether turning the body leaves the shape's centroid where it is, or nearly.
+static bool is_central(const idem_world *world, const struct form *form) {
+    return vec3_largest(pose_apply(world->dimensions, &form->pose, form->centroid)) <=
+           form->inner_radius / 64;
+}
+
+// The last resort: whatever else overlaps, the shape's centroid stays outside, so contacts push it back. One
+// that swings around its body's centre is followed in chords.
 static void keep_centroid_out(struct sweep *sweep, const struct geometry *target) {
-    idem_vec3 way;
-    struct ray_hit hit;
-    if (cast_centroid(sweep, target, &way, &hit)) {
-        idem_fx back =
-            fx_div_sat(sweep->passage.form->inner_radius / 8, fx_max(-vec3_dot(hit.normal, way), 1));
-        meet(sweep, fx_max(hit.fraction - back, 0), hit.normal);
+    bool swings = !is_central(sweep->world, &sweep->form);
+    int64_t chords = swings ? fx_min(vec3_largest(sweep->passage.turn) / CHORD_ANGLE + 1, MAX_CHORDS) : 1;
+    for (int64_t i = 0; i < chords; i++) {
+        idem_fx start = FX_INT(i) / chords;
+        idem_vec3 way;
+        struct ray_hit hit, again;
+        if (cast_centroid(sweep, target, start, FX_INT(i + 1) / chords, &way, &hit)) {
+            idem_fx back = fx_div_sat(sweep->form.inner_radius / 8, fx_max(-vec3_dot(hit.normal, way), 1));
+            idem_fx stop = start + fx_max(hit.fraction - back, 0) / chords;
+            bool arc_is_in = swings && cast_centroid(sweep, target, start, stop, &way, &again);
+            meet(sweep, arc_is_in ? start : stop, hit.normal, true);
+            return;
+        }
     }
 }
 
@@ -132,7 +154,7 @@ static void sweep_against_part(void *context, const struct part *part) {
                                 ? APPROACH_UNDECIDED
                                 : idm_approach(world, &part->geometry, &sweep->passage, &approach);
     if (end == APPROACH_MEETS) {
-        meet(sweep, approach.fraction, approach.separation.normal);
+        meet(sweep, approach.fraction, approach.separation.normal, false);
     } else if (end == APPROACH_UNDECIDED) {
         keep_centroid_out(sweep, &part->geometry);
     }
@@ -159,8 +181,8 @@ static bool finds_crossing(const struct sweep *sweep, idem_fx *fraction) {
     enum approach_end end = idm_approach(world, sensor, &sweep->passage, &approach);
     idem_vec3 way;
     struct ray_hit hit = {.fraction = approach.fraction};
-    bool crosses =
-        end == APPROACH_MEETS || (end == APPROACH_UNDECIDED && cast_centroid(sweep, sensor, &way, &hit));
+    bool crosses = end == APPROACH_MEETS ||
+                   (end == APPROACH_UNDECIDED && cast_centroid(sweep, sensor, 0, FX_ONE, &way, &hit));
     *fraction = hit.fraction;
     return crosses;
 }
@@ -282,10 +304,14 @@ static void cut_short(idem_world *world, const struct path *path, idem_fx fracti
         mover->velocity_gain = vec3_sub(mover->velocity_gain, unearned);
         motion.velocity = limit_speed(&world->tuning, vec3_sub(motion.velocity, unearned));
     }
+    idem_quat reached = motion.pose.rotation.spatial;
     motion.pose = path->start.pose;
     motion.angle = path->start.angle;
     motion.pose.position = vec3_add(motion.pose.position, mover->shift);
     turn_motion(world->dimensions, &motion, mover->turn);
+    if (!figure_at(world, mover->body)->isotropic) {
+        motion.spin = idm_carry_spin(world, mover->body, reached, motion.pose.rotation.spatial, motion.spin);
+    }
     write_motion(world, mover->body, &motion);
     FOR_EACH_SHAPE (shape, world, mover->body) {
         idm_make_pairs_stale(world, shape);
@@ -298,6 +324,26 @@ static uint32_t body_on(const idem_world *world, const struct path *path) {
 
 static bool is_bullet(const idem_world *world, const struct path *path) {
     return body_at(world, body_on(world, path))->bullet;
+}
+
+// Contacts let a body pivot about one end that has sunk, while the last resort holds its middle. It would
+// gather speed without ever moving, so it loses its spin and its speed into the surface, and turns a little
+// in place.
+static void unwedge(idem_world *world, const struct sweep *sweep, idem_vec3 turn) {
+    uint32_t body = sweep->mover->body;
+    struct motion motion = read_motion(world, body);
+    idem_vec3 inwards = vec3_scale(sweep->wedged, fx_min(vec3_dot(motion.velocity, sweep->wedged), 0));
+    motion.velocity = without_locked(vec3_sub(motion.velocity, inwards), body_at(world, body)->locks);
+    motion.spin = VEC3_ZERO;
+    bool may_turn = true;
+    FOR_EACH_SHAPE (shape, world, body) {
+        may_turn &= form_at(world, shape)->sensor || is_central(world, form_at(world, shape));
+    }
+    if (may_turn) {
+        idem_fx share = fx_div(world->tuning.margin, fx_max(sweep->path->rim_travel, world->tuning.margin));
+        turn_motion(world->dimensions, &motion, vec3_scale(turn, share));
+    }
+    write_motion(world, body, &motion);
 }
 
 // It also notes the sensors that the body passes on the way there.
@@ -313,7 +359,11 @@ static idem_status stop_at_static_shapes(idem_world *world, const struct path *p
             TRY(append_keyed(world, &scratch->crossed, crossing->sensor, crossing->shape));
         }
     }
+    idem_vec3 turn = sweep.mover->turn;
     cut_short(world, path, sweep.fraction, VEC3_ZERO);
+    if (sweep.fraction < WEDGED_FRACTION && !vec3_is_zero(sweep.wedged) && sweep.mover->lane != 0) {
+        unwedge(world, &sweep, turn);
+    }
     return IDEM_OK;
 }
 

@@ -159,6 +159,10 @@ static idem_status move_body(idem_world *world, uint32_t index, bool is_pressed)
     if (body->type == IDEM_DYNAMIC && figure->inner_radius > 0 &&
         (is_pressed || body->bullet || is_fast(figure, mover, rim_travel))) {
         struct path path = {index, read_motion(world, mover->body), rim_travel};
+        if (!figure->isotropic) {
+            path.rim_travel = idm_steady_turn(world, mover->body, path.start.pose.rotation.spatial,
+                                              motion.pose.rotation.spatial, &mover->turn);
+        }
         TRY(scratch_append(world, &world->scratch->paths, &path, sizeof path));
     }
     write_motion(world, mover->body, &motion);

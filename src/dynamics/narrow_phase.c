@@ -14,6 +14,22 @@ static idem_fx least_separation(const struct manifold *manifold) {
     return least;
 }
 
+// What is deeper than its fall explains came in from the side, unless it is too slow for that: it was put
+// there.
+static bool has_landed(const idem_world *world, const uint32_t bodies[2], idem_vec3 normal, idem_fx depth) {
+    idem_vec3 relative = VEC3_ZERO;
+    idem_fx swing = 0;
+    for (int side = 0; side < 2; side++) {
+        struct motion motion = read_motion(world, bodies[side]);
+        relative = vec3_sub(motion.velocity, relative);
+        swing += fx_mul(vec3_length(motion.spin), figure_at(world, bodies[side])->reach);
+    }
+    idem_fx fall = -vec3_dot(relative, normal);
+    int64_t tick = world->tuning.tick_time;
+    return fall >= 0 && (depth <= over_time(fall + swing, tick) + world->tuning.margin ||
+                         over_time(vec3_length(relative), tick) < depth);
+}
+
 // From its solid side, a one-way shape stops what is clear of it, what was on it, and what has just landed.
 static bool is_stopped(const idem_world *world, const struct pair_frame *frame,
                        const struct manifold *manifold) {
@@ -27,9 +43,8 @@ static bool is_stopped(const idem_world *world, const struct pair_frame *frame,
         return true;
     }
     const uint32_t *bodies = pair_links_at(world, frame->pair)->bodies;
-    idem_vec3 relative =
-        vec3_sub(read_motion(world, bodies[1]).velocity, read_motion(world, bodies[0]).velocity);
-    return (pair->flags & PAIR_PASSING) == 0 && vec3_dot(relative, normal) <= 0;
+    return (pair->flags & PAIR_PASSING) == 0 &&
+           has_landed(world, bodies, normal, -least_separation(manifold));
 }
 
 static void let_pass(idem_world *world, const struct pair_frame *frame, struct manifold_set *set) {

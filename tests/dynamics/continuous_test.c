@@ -81,6 +81,59 @@ TestInBoth(continuous, a_closed_room_keeps_what_ricochets_in_it) {
     }
 }
 
+static double energy_of(const lab *t, idem_body body) {
+    return lab_kinetic_energy(t, body) / lab_mass(t, body) + 10 * lab_centre(t, body).y;
+}
+
+// Its landings are swept while it spins about its length, and one end may sink before the other has a
+// contact.
+TestInBoth(continuous, a_dropped_wire_gains_no_energy_and_falls_asleep) {
+    for (uint32_t rate = 30; rate <= 60; rate += 30) {
+        RESET(t, .tick_rate = rate, .substeps = rate / 15);
+        FLOOR(t);
+        idem_body wires[40];
+        EACH (i, wires) {
+            wires[i] = DYNAMIC(t, BOX(1, 0.005, 0.005, .density = 1000, .layers = 2, .mask = 1), .at = {0, 3},
+                               .turn = lab_random_turn(t));
+        }
+        for (uint32_t tick = 0; tick < 8 * rate; tick++) {
+            lab_run(t, 1);
+            EACH (i, wires) {
+                cr_assert_lt(energy_of(t, wires[i]), 30.1, "wire %zu at %u Hz, tick %u", i, rate, tick);
+            }
+        }
+        EACH (i, wires) {
+            cr_expect(!lab_awake(t, wires[i]), "wire %zu at %u Hz is awake", i, rate);
+        }
+    }
+}
+
+TestInBoth(continuous, no_shape_of_a_tumbling_body_leaves_a_room) {
+    const vec ends[] = {{0.6, 0, 0}, {-0.6, 0, 0}};
+    for (uint32_t rate = 10; rate <= 60; rate += 50) {
+        RESET(t, .tick_rate = rate);
+        for (int wall = 0; wall < 2 * t->d; wall++) {
+            vec turn = wall < 4 ? V(0, 0, wall * PI / 2) : V(wall == 4 ? PI / 2 : -PI / 2);
+            STATIC(t, BOX(4, 0.005, 4), .at = vec_turn(V(0, -4), turn), .turn = turn);
+        }
+        idem_body dumbbells[16];
+        EACH (i, dumbbells) {
+            lab_shape end = BALL(0.05, .offset = ends[0], .restitution = i % 2 * 0.9, .layers = 2, .mask = 1);
+            vec velocity = lab_random_vec(t, 280);
+            dumbbells[i] =
+                DYNAMIC(t, end, .velocity = velocity, .spin = vec_scale(lab_random_turn(t), 6.0 * i));
+            end.offset = ends[1];
+            lab_attach(t, dumbbells[i], end);
+        }
+        lab_run(t, 60);
+        for (size_t i = 0; i < 2 * LENGTH_OF(dumbbells); i++) {
+            lab_body body = lab_read(t, dumbbells[i / 2]);
+            vec at = vec_add(body.at, vec_turn(ends[i % 2], body.turn));
+            cr_expect_lt(fmax(fabs(at.x), fmax(fabs(at.y), fabs(at.z))), 4, "body %zu at %u Hz", i / 2, rate);
+        }
+    }
+}
+
 TestInBoth(continuous, a_heavy_body_presses_nothing_through) {
     for (int i = 0; i < 4 * 6; i++) {
         RESET(t);

@@ -90,6 +90,13 @@ TestInBoth(filters, a_short_jump_and_a_side_pass_never_touch_a_one_way_platform)
     cr_expect_eq(t->log_count, 0);
 }
 
+TestInBoth(filters, a_one_way_platform_holds_what_is_put_a_little_into_it) {
+    STATIC(t, BOX(3, 0.05, 3, .one_way = {0, 1}), .at = {0, -0.05});
+    idem_body crate = DYNAMIC(t, CUBE(0.3), .at = {0, 0.26});
+    lab_run(t, 60);
+    NEAR(lab_position(t, crate).y, 0.3, 0.005);
+}
+
 TestInBoth(filters, a_one_way_platform_holds_what_falls_at_any_speed) {
     for (int i = 0; i < 40; i++) {
         RESET(t);
@@ -97,7 +104,7 @@ TestInBoth(filters, a_one_way_platform_holds_what_falls_at_any_speed) {
         STATIC(t, i % 2 ? BOX(9, 0.01, 9, .one_way = {0, 1}, .offset = {0, -0.01})
                         : ASSET(lab_sheet(t, 6, 3), .one_way = {0, 1}));
         idem_body body = DYNAMIC(t, i / 2 % 2 ? BALL(0.5) : CUBE(0.5), .at = {0, lab_random(t, 0.6, 1.5)},
-                                 .velocity = {0, -0.2 * i * i});
+                                 .velocity = {0, -0.2 * i * i}, .locks = t->d == 2 ? 0 : IDEM_LOCK_ROTATION);
         lab_run(t, 60);
         NEAR(lab_position(t, body).y, 0.5, 0.005);
     }

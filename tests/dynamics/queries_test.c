@@ -256,6 +256,11 @@ TestInBoth(queries, a_sweep_from_a_touch_hits_only_if_it_leads_deeper) {
     }
 }
 
+TestInBoth(queries, a_sweep_along_a_sheet_hits_its_open_border) {
+    STATIC(t, ASSET(lab_sheet(t, 4, 1)));
+    NEAR(REAL(lab_sweep(t, BALL(0.5), V(-5, 0.3, 0.4), V(0, 0.3, 0.4), NULL).distance), 2.6, 1e-3);
+}
+
 TestInBoth(queries, turned_geometry_reaches_with_its_corner) {
     FLOOR(t);
     lab_shape diamond = CUBE(1, .turn = {0, 0, PI / 4});
