@@ -136,7 +136,8 @@ IDEM_API idem_status idem_mass3_set_inertia(idem_mass3 *mass, const idem_vec3 ro
 // ---- Changing. What can make a body move also wakes it.
 
 IDEM_API idem_status idem_body_set_type(idem_world *world, idem_body body, idem_body_type type);
-IDEM_API idem_status idem_body_set_damping(idem_world *world, idem_body body, idem_fx linear, idem_fx angular);
+IDEM_API idem_status idem_body_set_damping(idem_world *world, idem_body body, idem_fx linear,
+                                           idem_fx angular);
 IDEM_API idem_status idem_body_set_gravity_scale(idem_world *world, idem_body body, idem_fx scale);
 IDEM_API idem_status idem_body_set_locks(idem_world *world, idem_body body, uint32_t locks);
 IDEM_API idem_status idem_body_set_bullet(idem_world *world, idem_body body, bool bullet);

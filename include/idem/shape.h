@@ -96,8 +96,10 @@ IDEM_API idem_status idem_shape_set_density(idem_world *world, idem_shape shape,
 IDEM_API idem_status idem_shape_set_material(idem_world *world, idem_shape shape, idem_material material);
 IDEM_API idem_status idem_shape_set_filter(idem_world *world, idem_shape shape, idem_filter filter);
 IDEM_API idem_status idem_shape_set_owner(idem_world *world, idem_shape shape, uint64_t owner);
-IDEM_API idem_status idem_shape2_set_surface_velocity(idem_world *world, idem_shape shape, idem_vec2 velocity);
-IDEM_API idem_status idem_shape3_set_surface_velocity(idem_world *world, idem_shape shape, idem_vec3 velocity);
+IDEM_API idem_status idem_shape2_set_surface_velocity(idem_world *world, idem_shape shape,
+                                                      idem_vec2 velocity);
+IDEM_API idem_status idem_shape3_set_surface_velocity(idem_world *world, idem_shape shape,
+                                                      idem_vec3 velocity);
 IDEM_API idem_status idem_shape2_set_one_way(idem_world *world, idem_shape shape, idem_vec2 side);
 IDEM_API idem_status idem_shape3_set_one_way(idem_world *world, idem_shape shape, idem_vec3 side);
 

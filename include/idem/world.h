@@ -24,13 +24,13 @@ IDEM_API const char *idem_lanes_name(idem_lanes lanes); // "best", "scalar", "av
 // Lengths in this API are in the world's units, masses in kilograms, times in seconds and angles in radians.
 // Members whose name has "metres" are the exception, and follow units_per_metre by themselves.
 typedef struct idem_world_def {
-    uint32_t size;       // of this struct, set by the init function
-    uint32_t dimensions; // 2 or 3
-    uint32_t revision;   // of the results; a game pins one
-    uint32_t tick_rate;  // ticks a second, 10 to 1,000 (60)
-    uint32_t substeps;   // 1 to 64 (4)
-    bool sleep;          // whether bodies at rest fall asleep (true)
-    idem_vec3 gravity;   // (10 along -y)
+    uint32_t size;                   // of this struct, set by the init function
+    uint32_t dimensions;             // 2 or 3
+    uint32_t revision;               // of the results; a game pins one
+    uint32_t tick_rate;              // ticks a second, 10 to 1,000 (60)
+    uint32_t substeps;               // 1 to 64 (4)
+    bool sleep;                      // whether bodies at rest fall asleep (true)
+    idem_vec3 gravity;               // (10 along -y)
     idem_fx units_per_metre;         // 1/64 to 1,024 (1); rescales ranges and tolerances, not gravity
     idem_fx bounce_metres_a_second;  // slower impacts do not bounce (1)
     idem_fx hit_metres_a_second;     // slower impacts make no hit event (1)

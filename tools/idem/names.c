@@ -37,7 +37,7 @@ static const name_entry *entry_under(const name_book *book, const char *key) {
 }
 
 void names_add(name_book *book, name_kind kind, const char *name, name_target target) {
-    if (book->count == book->capacity) {
+    if (!book->entries || book->count == book->capacity) {
         book->capacity = book->capacity * 2 + 16;
         book->entries = reallocate(book->entries, book->capacity, sizeof *book->entries);
     }
