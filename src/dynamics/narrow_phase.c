@@ -138,6 +138,11 @@ static idem_fx thinnest(const struct form *a, const struct form *b) {
                                                         : fx_min(a->inner_radius, b->inner_radius);
 }
 
+// Reused for longer, a field's normals would keep a ball rocking in a bowl.
+static idem_fx field_allowance(const struct tuning *tuning) {
+    return tuning->slop / 8;
+}
+
 // A field's normals are taken halfway through their use. Were they to lag, a ball in a bowl would gain speed.
 static idem_vec3 lead_on_field(const idem_world *world, const uint32_t shapes[2]) {
     int side = form_at(world, shapes[0])->geometry.kind == IDEM_FIELD ? 0 : 1;
@@ -148,8 +153,7 @@ static idem_vec3 lead_on_field(const idem_world *world, const uint32_t shapes[2]
     struct pose pose = shape_pose(world, shapes[side]);
     idem_vec3 velocity =
         vec3_sub(read_motion(world, other->body).velocity, read_motion(world, field->body).velocity);
-    idem_fx way = fx_max(vec3_length(velocity) / world->tuning.tick_rate,
-                         fx_min(world->tuning.slop, other->inner_radius / 16));
+    idem_fx way = fx_max(vec3_length(velocity) / world->tuning.tick_rate, field_allowance(&world->tuning));
     return vec3_scale(unrotate(world->dimensions, &pose.rotation, idem_vec3_normalize(velocity)), way / 2);
 }
 
@@ -232,6 +236,9 @@ static idem_status collide_pair(idem_world *world, uint32_t pair, const struct s
     // Shapes that are apart are left alone for exactly as long as they cannot come within the margin.
     idem_fx allowance = set.count == 0 ? set.clearance - tuning->margin
                                        : fx_min(2 * tuning->slop, thinnest(forms[0], forms[1]) / 16);
+    if (set.count > 0 && !vec3_is_zero(set.lead)) {
+        allowance = fx_min(allowance, field_allowance(tuning));
+    }
     allowance = is_buried ? 2 * tuning->slop : allowance; // every fresh hold gives a little
     set_up_to_date(world, pair, stance, world->scratch->pressed.size == pressed_before ? allowance : 0);
     return IDEM_OK;
