@@ -69,8 +69,7 @@ static void touch_cell(void *context, const struct field_cell *cell) {
     idm_cell_facets(field, cell, &facets);
     for (int i = 0; i < facets.count; i++) {
         const idem_vec3 *corners = facets.corners[i];
-        struct bounds bounds = {vec3_min(vec3_min(corners[0], corners[1]), corners[2]),
-                                vec3_max(vec3_max(corners[0], corners[1]), corners[2])};
+        struct bounds bounds = facet_bounds(corners);
         idem_vec3 normal = is_in_reach(ball, &bounds) ? idm_facet_normal(dimensions, corners) : VEC3_ZERO;
         if (vec3_dot(normal, vec3_sub(ball->centre.position, corners[0])) <= 0) {
             continue;

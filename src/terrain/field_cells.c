@@ -1,6 +1,8 @@
 // Finds the cells of a field that its surface passes through.
 #include "terrain/field_surface.h"
 
+#include <string.h>
+
 #define LEAF_SIDE 8 // cells, whose samples are read at once
 #define LEAF_ROWS ((LEAF_SIDE + 1) * (LEAF_SIDE + 1))
 
@@ -65,6 +67,7 @@ struct leaf {
 
 static void read_leaf(const struct field *field, struct cell_box cells, struct leaf *leaf) {
     leaf->samples = samples_of(field, cells);
+    memset(leaf->inside, 0, sizeof leaf->inside);
     idm_chunks_values(&field->tree, &leaf->samples, leaf->values);
     int32_t width = cell_box_side(&leaf->samples, 0);
     int32_t rows = cell_box_side(&leaf->samples, 1) * cell_box_side(&leaf->samples, 2);
@@ -101,7 +104,7 @@ static void search_row(const struct field *field, const struct leaf *leaf, int32
 }
 
 static void search_leaf(const struct field *field, struct cell_box box, const struct field_search *search) {
-    struct leaf leaf = {0};
+    struct leaf leaf; // too large to zero
     read_leaf(field, box, &leaf);
     for (int32_t z = box.low[2]; z < box.high[2]; z++) {
         for (int32_t y = box.low[1]; y < box.high[1]; y++) {
@@ -122,7 +125,7 @@ static bool is_admitted(const struct field *field, struct cell_box box, const st
 
 void idm_field_search(const struct field *field, struct cell_box box, const struct field_search *search) {
     struct cell_box stack[48]; // a box is halved at most 13 times along each axis
-    int32_t leaf_side = search->admits ? LEAF_SIDE / 2 : LEAF_SIDE;
+    int32_t leaf_side = search->admits ? LEAF_SIDE / 4 * 3 : LEAF_SIDE;
     stack[0] = box;
     for (int height = !cell_box_is_empty(&box); height > 0;) {
         box = stack[--height];

@@ -115,8 +115,7 @@ static bool place_facet(struct compound_meeting *meeting, const struct part *par
     for (int i = 0; i < 3; i++) {
         corners[i] = convex_place(&meeting->frame, part->geometry.corners[i]);
     }
-    struct bounds bounds = {vec3_min(vec3_min(corners[0], corners[1]), corners[2]),
-                            vec3_max(vec3_max(corners[0], corners[1]), corners[2])};
+    struct bounds bounds = facet_bounds(corners);
     idem_vec3 half = half_of(&bounds);
     if (idm_field_is_clear(meeting->field, vec3_add(bounds.low, half),
                            vec3_length(half) + meeting->patches.set->margin)) {
@@ -160,7 +159,8 @@ static void press_vertices(void *context, const struct field_cell *cell) {
     for (int i = idm_cell_vertices(field, cell, vertices); i-- > 0;) {
         idem_vec3 point = vertices[i].point;
         idem_fx height = vec3_dot(facet->normal, vec3_sub(point, facet->corners[0]));
-        if (is_over_facet(context, &(struct bounds){point, point}) &&
+        if (height <= facet->meeting->patches.set->margin &&
+            is_over_facet(context, &(struct bounds){point, point}) &&
             has_come_through(facet, point, height)) {
             struct field_touch touch = idm_vertex_touch(field, &vertices[i], direction, height);
             touch.feature = both_features(touch.feature, facet->feature);
@@ -174,7 +174,12 @@ static void meet_face(void *context, const struct part *part) {
     struct facet facet;
     if (place_facet(context, part, &facet)) {
         const struct field *field = facet.meeting->field;
-        idm_field_search(field, idm_field_all_cells(field),
+        struct bounds near =
+            field_bounds_around(field, facet_bounds(facet.corners), facet.meeting->patches.set->margin);
+        idem_vec3 back = vec3_scale(facet.normal, -facet.depth);
+        near = (struct bounds){vec3_add(near.low, vec3_min(back, VEC3_ZERO)),
+                               vec3_add(near.high, vec3_max(back, VEC3_ZERO))};
+        idm_field_search(field, idm_field_cells_in(field, near),
                          &(struct field_search){press_vertices, is_over_facet, &facet, VEC3_ZERO});
     }
 }

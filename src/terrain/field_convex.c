@@ -1,6 +1,7 @@
 // A 3D field against a convex shape.
 #include "collision3d/collision3d.h"
 #include "collision3d/search.h"
+#include "core/scramble.h"
 #include "terrain/field_patches.h"
 
 #define RIM_POINTS 8 // of a cylinder's cap, that do not move on it
@@ -177,9 +178,48 @@ static bool is_near_shape(void *context, const struct bounds *bounds) {
     return own_separation(meeting, centre, reach).distance <= reach;
 }
 
+// A round side may lie across a sharp edge of the surface, between two of its vertices.
+static void meet_ridges(void *context, const struct part *part) {
+    struct convex_meeting *meeting = context;
+    struct segment spine = convex_spine(&meeting->convex);
+    for (int i = 0; i < 3; i++) {
+        struct segment edge = {part->geometry.corners[i], part->geometry.corners[(i + 1) % 3], 0};
+        idem_vec3 point, on_spine;
+        idm_segments_nearest(&edge, &spine, &point, &on_spine);
+        idem_vec3 own = convex_unplace(&meeting->convex, point);
+        struct separation side = own_separation(meeting, own, 0);
+        idem_vec3 direction = vec3_negate(convex_turn(&meeting->convex, side.normal));
+        idem_fx gap = side.distance;
+        if (gap > meeting->patches.set->margin || is_smooth(direction, part->normal) || side.normal.y != 0 ||
+            fx_abs(own.y) >= meeting->convex.half_extents.y) {
+            continue;
+        }
+        uint32_t id = (uint32_t)scramble(part->feature, (uint64_t)i + 3);
+        idm_patches_add_vertex(&meeting->patches,
+                               &(struct field_touch){direction, {point, gap, id}, part->feature},
+                               idm_point_role(meeting->field, point, part->normal, direction), false);
+    }
+}
+
+// Whether the field bends so much along the cell's diagonals that it may have a sharp edge.
+static bool is_creased(const struct field_cell *cell) {
+    int64_t least = INT64_MAX, most = INT64_MIN;
+    for (int i = 0; i < 4; i++) {
+        least = fx_min(least, (int64_t)cell->corners[i] + cell->corners[7 - i]);
+        most = fx_max(most, (int64_t)cell->corners[i] + cell->corners[7 - i]);
+    }
+    return most - least > SAMPLE_CELL / 8;
+}
+
 static void meet_vertices(void *context, const struct field_cell *cell) {
     struct convex_meeting *meeting = context;
     const struct convex *convex = &meeting->convex;
+    if (!meeting->hull && is_creased(cell)) {
+        const int32_t *at = cell->at;
+        idm_field_visit_parts(meeting->field,
+                              (struct cell_box){{at[0], at[1], at[2]}, {at[0] + 1, at[1] + 1, at[2] + 1}},
+                              meet_ridges, meeting);
+    }
     struct field_vertex vertices[3];
     for (int i = idm_cell_vertices(meeting->field, cell, vertices); i-- > 0;) {
         idem_vec3 own = convex_unplace(convex, vertices[i].point);

@@ -156,8 +156,7 @@ static void visit_parts_of_cell(void *context, const struct field_cell *cell) {
     uint64_t feature = field_cell_feature(parts->field, cell->at);
     for (int i = 0; i < facets.count; i++) {
         const idem_vec3 *corners = facets.corners[i];
-        struct bounds bounds = {vec3_min(vec3_min(corners[0], corners[1]), corners[2]),
-                                vec3_max(vec3_max(corners[0], corners[1]), corners[2])};
+        struct bounds bounds = facet_bounds(corners);
         if (parts->cast && !is_swept(context, &bounds)) {
             continue;
         }

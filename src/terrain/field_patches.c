@@ -49,9 +49,8 @@ static idem_vec3 rough_normal(const struct field *field, const struct field_vert
 }
 
 // It looks a little way uphill, square to the direction.
-enum vertex_role idm_vertex_role(const struct field *field, const struct field_vertex *vertex,
-                                 idem_vec3 direction) {
-    idem_vec3 normal = rough_normal(field, vertex);
+enum vertex_role idm_point_role(const struct field *field, idem_vec3 point, idem_vec3 normal,
+                                idem_vec3 direction) {
     idem_fx facing = vec3_dot(normal, direction);
     if (facing < FACING) {
         return VERTEX_AVERTED;
@@ -60,8 +59,13 @@ enum vertex_role idm_vertex_role(const struct field *field, const struct field_v
     if (vec3_largest(uphill) <= FX_ONE / 1024) {
         return VERTEX_BEARS;
     }
-    idem_vec3 beside = vec3_advance(vertex->point, idem_vec3_normalize(uphill), field->cell_size / 2 * 3);
+    idem_vec3 beside = vec3_advance(point, idem_vec3_normalize(uphill), field->cell_size / 2 * 3);
     return idm_field_level(field, beside) >= -field->cell_size / 512 ? VERTEX_BEARS : VERTEX_SPARE;
+}
+
+enum vertex_role idm_vertex_role(const struct field *field, const struct field_vertex *vertex,
+                                 idem_vec3 direction) {
+    return idm_point_role(field, vertex->point, rough_normal(field, vertex), direction);
 }
 
 struct field_touch idm_vertex_touch(const struct field *field, const struct field_vertex *vertex,

@@ -52,6 +52,10 @@ enum vertex_role {
 enum vertex_role idm_vertex_role(const struct field *field, const struct field_vertex *vertex,
                                  idem_vec3 direction);
 
+// The same of any point of the surface, which has this normal.
+enum vertex_role idm_point_role(const struct field *field, idem_vec3 point, idem_vec3 normal,
+                                idem_vec3 direction);
+
 struct field_touch idm_vertex_touch(const struct field *field, const struct field_vertex *vertex,
                                     idem_vec3 direction, idem_fx separation);
 

@@ -54,13 +54,18 @@ static inline void field_visit_cells(const struct field *field, struct cell_box 
 idem_vec3 idm_field_crossing(const struct field *field, const struct field_cell *cell, int from, int to);
 
 // Segments have the solid on their right, and triangles run counter-clockwise from outside. Some may have no
-// length or area.
+// length or area. A segment's third corner repeats its second.
 struct cell_facets {
     int count;
     idem_vec3 corners[CELL_FACETS][3];
 };
 
 void idm_cell_facets(const struct field *field, const struct field_cell *cell, struct cell_facets *facets);
+
+static inline struct bounds facet_bounds(const idem_vec3 corners[3]) {
+    return (struct bounds){vec3_min(vec3_min(corners[0], corners[1]), corners[2]),
+                           vec3_max(vec3_max(corners[0], corners[1]), corners[2])};
+}
 
 // Zero if it has no length or area.
 idem_vec3 idm_facet_normal(int dimensions, const idem_vec3 corners[3]);

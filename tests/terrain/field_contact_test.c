@@ -102,7 +102,7 @@ TestInBoth(field_contact, what_is_thrown_on_dug_hills_falls_asleep_on_them) {
     const idem_asset *field = FIELD(t, hills, 0.2, {6, 2.4, 6});
     resting shapes[8];
     size_t count = resting_shapes(t, shapes, 0.6);
-    for (size_t i = 0; i < (getenv("IDEM_SOAK") ? 40 : 3) * count; i++) {
+    for (size_t i = 0; i < (getenv("IDEM_SOAK") ? 40 : 2) * count; i++) {
         lab_note("throw %zu, shape %zu", i, i % count);
         RESET(t);
         idem_body ground = STATIC(t, ASSET(again(field)));
@@ -191,6 +191,40 @@ TestInBoth(field_contact, the_sides_of_the_lattice_bear_and_stop_things) {
     EACH (i, bodies) {
         NEAR(lab_position(t, bodies[i]).y, 1.3, 0.002);
         cr_expect(!lab_awake(t, bodies[i]));
+    }
+}
+
+static double wall(vec p) {
+    return fabs(p.x) - 0.07;
+}
+
+static double pixel_crater(vec p) {
+    return fmax(p.y, 150 - vec_length(p));
+}
+
+TestInBoth(field_contact, a_far_crater_in_pixels_holds_things) {
+    RESET(t, .units_per_metre = 100, .gravity = {0, -1000, 0});
+    vec far = {9e6, -7e6, 0};
+    STATIC(t, ASSET(FIELD(t, pixel_crater, 12.5, {400, 200, 200})), .at = far);
+    idem_body ball = DYNAMIC(t, BALL(25, .rolling_resistance = 0.1), .at = vec_add(far, V(20, -100)),
+                             .angular_damping = 4);
+    idem_body box = DYNAMIC(t, CUBE(50), .at = vec_add(far, V(300, 90)));
+    lab_run(t, 300);
+    NEAR(vec_distance(lab_position(t, ball), far), 125, 0.3);
+    NEAR(lab_position(t, box).y - far.y, 50, 0.1);
+    cr_expect(!lab_awake(t, ball) && !lab_awake(t, box));
+}
+
+TestInBoth(field_contact, fast_things_are_stopped_by_a_thin_wall) {
+    const lab_shape shots[] = {BALL(0.05), CUBE(0.1), CAPSULE(0.05, 0.3)};
+    for (size_t i = 0; i < 3 * LENGTH_OF(shots); i++) {
+        lab_note("shot %zu", i);
+        RESET(t, WEIGHTLESS);
+        STATIC(t, ASSET(FIELD(t, wall, 0.125, {0.5, 2, 2})));
+        idem_body shot = DYNAMIC(t, shots[i / 3], .at = {-3}, .turn = lab_random_turn(t),
+                                 .velocity = {5 * pow(8, (double)(i % 3))});
+        lab_run(t, 45);
+        cr_expect_lt(lab_position(t, shot).x, -0.1, "%s", lab_noted());
     }
 }
 

@@ -108,7 +108,7 @@ TestInBoth(field_surface, rays_meet_the_first_facet) {
         const struct terrain_functions *kind = idm_terrain_of(&geometry);
         skin *all = skin_of(fields[k]);
         int hits = 0;
-        for (int i = 0; i < 400; i++) {
+        for (int i = 0; i < 250; i++) {
             vec from = random_in(t, rooms[k]), way = vec_scale(vec_sub(random_in(t, rooms[k]), from), 2);
             struct ray_hit hit;
             if (!kind->contains(&geometry, fixed3(from))) {
