@@ -14,7 +14,7 @@ enum row_kind {
     ROW_WORLD = 0, // from a's anchor to b's, along the world's axes
     ROW_FRAME = 3, // the same along a's
     ROW_LINE = 6,  // its length
-    ROW_TURN = 7,  // b's rotation from its target, about a's axes; the first of those that turn
+    ROW_TURN = 7,  // b's rotation from its target; the first of those that turn
     ROW_TILT = 10, // b's z axis from a's, about a's x and y
     ROW_TWIST = 12,
     ROW_SWING = 13
@@ -90,7 +90,8 @@ struct joint_seat {
     int32_t offset[3];  // from a's centre to b's
     int32_t angle;      // on the way in, its last within ±π; on the way out, how far it has turned
     struct range_words ranges[2];
-    int32_t reserved[2];
+    int32_t is_b_faster; // a mask: it spins faster than a
+    int32_t reserved;
     struct rigging rigging; // an end that does not move is in the world's frame
     struct joint_load load;
 };

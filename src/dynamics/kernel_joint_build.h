@@ -50,6 +50,10 @@ struct joint_pose {
     lane apart[DIM];     // from a's anchor to b's, over the span
     struct axes axes;    // of a's frame
     struct rotor turn;   // of b's frame in a's
+#if DIM == 3
+    struct rotor off_target; // what the rows of ROW_TURN measure, and about which axes
+    struct axes turn_axes;
+#endif
 };
 
 ALWAYS_INLINE void gather_by_body(const int32_t *base, const uint32_t *bodies, uint32_t stride, lane *words,
@@ -86,6 +90,20 @@ static struct rotor place_end(const struct solver_job *job, const struct joint_b
     return rotor_mul(&body, &local);
 }
 
+#if DIM == 3
+// A ball's rows lie along b's axes, about which a limb's inertia stays the same however it is posed.
+static void find_turn_rows(const struct joint_batch *batch, const struct rotor *b, struct joint_pose *pose) {
+    pose->off_target = pose->turn;
+    pose->turn_axes = pose->axes;
+    if (batch->is_ball) {
+        struct rotor target = rotor_from(&batch->seat[SEAT_WORD(rigging.target_rotor)]);
+        struct rotor back = rotor_inverse(&target);
+        pose->off_target = rotor_mul(&back, &pose->turn);
+        axes_of_rotor(b, &pose->turn_axes);
+    }
+}
+#endif
+
 static void find_pose(const struct solver_job *job, struct joint_batch *batch, struct joint_pose *pose) {
     lane at[2][DIM];
     struct rotor a = place_end(job, batch, 0, pose, at[0]);
@@ -97,6 +115,9 @@ static void find_pose(const struct solver_job *job, struct joint_batch *batch, s
     axes_of_rotor(&a, &pose->axes);
     struct rotor back = rotor_inverse(&a);
     pose->turn = rotor_mul(&back, &b);
+#if DIM == 3
+    find_turn_rows(batch, &b, pose);
+#endif
 }
 
 static void follow_angle(struct joint_batch *batch, const struct joint_pose *pose) {
@@ -185,30 +206,37 @@ ALWAYS_INLINE void quarter_z(const struct rotor *turn, lane z[3]) {
 }
 
 // Twice the sine of half the angle, which is near enough.
-ALWAYS_INLINE lane turn_from_target(const struct joint_batch *batch, const struct joint_pose *pose,
-                                    int axis) {
-    struct rotor left = pose->turn;
-    if (batch->is_ball) {
-        struct rotor target = rotor_from(&batch->seat[SEAT_WORD(rigging.target_rotor)]);
-        struct rotor back = rotor_inverse(&target);
-        left = rotor_mul(&pose->turn, &back);
+ALWAYS_INLINE lane turn_from_target(const struct joint_pose *pose, int axis) {
+    lane part = lane_mul(pose->off_target.of[axis], lane_of(2 << ARM_BITS), UNIT_BITS);
+    return lane_select(lane_greater(lane_of(0), pose->off_target.of[3]), lane_negate(part), part);
+}
+
+// At right angles to the axle of the body that spins faster. Otherwise that would be made to wobble about the
+// other's, and from half a radian a substep the wobble would grow.
+ALWAYS_INLINE void tilt_axis(const struct joint_batch *batch, const struct joint_pose *pose, int which,
+                             const lane z[3], lane axis[3]) {
+    lane lean = lane_and(batch->seat[SEAT_WORD(is_b_faster)], z[which]);
+    FOR_UP_TO (i, 3) {
+        axis[i] = lane_sub(pose->axes.of[which][i], lane_mul(pose->axes.of[2][i], lean, UNIT_BITS - 2));
     }
-    lane part = lane_mul(left.of[axis], lane_of(2 << ARM_BITS), UNIT_BITS);
-    return lane_select(lane_greater(lane_of(0), left.of[3]), lane_negate(part), part);
 }
 
 // Returns the row's angle.
 ALWAYS_INLINE lane find_axis(const struct joint_batch *batch, const struct joint_pose *pose, int kind,
                              lane axis[3]) {
-    if (kind < ROW_TILT || (kind == ROW_TWIST && !batch->is_ball)) {
-        memcpy(axis, pose->axes.of[kind == ROW_TWIST ? 2 : kind - ROW_TURN], 3 * sizeof *axis);
-        return kind == ROW_TWIST ? batch->turned : turn_from_target(batch, pose, kind - ROW_TURN);
+    if (kind < ROW_TILT) {
+        memcpy(axis, pose->turn_axes.of[kind - ROW_TURN], 3 * sizeof *axis);
+        return turn_from_target(pose, kind - ROW_TURN);
+    }
+    if (kind == ROW_TWIST && !batch->is_ball) {
+        memcpy(axis, pose->axes.of[2], 3 * sizeof *axis);
+        return batch->turned;
     }
     lane z[3];
     quarter_z(&pose->turn, z);
     lane tilt[3] = {lane_negate(z[1]), z[0], lane_of(0)};
     if (kind < ROW_TWIST) {
-        memcpy(axis, pose->axes.of[kind - ROW_TILT], 3 * sizeof *axis);
+        tilt_axis(batch, pose, kind - ROW_TILT, z, axis);
         return lane_mul(tilt[kind - ROW_TILT], lane_of(4 << ARM_BITS), UNIT_BITS);
     }
     if (kind == ROW_TWIST) { // it changes about the line halfway between the two z axes

@@ -98,6 +98,11 @@ static void seat_travel(const idem_world *world, idem_vec3 offset, struct joint_
     rigging->drives[DRIVE_LINEAR].pull.shift += seat->span_shift;
 }
 
+static idem_fx spin_of(const idem_world *world, const struct link *link, int side) {
+    const struct mover *movers = ITEMS(world->scratch->movers, struct mover);
+    return link->movers[side] == NO_INDEX ? 0 : vec3_largest(movers[link->movers[side]].spin);
+}
+
 static void seat_joint(const idem_world *world, const struct link *link, struct joint_seat *seat) {
     seat->joint = link->contact;
     seat->rigging = *rigging_at(world, seat->joint);
@@ -111,7 +116,8 @@ static void seat_joint(const idem_world *world, const struct link *link, struct 
         (seat->rigging.pattern >> PATTERN_ANGULAR & 7) == 0
             ? (struct range_words){0, 0, 0}
             : range_of(&joint_at(world, seat->joint)->spec.drives[DRIVE_ANGULAR], angle, 32 - ARM_BITS);
-    seat->reserved[0] = seat->reserved[1] = 0;
+    seat->is_b_faster = world->dimensions == 3 && spin_of(world, link, 1) >= spin_of(world, link, 0) ? -1 : 0;
+    seat->reserved = 0;
 }
 
 // By bucket, and within one as they were listed.

@@ -1,5 +1,5 @@
 // The lanes' maths against the real thing. Other lane sets are held to these by whole worlds' hashes.
-#include "core/lanes_maths.h"
+#include "core/lanes_angles.h"
 #include "idem/random.h"
 
 #include <criterion/criterion.h>
@@ -45,4 +45,29 @@ Test(lanes, a_capped_product_is_exact_below_its_cap) {
         int64_t product = ((int64_t)a * b + (1 << 23)) >> 24;
         cr_assert_eq(lane_mul_capped(a, b, 24, cap), product < cap ? product : cap);
     }
+}
+
+Test(lanes, angles_lengths_and_quotients_are_good_to_their_last_bits) {
+    idem_random random = idem_random_seeded(4);
+    double angle = 0, length = 0, direction = 0, quotient = 0, sine = 0;
+    for (int i = 0; i < 100000; i++) {
+        double turn = (i - 50000) * (3.14159 / 50000);
+        lane v[3] = {any_size(&random) / 2, -any_size(&random) / 2, any_size(&random) / 2};
+        double size = sqrt((double)v[0] * v[0] + (double)v[1] * v[1] + (double)v[2] * v[2]);
+        double share = size == 0 ? 0 : v[1] / size;
+        length = fmax(length, fabs(lane_make_unit(v, 3) - size) / (1 + size * 1e-8));
+        direction = fmax(direction, fabs(ldexp(v[1], -30) - share));
+        lane found = lane_atan2((lane)ldexp(sin(turn), 30), (lane)ldexp(cos(turn), 30));
+        angle = fmax(angle, fabs(ldexp(found, -24) - turn));
+        lane cosine, sinc;
+        lane_cos_and_sinc((lane)ldexp(turn * turn / 3, 29), &cosine, &sinc);
+        sine = fmax(sine, hypot(ldexp(cosine, -30) - cos(turn / sqrt(3)),
+                                ldexp(sinc, -30) * turn / sqrt(3) - sin(turn / sqrt(3))));
+        int32_t over = any_size(&random), under = any_size(&random) | 1 << 18;
+        struct lane_factor inverse = lane_inverse(under, 18);
+        double wanted = ldexp(over, 18) / under;
+        quotient = fmax(quotient, fabs(lane_times(over, &inverse, 1 << 30) - wanted) / (2 + wanted * 1e-8));
+    }
+    cr_expect(angle < 1e-7 && sine < 1e-7 && direction < 1e-8, "%g %g %g", angle, sine, direction);
+    cr_expect(length <= 1 && quotient <= 1, "%g %g", length, quotient);
 }
