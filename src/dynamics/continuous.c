@@ -42,7 +42,12 @@ struct sweep {
     struct bounds target_bounds; // in its own frame, round what cores may meet
     struct pose target_pose;
     struct passage passage; // in the target's frame
-    struct pose start;      // of the form, in that frame
+
+    // The way of the shape's centroid in that frame; no chords until it is needed.
+    bool swings;
+    int chords;
+    idem_vec3 trail[MAX_CHORDS + 1];
+    struct pose start; // of the form, in that frame
 };
 
 static const struct mover *mover_of(const idem_world *world, uint32_t body) {
@@ -76,12 +81,9 @@ static idem_vec3 centroid_at(const struct sweep *sweep, idem_fx fraction) {
     return pose_apply(sweep->world->dimensions, &pose, sweep->form.centroid);
 }
 
-// Casts the shape's centroid in a line, between its places at two fractions. The line is also returned.
-static bool cast_centroid(const struct sweep *sweep, const struct geometry *target, idem_fx start,
-                          idem_fx end, idem_vec3 *way, struct ray_hit *hit) {
-    idem_vec3 from = centroid_at(sweep, start);
-    *way = vec3_sub(centroid_at(sweep, end), from);
-    return sweep->world->geometry->ray(target, from, *way, hit);
+static bool cast_line(const struct sweep *sweep, const struct geometry *target, idem_vec3 from, idem_vec3 to,
+                      struct ray_hit *hit) {
+    return sweep->world->geometry->ray(target, from, vec3_sub(to, from), hit);
 }
 
 // Whether turning the body leaves the shape's centroid where it is, or nearly.
@@ -90,19 +92,31 @@ static bool is_central(const idem_world *world, const struct form *form) {
            form->inner_radius / 64;
 }
 
-// The last resort: whatever else overlaps, the shape's centroid stays outside, so contacts push it back. One
-// that swings around its body's centre is followed in chords.
+// A centroid that swings around its body's centre is followed in chords.
+static void lay_trail(struct sweep *sweep) {
+    sweep->swings = !is_central(sweep->world, &sweep->form);
+    idem_fx turn = sweep->swings ? vec3_largest(sweep->passage.turn) : 0;
+    sweep->chords = (int)fx_min(turn / CHORD_ANGLE + 1, MAX_CHORDS);
+    for (int i = 0; i <= sweep->chords; i++) {
+        sweep->trail[i] = centroid_at(sweep, FX_INT(i) / sweep->chords);
+    }
+}
+
+// The last resort: whatever else overlaps, the shape's centroid stays outside, so contacts push it back.
 static void keep_centroid_out(struct sweep *sweep, const struct geometry *target) {
-    bool swings = !is_central(sweep->world, &sweep->form);
-    int64_t chords = swings ? fx_min(vec3_largest(sweep->passage.turn) / CHORD_ANGLE + 1, MAX_CHORDS) : 1;
-    for (int64_t i = 0; i < chords; i++) {
-        idem_fx start = FX_INT(i) / chords;
-        idem_vec3 way;
+    if (sweep->chords == 0) {
+        lay_trail(sweep);
+    }
+    for (int i = 0; i < sweep->chords && FX_INT(i) / sweep->chords <= sweep->fraction; i++) {
+        const idem_vec3 *ends = &sweep->trail[i];
         struct ray_hit hit, again;
-        if (cast_centroid(sweep, target, start, FX_INT(i + 1) / chords, &way, &hit)) {
-            idem_fx back = fx_div_sat(sweep->form.inner_radius / 8, fx_max(-vec3_dot(hit.normal, way), 1));
-            idem_fx stop = start + fx_max(hit.fraction - back, 0) / chords;
-            bool arc_is_in = swings && cast_centroid(sweep, target, start, stop, &way, &again);
+        if (cast_line(sweep, target, ends[0], ends[1], &hit)) {
+            idem_fx closing = fx_max(vec3_dot(hit.normal, vec3_sub(ends[0], ends[1])), 1);
+            idem_fx back = fx_div_sat(sweep->form.inner_radius / 8, closing);
+            idem_fx start = FX_INT(i) / sweep->chords;
+            idem_fx stop = start + fx_max(hit.fraction - back, 0) / sweep->chords;
+            bool arc_is_in =
+                sweep->swings && cast_line(sweep, target, ends[0], centroid_at(sweep, stop), &again);
             meet(sweep, arc_is_in ? start : stop, hit.normal, true);
             return;
         }
@@ -179,10 +193,10 @@ static bool finds_crossing(const struct sweep *sweep, idem_fx *fraction) {
         }
     }
     enum approach_end end = idm_approach(world, sensor, &sweep->passage, &approach);
-    idem_vec3 way;
     struct ray_hit hit = {.fraction = approach.fraction};
     bool crosses = end == APPROACH_MEETS ||
-                   (end == APPROACH_UNDECIDED && cast_centroid(sweep, sensor, 0, FX_ONE, &way, &hit));
+                   (end == APPROACH_UNDECIDED &&
+                    cast_line(sweep, sensor, centroid_at(sweep, 0), centroid_at(sweep, FX_ONE), &hit));
     *fraction = hit.fraction;
     return crosses;
 }
@@ -255,6 +269,7 @@ static bool sweep_against_shape(void *context, uint32_t target) {
                               sweep->path->rim_travel};
     passage.start.position = vec3_add(passage.start.position, target_shift);
     sweep->target = target;
+    sweep->chords = 0;
     sweep->target_pose = shape_pose(world, target);
     sweep->passage = idm_passage_seen_from(world, &sweep->target_pose, passage);
     sweep_form(sweep);
