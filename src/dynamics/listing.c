@@ -64,12 +64,12 @@ static idem_contact describe_contact(const idem_world *world, uint32_t contact, 
     return described;
 }
 
-// Of the shape's touching pairs, the one with the lowest other shape from `from` on, or NO_INDEX.
-static uint32_t next_touching(const idem_world *world, uint32_t shape, uint32_t from) {
+// Of the shape's pairs with contacts, the one with the lowest other shape from `from` on, or NO_INDEX.
+static uint32_t next_in_contact(const idem_world *world, uint32_t shape, uint32_t from) {
     uint32_t found = NO_INDEX;
     FOR_EACH_PAIR (end, world, shape) {
         uint32_t other = other_shape(world, end);
-        if ((pair_at(world, end / 2)->flags & PAIR_TOUCHING) && other >= from &&
+        if (has_contacts(world, end / 2) && other >= from &&
             (found == NO_INDEX || other < other_shape(world, found))) {
             found = end;
         }
@@ -88,8 +88,8 @@ idem_status idem_body_contacts(const idem_world *world, idem_body body, idem_con
                 *count += contact_is_touching(world, contact);
             }
         }
-        for (uint32_t end = next_touching(world, shape, 0); end != NO_INDEX && written < capacity;
-             end = next_touching(world, shape, other_shape(world, end) + 1)) {
+        for (uint32_t end = next_in_contact(world, shape, 0); end != NO_INDEX && written < capacity;
+             end = next_in_contact(world, shape, other_shape(world, end) + 1)) {
             FOR_EACH_CONTACT (contact, world, end / 2) {
                 if (contact_is_touching(world, contact) && written < capacity) {
                     contacts[written++] = describe_contact(world, contact, end % 2);

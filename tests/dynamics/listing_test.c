@@ -1,5 +1,6 @@
 // Lists of bodies and contacts, and debug drawing.
 #include "dynamics/lab.h"
+#include "dynamics/pairs.h"
 
 TestInBoth(listing, bodies_and_shapes_come_by_rising_index) {
     idem_body made[5], listed[6] = {0};
@@ -170,4 +171,16 @@ TestInBoth(listing, bounds_contacts_and_centres_are_drawn_on_request) {
     cr_expect_eq(canvas.points[IDEM_DRAW_CENTRE], 1);
     NEAR_VEC(canvas.low[IDEM_DRAW_CENTRE], V(2, 0.5), 0.005);
     cr_expect_eq(draw(t, true, 4).points[IDEM_DRAW_CONTACT], 0);
+}
+
+// A loaded state may have a contact that touches before its events have said so.
+TestInBoth(listing, every_contact_that_is_counted_is_written) {
+    FLOOR(t);
+    idem_body box = DYNAMIC(t, CUBE(0.5), .at = {0, 0.5});
+    lab_run(t, 2);
+    edit_pair(t->world, 0)->flags &= ~(uint32_t)PAIR_TOUCHING;
+    idem_contact contact = {0};
+    size_t count = 0;
+    OK(idem_body_contacts(t->world, box, &contact, 1, &count, NULL));
+    cr_expect(count == 1 && idem_body_equal(contact.a.body, box));
 }
