@@ -1,6 +1,7 @@
 // However a match is run, every turn of it gives the same hash, handles, events and answers.
 //
 // For a longer search, set IDEM_SEEDS to a number of matches and IDEM_FIRST_SEED to where they start.
+// IDEM_SOAK=1 plays every match to its full length.
 #include "core/geometry.h"
 #include "property/fields.h"
 #include "property/match.h"
@@ -22,6 +23,13 @@ struct trial {
     const char *difference;                  // the first that was found
     int turn;
 };
+
+// In a wild 3D match, fast bodies that are swept against terrain cost more than all the other matches
+// together.
+static int turns_of(const struct trial *trial) {
+    bool is_costly = trial->match.wild && trial->match.dimensions == 3;
+    return is_costly && !number_from_environment("IDEM_SOAK", 0) ? TURNS / 5 : TURNS;
+}
 
 #define MUST_WORK(call) cr_assert_eq(call, IDEM_OK, "%s", #call)
 
@@ -93,7 +101,7 @@ static void run_straight(struct trial *trial) {
     }
     const struct engine counting = {layers, world->engine->asset_types};
     world->engine = &counting;
-    for (int turn = 0; turn < TURNS; turn++) {
+    for (int turn = 0; turn < turns_of(trial); turn++) {
         uint64_t results = match_play(&trial->match, world, turn, !trial->hidden_table);
         trial->straight[turn] = outcome_of(trial, world, turn, hash_of(trial, world), results);
         size_t count;
@@ -109,7 +117,7 @@ static void run_straight(struct trial *trial) {
 
 static void play_back(struct trial *trial, const struct tape *tape) {
     idem_player *player = open_tape(tape);
-    for (int turn = 1; turn < TURNS && !trial->difference; turn += 2) {
+    for (int turn = 1; turn < turns_of(trial) && !trial->difference; turn += 2) {
         idem_error error;
         cr_assert_eq(idem_player_step(player, &error), IDEM_OK, "seed %" PRIu64 ": %s", trial->match.seed,
                      error.message);
@@ -130,7 +138,7 @@ static void roll_back(struct trial *trial, idem_world *world) {
     for (int i = 0; i < RING; i++) {
         MUST_WORK(idem_checkpoint_create(NULL, &ring[i], NULL));
     }
-    for (int turn = 0, reached = 0; turn < TURNS && !trial->difference; turn++) {
+    for (int turn = 0, reached = 0; turn < turns_of(trial) && !trial->difference; turn++) {
         results[turn % RING] = match_play(&trial->match, world, turn, false);
         MUST_WORK(idem_world_checkpoint(world, ring[turn % RING]));
         check(trial, world, turn, results[turn % RING]);
@@ -169,7 +177,7 @@ typedef idem_world *ordeal(struct trial *trial, idem_world *world, int turn);
 static void run_through(struct trial *trial, ordeal *undergo, idem_lanes lanes) {
     idem_world *world = match_world(&trial->match);
     MUST_WORK(idem_world_set_lanes(world, lanes));
-    for (int turn = 0; turn < TURNS && !trial->difference; turn++) {
+    for (int turn = 0; turn < turns_of(trial) && !trial->difference; turn++) {
         uint64_t results = match_play(&trial->match, world, turn, false);
         world = undergo ? undergo(trial, world, turn) : world;
         check(trial, world, turn, results);
@@ -223,6 +231,11 @@ static void require_agreement(const struct trial *trial, const char *way) {
 static void run_every_way(int dimensions, uint64_t seed) {
     struct trial trial = {.match = match_of(dimensions, seed)};
     run_straight(&trial);
+    // The checked build is slow, and a straight run shows it the overflows: in 3D, one match goes every way.
+    if (CHECKED_BUILD && dimensions == 3 && seed > 0 && !number_from_environment("IDEM_SOAK", 0)) {
+        match_free(&trial.match);
+        return;
+    }
     run_through(&trial, lose_caches, IDEM_LANES_SCALAR);
     require_agreement(&trial, "dropping the caches");
     for (idem_lanes lanes = IDEM_LANES_SCALAR + 1; lanes <= IDEM_LANES_NEON; lanes++) {
