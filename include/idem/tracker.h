@@ -13,8 +13,8 @@
 // whose tick is confirmed before it is first delivered comes as confirmed alone.
 //
 // After a rollback, an event is the same one if it is within `tolerance` ticks of where it was, and
-//   of the world's: has the same type, zone and parties. A body or shape that has an owner is known by that,
-//                   since one that was made in a predicted tick may get another handle;
+//   of the world's: has the same type, zone, parties and joint. What has an owner is known by that,
+//                   since what was made in a predicted tick may get another handle;
 //   of the game's:  has the same kind and key.
 // The rest, such as a point or the data, may change. It is delivered as it then stands.
 #ifndef IDEM_TRACKER_H

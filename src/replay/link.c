@@ -54,6 +54,7 @@ static idem_status receive_hello(struct link *link, const struct endpoint *endpo
         // A peer that has played keeps the reason why it stopped.
         if (endpoint->role == IDEM_ROLE_SERVER || link->beat == 0) {
             set_phase(link, IDEM_LINK_REFUSED, refusal.message);
+            link->heard_beat = endpoint->beat;
         }
     } else if (theirs.is_final) {
         if (endpoint->role == IDEM_ROLE_PEER) {

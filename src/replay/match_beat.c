@@ -65,6 +65,9 @@ idem_status idem_match_issue(idem_match *match, const void *server_input, idem_e
 void idm_match_end(idem_match *match, idem_match_phase phase, const char *reason) {
     match->state.phase = phase;
     snprintf(match->state.reason, sizeof match->state.reason, "%s", reason);
+    for (LINKS_OF(link, match)) {
+        idm_link_close(link, IDEM_LINK_DROPPED, "the match has ended");
+    }
 }
 
 void idm_match_confirm(idem_match *match, uint64_t tick) {

@@ -92,20 +92,25 @@ static idem_status compare_hashes(idem_match *match, struct link *link, idem_err
     return IDEM_OK;
 }
 
-// With no link left, a peer plays on alone, unless it is the one that the others turned away.
+// With no link left, a peer plays on alone, unless it is the one that the others turned away. After a refusal
+// it does not wait for ever for the rest, who may exist only in its own setup.
 static void end_if_shut_out(idem_match *match) {
     const struct link *refusing = NULL;
-    const struct link *dropping = NULL;
+    bool is_dropped = false;
+    bool is_waiting = false;
     for (LINKS_OF(link, match)) {
-        if (link_is_live(link)) {
+        if (link_is_open(link)) {
             return;
         }
+        is_waiting |= link_is_live(link);
+        is_dropped |= link->state.phase == IDEM_LINK_DROPPED_US && !link->state.has_left;
         refusing = link->state.phase == IDEM_LINK_REFUSED ? link : refusing;
-        dropping = link->state.phase == IDEM_LINK_DROPPED_US && !link->state.has_left ? link : dropping;
     }
     if (refusing && match->state.phase == IDEM_MATCH_CONNECTING) {
-        idm_match_end(match, IDEM_MATCH_REFUSED, refusing->state.reason);
-    } else if (dropping) {
+        if (!is_waiting || match->endpoint.beat - refusing->heard_beat > match->def.timeout) {
+            idm_match_end(match, IDEM_MATCH_REFUSED, refusing->state.reason);
+        }
+    } else if (is_dropped && !is_waiting) {
         idm_match_end(match, IDEM_MATCH_DROPPED, "the others dropped us");
     }
 }

@@ -78,7 +78,10 @@ static uint64_t event_identity(const idem_event *event) {
     uint64_t a = party_identity(&event->a);
     uint64_t b = party_identity(&event->b);
     bool is_mutual = event->type <= IDEM_EVENT_HIT;
-    return combine(event->type, event->zone, is_mutual ? earlier(a, b) : a, is_mutual ? later(a, b) : b);
+    uint64_t joint =
+        event->joint_owner != 0 ? 0 : (uint64_t)event->joint.index << 32 | event->joint.generation;
+    return combine(combine(event->type, event->zone, event->joint_owner, joint),
+                   is_mutual ? earlier(a, b) : a, is_mutual ? later(a, b) : b, 1);
 }
 
 void idem_tracker_add(idem_tracker *tracker, uint32_t kind, uint64_t key, const void *data, size_t size) {

@@ -49,6 +49,9 @@ void network_destroy(struct network *network) {
 
 static void log_tick(void *context, idem_match *match, const idem_tick *tick, uint64_t hash) {
     struct node *node = context;
+    if (node->is_unchecked) {
+        return;
+    }
     REQUIRE(tick->number < NETWORK_TICKS && tick->number > node->last_logged && tick->server_input_count <= 4,
             node);
     node->jumps += tick->number != node->last_logged + 1;
@@ -211,10 +214,10 @@ static void run_node(struct network *network, struct node *node) {
     }
     size_t count;
     const idem_tracked_event *events = idem_match_events(node->match, &count);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && !node->is_unchecked; i++) {
         log_event(node, &events[i]);
     }
-    if (status == IDEM_OK) {
+    if (status == IDEM_OK && !node->is_unchecked) {
         check_window(network, node);
     }
     send_packets(network, node);

@@ -35,6 +35,7 @@ struct node {
     const idem_match_state *state;
 
     bool is_crashed, is_paused, ignores_pace;
+    bool is_unchecked;     // it is fed nonsense, so only its calls have to succeed
     uint64_t deaf_to;      // bit n: nothing from node n arrives
     uint32_t slowness;     // it misses one beat in so many
     idem_status tolerated; // from a beat
