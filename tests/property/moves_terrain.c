@@ -103,7 +103,7 @@ static idem_vec3 aim_at(struct dice *dice, idem_shape shape) {
     const int32_t cells[3] = {extent.x, extent.y, extent.z};
     double cell = idem_fx_to_double(cell_size(dice->match));
     idem_fx at[3] = {0, 0, 0};
-    for (int axis = 0; axis < D; axis++) {
+    for (int axis = 0; axis < (D == 2 ? 2 : 3); axis++) {
         at[axis] = extent.x > 0 ? dice_between(dice, 0, cells[axis] * cell)
                                 : dice_between(dice, -3 * cell, 3 * cell);
     }
