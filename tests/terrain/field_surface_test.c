@@ -103,7 +103,7 @@ static double far_apart(vec p) {
 TestInBoth(field_surface, rays_meet_the_first_facet) {
     const vec rooms[2] = {t->d == 2 ? V(12, 5) : V(3, 2, 2), V(20, 3, 2)};
     const idem_asset *fields[2] = {noisy_field(t, false), FIELD(t, far_apart, 0.2, {16, 4, 4})};
-    EACH (k, fields) {
+    EACH (k, rooms) {
         struct geometry geometry = geometry_of(fields[k]);
         const struct terrain_functions *kind = idm_terrain_of(&geometry);
         skin *all = skin_of(fields[k]);
@@ -144,7 +144,7 @@ TestInBoth(field_surface, a_chunks_hash_follows_its_surface) {
     skin *skins = calloc(2, sizeof *skins);
     uint32_t changed = 0, kept = 0;
     for (uint32_t chunk = 0; chunk < info.chunk_count; chunk++) {
-        EACH (i, fields) {
+        for (int i = 0; i < 2; i++) {
             skins[i].count = 0;
             OK(idem_field_chunk_surface(fields[i], chunk, keep_facet, &skins[i], NULL));
         }
@@ -234,7 +234,7 @@ Test(field_surface, convex_pieces_tile_a_loose_field) {
                                   FIELD(&t, shell, 0.05, {1.1, 1.1}, true),
                                   FIELD(&t, unit_ball, 0.005, {1.1, 1.1}, true)};
     const int most_pieces[] = {1, 1500, 150, 32};
-    EACH (k, fields) {
+    EACH (k, most_pieces) {
         struct geometry geometry = geometry_of(fields[k]);
         const struct terrain_functions *kind = idm_terrain_of(&geometry);
         struct bounds extent = kind->extent(&geometry);
