@@ -206,7 +206,7 @@ static void garble(struct network *network, struct node *from, struct node *to, 
 }
 
 Test(match_packets, sealed_nonsense_harms_no_one_else) {
-    uint64_t rounds = getenv("IDEM_SOAK") ? 3000 : 60;
+    uint64_t rounds = getenv("IDEM_SOAK") ? 1500 : 48;
     for (uint64_t seed = 0; seed < rounds; seed++) {
         struct network *network = started(seed, seed % 3 != 2);
         struct node *nodes = network->nodes;

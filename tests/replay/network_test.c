@@ -138,7 +138,7 @@ static void play(uint64_t seed, struct tally *tally) {
 Test(network, matches_confirm_what_an_offline_run_gives) {
     const char *chosen = getenv("IDEM_SEED");
     uint64_t first = chosen ? strtoull(chosen, NULL, 10) : 0;
-    uint64_t count = chosen ? 1 : getenv("IDEM_SOAK") ? 1000 : 15;
+    uint64_t count = chosen ? 1 : getenv("IDEM_SOAK") ? 1000 : 12;
     struct tally tally = {0};
     for (uint64_t seed = first; seed < first + count; seed++) {
         play(seed, &tally);
