@@ -40,7 +40,8 @@ typedef enum idem_status {
     IDEM_UNFINISHED = 7,    // a recording stops before its end mark
     IDEM_UNSUPPORTED = 8,   // a format version, revision or instruction set that this build lacks
     IDEM_DIVERGED = 9,      // a replay did not reach the recorded state
-    IDEM_IO = 10            // the caller's reader or writer failed
+    IDEM_IO = 10,           // the caller's reader or writer failed
+    IDEM_NO_ROOM = 11       // a character's new shape does not fit where it is
 } idem_status;
 
 // A short constant name, such as "out of memory".

@@ -28,6 +28,7 @@ const char *idem_status_name(idem_status status) {
         [IDEM_UNSUPPORTED] = "unsupported",
         [IDEM_DIVERGED] = "diverged",
         [IDEM_IO] = "input or output failed",
+        [IDEM_NO_ROOM] = "no room",
     };
     return (size_t)status < COUNT_OF(names) ? names[status] : "unknown status";
 }

@@ -127,7 +127,5 @@ const action_type world_actions[] = {
     {"contacts", contacts},
     {"occupants", occupants},
     {"moved_bodies", moved_bodies},
-    {"walk", NULL},
-    {"jump", NULL},
     {NULL, NULL},
 };
