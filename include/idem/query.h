@@ -41,6 +41,7 @@ typedef struct idem_hit {
 } idem_hit;
 
 // Rays miss a shape that they start inside, and the back of a chain, mesh, height field or one-way shape.
+// From inside terrain they pass out, and hit where they next go in.
 IDEM_API idem_status idem_ray2_closest(const idem_world *world, idem_vec2 from, idem_vec2 to,
                                        const idem_query *query, idem_hit *hit, idem_error *error);
 IDEM_API idem_status idem_ray3_closest(const idem_world *world, idem_vec3 from, idem_vec3 to,
