@@ -15,11 +15,12 @@ typedef enum idem_lanes {
     IDEM_LANES_SCALAR = 1,
     IDEM_LANES_AVX2 = 2,
     IDEM_LANES_AVX512 = 3,
-    IDEM_LANES_NEON = 4
+    IDEM_LANES_NEON = 4,
+    IDEM_LANES_WASM = 5 // in a build for WebAssembly with -msimd128
 } idem_lanes;
 
 IDEM_API bool idem_lanes_available(idem_lanes lanes);   // in this build, on this processor
-IDEM_API const char *idem_lanes_name(idem_lanes lanes); // "best", "scalar", "avx2", "avx512", "neon"
+IDEM_API const char *idem_lanes_name(idem_lanes lanes); // "best", "scalar", "avx2", "avx512", "neon", "wasm"
 
 // Lengths in this API are in the world's units, masses in kilograms, times in seconds and angles in radians.
 // Members whose name has "metres" are the exception, and follow units_per_metre by themselves.

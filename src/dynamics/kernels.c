@@ -1,6 +1,7 @@
 // Chooses the kernels for the processor.
 #include "dynamics/kernels.h"
 
+#include "core/lanes_native.h"
 #include "core/lanes_x86.h"
 
 bool idem_lanes_available(idem_lanes lanes) {
@@ -16,11 +17,16 @@ bool idem_lanes_available(idem_lanes lanes) {
 #endif
     }
 #endif
+#ifdef NATIVE_LANES
+    if (lanes == NATIVE_LANES) {
+        return true;
+    }
+#endif
     return lanes == IDEM_LANES_BEST || lanes == IDEM_LANES_SCALAR;
 }
 
 const char *idem_lanes_name(idem_lanes lanes) {
-    static const char *const names[] = {"best", "scalar", "avx2", "avx512", "neon"};
+    static const char *const names[] = {"best", "scalar", "avx2", "avx512", "neon", "wasm"};
     return (size_t)lanes < COUNT_OF(names) ? names[lanes] : "unknown";
 }
 
@@ -31,10 +37,12 @@ idem_lanes idm_lanes_resolve(idem_lanes lanes) {
     if (CHECKED_BUILD) {
         return IDEM_LANES_SCALAR; // only these notice an overflow
     }
-    if (idem_lanes_available(IDEM_LANES_AVX512)) {
-        return IDEM_LANES_AVX512;
+    // No processor has two families, and within one the wider set comes later.
+    idem_lanes best = IDEM_LANES_WASM;
+    while (!idem_lanes_available(best)) {
+        best--;
     }
-    return idem_lanes_available(IDEM_LANES_AVX2) ? IDEM_LANES_AVX2 : IDEM_LANES_SCALAR;
+    return best;
 }
 
 const struct kernels *idm_kernels_for(idem_lanes lanes, int dimensions) {
@@ -44,6 +52,11 @@ const struct kernels *idm_kernels_for(idem_lanes lanes, int dimensions) {
     }
     if (lanes == IDEM_LANES_AVX512) {
         return dimensions == 2 ? &idm_kernels_avx512_2 : &idm_kernels_avx512_3;
+    }
+#endif
+#ifdef NATIVE_LANES
+    if (lanes == NATIVE_LANES) {
+        return dimensions == 2 ? &idm_kernels_native2 : &idm_kernels_native3;
     }
 #endif
     (void)lanes;

@@ -62,7 +62,7 @@ struct kernels {
 };
 
 extern const struct kernels idm_kernels_scalar2, idm_kernels_scalar3, idm_kernels_avx2_2, idm_kernels_avx2_3,
-    idm_kernels_avx512_2, idm_kernels_avx512_3;
+    idm_kernels_avx512_2, idm_kernels_avx512_3, idm_kernels_native2, idm_kernels_native3;
 
 hash_function idm_hash_bytes_avx2;
 
