@@ -49,6 +49,34 @@ static idem_status make_block(idem_world *world, const char *name, size_t size,
                : IDEM_OK;
 }
 
+static idem_status add_terrain(idem_world *world, const idem_allocator *allocator) {
+    int32_t depth = idem_world_dimensions(world) == 3 ? 2 : 1;
+    idem_cell_block all = {{0, 0, 0}, {64, 2, depth}, 1};
+    idem_grid_def def = idem_grid_def_of(ONE, 64, 2, depth);
+    def.blocks = &all;
+    def.block_count = 1;
+    idem_asset *grid;
+    idem_body floor;
+    TRY((depth == 1 ? idem_bitmask_create : idem_voxels_create)(&def, allocator, &grid, NULL));
+    idem_status status =
+        add_body(world, IDEM_STATIC, idem_asset_geometry(grid), (idem_vec2){-4 * ONE, -2 * ONE}, 0, &floor);
+    idem_asset_release(grid);
+    return status;
+}
+
+// If the floor is terrain, takes a cell out of its top, or puts it back.
+static idem_status dig(idem_world *world, uint32_t player, uint32_t score) {
+    idem_body floor;
+    idem_shape shape;
+    size_t count;
+    TRY(idem_world_bodies(world, &floor, 1, &count, NULL));
+    TRY(idem_body_shapes(world, floor, &shape, 1, &count, NULL));
+    int32_t x = (int32_t)(4 + player + score % 3);
+    return idem_shape_terrain(world, shape)
+               ? idem_terrain_set_cell(world, shape, x, 1, 0, score % 4 == 0, NULL)
+               : IDEM_OK;
+}
+
 static idem_status start(void *context, idem_world *world, const idem_setup *setup, idem_error *error) {
     static const idem_block_field seat_fields[] = {
         IDEM_BLOCK_ARRAY(struct arena_seat, ball, IDEM_FIELD_U32, 2),
@@ -66,7 +94,8 @@ static idem_status start(void *context, idem_world *world, const idem_setup *set
     idem_fx width = *(const unsigned char *)setup->level * ONE;
     idem_body floor;
     idem_vec3 slab = {width, ONE, idem_world_dimensions(world) == 3 ? width : 0};
-    TRY(add_body(world, IDEM_STATIC, idem_box3(slab), (idem_vec2){0, -ONE}, 0, &floor));
+    TRY(width == 0 ? add_terrain(world, &setup->allocator)
+                   : add_body(world, IDEM_STATIC, idem_box3(slab), (idem_vec2){0, -ONE}, 0, &floor));
     return make_block(world, "arena", sizeof(struct arena_state), fields, 3);
 }
 
@@ -100,6 +129,7 @@ static idem_status play(idem_world *world, const idem_tick *tick, struct arena_s
                      &seat->shot));
         state->shot_digest += arena_shot_digest(player, ++seat->score);
         idem_tracker_add(tick->tracker, ARENA_SHOT, player, &seat->score, sizeof seat->score);
+        TRY(dig(world, player, seat->score));
     }
     idem_fx lift = pressed & ARENA_JUMP ? 2 * ONE : 0;
     for (uint32_t i = 0; i < tick->server_input_count; i++) {
@@ -180,11 +210,11 @@ idem_game arena_game(uint32_t dimensions, struct arena_faults *faults) {
                        .report = report};
 }
 
-idem_setup arena_setup(uint32_t players) {
-    static const unsigned char width = 200;
+idem_setup arena_setup(uint32_t players, bool has_terrain) {
+    static const unsigned char widths[] = {200, 0};
     idem_setup setup = idem_setup_default();
     setup.player_count = players;
-    setup.level = &width;
+    setup.level = &widths[has_terrain];
     setup.level_size = 1;
     return setup;
 }

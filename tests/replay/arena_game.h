@@ -33,7 +33,7 @@ struct arena_faults {
 };
 
 idem_game arena_game(uint32_t dimensions, struct arena_faults *faults);
-idem_setup arena_setup(uint32_t players);
+idem_setup arena_setup(uint32_t players, bool has_terrain); // in which shots dig
 struct arena_state arena_read(const idem_world *world);
 
 // What a bot does at a moment. It holds each input for a few ticks.

@@ -16,7 +16,7 @@ static idem_tick bots_tick(const idem_world *world, struct arena_input inputs[2]
 }
 
 static idem_world *start(const idem_game *game) {
-    idem_setup setup = arena_setup(2);
+    idem_setup setup = arena_setup(2, false);
     idem_world *world;
     cr_assert_eq(idem_game_start(game, &setup, &world, NULL), IDEM_OK);
     return world;
@@ -71,7 +71,7 @@ Test(game, bad_games_and_setups_are_refused) {
                                           "at tick 1, not 0"};
     for (int i = 0; i < 8; i++) {
         idem_game game = arena_game(2, NULL);
-        idem_setup setup = arena_setup(i == 5 ? 0 : 2);
+        idem_setup setup = arena_setup(i == 5 ? 0 : 2, false);
         game.size -= i == 0;
         game.version = i == 1 ? "new\nline" : game.version;
         game.input_size *= i != 2;

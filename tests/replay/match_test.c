@@ -307,7 +307,9 @@ Test(match, a_one_bit_desync_among_peers_is_traced_to_its_tick_and_field) {
 
 Test(match, the_server_corrects_a_client_that_has_gone_wrong) {
     for (int is_held = 0; is_held < 2; is_held++) {
-        struct network *network = served(2, storm);
+        struct network *network = network_create(1, 2, storm);
+        network->has_terrain = true;
+        network_add_server_and_clients(network);
         struct node *server = &network->nodes[0];
         struct node *odd = &network->nodes[2];
         server->def.history *= is_held;
@@ -375,7 +377,7 @@ Test(match, bad_arguments_are_refused) {
     static const char *const reasons[] = {"role is 0", "player is 2",    "window is 129",   "input_delay",
                                           "timeout",   "max_spectators", "given its number"};
     idem_game game = arena_game(2, NULL);
-    idem_setup setup = arena_setup(2);
+    idem_setup setup = arena_setup(2, false);
     idem_match *match;
     idem_error error;
     for (int i = 0; i < 7; i++) {

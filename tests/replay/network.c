@@ -78,7 +78,7 @@ struct node *network_add(struct network *network, idem_role role, uint32_t numbe
     struct node *node = &network->nodes[network->node_count++];
     *node = (struct node){.number = number,
                           .game = arena_game(network->dimensions, &node->faults),
-                          .setup = arena_setup(network->players),
+                          .setup = arena_setup(network->players, network->has_terrain),
                           .def = idem_match_def_of(role),
                           .log = idm_allocate_zeroed(NULL, NETWORK_TICKS * sizeof *node->log)};
     node->setup.seed = network->seed;
@@ -288,7 +288,7 @@ static void check_tick(const struct node *node, const struct logged_tick *expect
 void network_check(const struct network *network, const struct node *reference) {
     struct arena_faults faults = {.litter = reference->faults.litter};
     idem_game game = arena_game(network->dimensions, &faults);
-    idem_setup setup = arena_setup(network->players);
+    idem_setup setup = arena_setup(network->players, network->has_terrain);
     setup.seed = network->seed;
     idem_world *world;
     cr_assert_eq(idem_game_start(&game, &setup, &world, NULL), IDEM_OK);

@@ -52,6 +52,7 @@ struct network {
     idem_random random;
     struct weather weather;
     uint32_t dimensions, players;
+    bool has_terrain;
     struct node nodes[NETWORK_NODES];
     uint32_t node_count;
     struct buffer in_flight;

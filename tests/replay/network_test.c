@@ -23,6 +23,7 @@ static struct network *random_network(uint64_t seed) {
     }
     network->players = seed % 48 < 3 ? 16 : 2 + below(network, seed % 5 == 0 ? 14 : 4);
     network->dimensions = seed % 7 == 3 ? 3 : 2;
+    network->has_terrain = seed % 4 == 2 || seed % 14 == 3;
     return network;
 }
 

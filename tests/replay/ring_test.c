@@ -1,5 +1,6 @@
 // The ring of checkpoints: rollback, resimulation and views of the past.
 #include "idem/ring.h"
+#include "replay/arena_game.h"
 #include "replay/heap_world.h"
 
 struct script {
@@ -31,7 +32,7 @@ static idem_world *play(struct script *script, idem_ring *ring) {
     script->ball = add_body(world, IDEM_DYNAMIC, idem_ball(ONE / 4), 0, 0);
     for (int tick = 1; tick <= 20; tick++) {
         script->speeds[tick] += 60 * ONE;
-        cr_assert(advance(script, world, NULL) == IDEM_OK &&
+        cr_assert(advance(script, world, &(idem_error){0}) == IDEM_OK &&
                   (!ring || idem_ring_save(ring, world, NULL) == IDEM_OK));
     }
     return world;
@@ -101,6 +102,30 @@ Test(ring, a_shot_is_judged_at_the_tick_that_the_shooter_saw) {
         cr_assert_eq(is_hit_at(world, tick), tick == 20);
     }
     cr_assert(idem_world_hash(world) == hash && holds_just(ring, 5, 20));
+    idem_world_destroy(world);
+    idem_ring_destroy(ring);
+}
+
+static idem_fx ground_at(const idem_world *world, idem_fx x) {
+    idem_hit hit;
+    cr_assert_eq(idem_ray2_closest(world, (idem_vec2){x, ONE}, (idem_vec2){x, -2 * ONE}, NULL, &hit, NULL),
+                 IDEM_OK);
+    return (hit.point.y + 2 * ONE + ONE / 2) / ONE - 2;
+}
+
+Test(ring, a_view_has_the_terrain_of_its_tick) {
+    idem_game game = arena_game(2, NULL);
+    idem_setup setup = arena_setup(1, true);
+    idem_tick tick = {sizeof tick, 1, 1, &(struct arena_input){0, ARENA_FIRE}, &(bool){true}, NULL, 0, NULL};
+    idem_world *world = NULL;
+    idem_ring *ring = NULL;
+    const idem_world *past;
+    cr_assert(idem_game_start(&game, &setup, &world, NULL) == IDEM_OK &&
+              idem_ring_create(2, NULL, &ring, NULL) == IDEM_OK);
+    cr_assert(idem_ring_save(ring, world, NULL) == IDEM_OK &&
+              idem_game_tick(&game, world, &tick, NULL) == IDEM_OK);
+    cr_assert_eq(idem_ring_view(ring, 0, &past, NULL), IDEM_OK);
+    cr_assert(ground_at(past, ONE * 3 / 2) == 0 && ground_at(world, ONE * 3 / 2) == -1);
     idem_world_destroy(world);
     idem_ring_destroy(ring);
 }
