@@ -67,9 +67,14 @@ static idem_status list_events(idem_world *world) {
 static idem_status list_moved_bodies(idem_world *world) {
     const struct buffer *movers = &world->scratch->movers;
     struct table *moved = edit_table(world, TABLE_MOVED_BODIES);
-    TRY(resize_table(world, moved, ITEM_COUNT(*movers, struct mover)));
-    for (uint32_t i = 0; i < moved->count; i++) {
-        idem_body body = body_handle(world, ITEMS(*movers, struct mover)[i].body);
+    const struct buffer *carried = &world->scratch->carried;
+    size_t mover_count = ITEM_COUNT(*movers, struct mover);
+    size_t carried_count = ITEM_COUNT(*carried, uint32_t);
+    TRY(resize_table(world, moved, mover_count + carried_count));
+    for (uint32_t i = 0, taken = 0; i < moved->count; i++) {
+        uint32_t mover = i - taken < mover_count ? ITEMS(*movers, struct mover)[i - taken].body : NO_INDEX;
+        bool is_carried = taken < carried_count && ITEMS(*carried, uint32_t)[taken] < mover;
+        idem_body body = body_handle(world, is_carried ? ITEMS(*carried, uint32_t)[taken++] : mover);
         if (!idem_body_equal(body, *(const idem_body *)table_read(moved, i))) {
             *(idem_body *)table_write(moved, i) = body;
         }

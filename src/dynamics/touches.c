@@ -1,4 +1,4 @@
-// Turns what pairs of shapes do into what bodies do: touch and part, hit, enter and leave.
+// Turns what pairs of shapes do into what bodies do: touch and part, hit, land, enter and leave.
 #include "dynamics/events.h"
 #include "dynamics/pairs.h"
 #include "dynamics/scratch.h"
@@ -143,6 +143,72 @@ static idem_status report_hardest_hit(idem_world *world, uint32_t pair) {
     return idm_report(world, &event);
 }
 
+// ---- Landings. The solver has run, but bodies still have the velocities that they came with.
+
+#define UNDERFOOT FX_RATIO(1, 2) // the least upward part of the normal of what a body can land on
+
+// The first contact of a pair that touches now, and has the body on this side of it above the other.
+static uint32_t contact_underfoot(const idem_world *world, uint32_t end, idem_vec3 down) {
+    FOR_EACH_CONTACT (contact, world, end / 2) {
+        struct patch3 patch;
+        struct load3 load;
+        idm_read_contact(world, contact, &patch, &load);
+        idem_fx fall = vec3_dot(direction_from_lanes(patch.normal), down);
+        if (load.touching && (end % 2 == 0 ? fall : -fall) > UNDERFOOT) {
+            return contact;
+        }
+    }
+    return NO_INDEX;
+}
+
+// A body that is on something already slides or topples onto the next thing. Of several shapes that come down
+// on one body at once, the first stands for all.
+static bool is_first_landing(const idem_world *world, uint32_t own_end, idem_vec3 down) {
+    FOR_EACH_SHAPE (shape, world, pair_links_at(world, own_end / 2)->bodies[own_end % 2]) {
+        FOR_EACH_PAIR (end, world, shape) {
+            bool is_old = (pair_at(world, end / 2)->flags & PAIR_TOUCHING) != 0;
+            bool is_rival = other_body(world, end) == other_body(world, own_end) &&
+                            pair_key(world, end / 2) < pair_key(world, own_end / 2);
+            if ((is_old || is_rival) && contact_underfoot(world, end, down) != NO_INDEX) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static idem_vec3 velocity_at(const idem_world *world, uint32_t body, idem_vec3 point) {
+    struct motion motion = read_motion(world, body);
+    return idem_vec3_add(motion.velocity,
+                         idem_vec3_cross(motion.spin, vec3_sub(point, motion.pose.position)));
+}
+
+// It must have been falling itself: what is bumped from below has not landed.
+static idem_status report_landing(idem_world *world, uint32_t end, idem_vec3 gravity_way) {
+    uint32_t body = pair_links_at(world, end / 2)->bodies[end % 2];
+    idem_fx least_speed = 5 * world->tuning.sleep_speed;
+    idem_vec3 down = body_at(world, body)->gravity_scale < 0 ? vec3_negate(gravity_way) : gravity_way;
+    if (!is_dynamic(world, body) || vec3_dot(read_motion(world, body).velocity, down) < least_speed) {
+        return IDEM_OK;
+    }
+    uint32_t contact = contact_underfoot(world, end, down);
+    if (contact == NO_INDEX || !is_first_landing(world, end, down)) {
+        return IDEM_OK;
+    }
+    idem_event event = event_at_contact(world, IDEM_EVENT_LAND, contact);
+    if (end % 2 == 1) {
+        event = (idem_event){.type = IDEM_EVENT_LAND,
+                             .a = event.b,
+                             .b = event.a,
+                             .point = event.point,
+                             .normal = vec3_negate(event.normal)};
+    }
+    event.speed = idem_vec3_dot(idem_vec3_sub(read_motion(world, body).velocity,
+                                              velocity_at(world, other_body(world, end), event.point)),
+                                event.normal);
+    return event.speed < least_speed ? IDEM_OK : idm_report(world, &event);
+}
+
 idem_status idm_report_touches(idem_world *world) {
     struct scratch *scratch = world->scratch;
     for (size_t i = 0; i < ITEM_COUNT(scratch->notable, uint32_t); i++) {
@@ -151,9 +217,15 @@ idem_status idm_report_touches(idem_world *world) {
     }
     size_t count = sort_buffer(&scratch->changed_pairs);
     const struct keyed *pairs = ITEMS(scratch->changed_pairs, struct keyed);
+    idem_vec3 down = idem_vec3_normalize(settings_at(world, 0)->gravity);
     for (size_t i = 0; i < count; i++) {
-        if (i == 0 || pairs[i].item != pairs[i - 1].item) {
-            TRY(report_hardest_hit(world, (uint32_t)pairs[i].item));
+        uint32_t pair = (uint32_t)pairs[i].item;
+        if (i > 0 && pair == pairs[i - 1].item) {
+            continue;
+        }
+        TRY(report_hardest_hit(world, pair));
+        for (uint32_t side = 0; side < 2 && (pair_at(world, pair)->flags & PAIR_TOUCHING) == 0; side++) {
+            TRY(report_landing(world, 2 * pair + side, down));
         }
     }
     return idm_settle_changed_pairs(world, has_touching_contact);

@@ -23,8 +23,9 @@ static object top_of(const stage *at) {
 // ---- Actions
 
 static const action_type *as_action_type(node place) {
-    static const action_type *const tables[] = {body_actions,  shape_actions, query_actions,
-                                                world_actions, block_actions, terrain_actions};
+    static const action_type *const tables[] = {body_actions,     shape_actions, query_actions,
+                                                world_actions,    block_actions, terrain_actions,
+                                                character_actions};
     const action_type *types[MOST_ACTION_TYPES];
     const char *names[MOST_ACTION_TYPES];
     size_t count = 0;
@@ -143,6 +144,9 @@ static void ignore_pair(stage *at, node pair) {
 static void populate(stage *at) {
     object top = top_of(at);
     make_bodies(at, optional(&top, "bodies"));
+    node characters = optional(&top, "characters");
+    for (size_t i = 0; i < list_length(characters); i++)
+        make_character(at, list_item(&characters, i));
     node ignored = optional(&top, "ignored");
     for (size_t i = 0; i < list_length(ignored); i++)
         ignore_pair(at, list_item(&ignored, i));
@@ -201,7 +205,7 @@ static void read_settings(stage *at) {
     optional(&keys, "ignored");
     optional(&keys, "blocks");
     at->scene->action_count = list_length(optional(&keys, "actions"));
-    not_supported(&keys, "characters");
+    optional(&keys, "characters");
     not_supported(&keys, "joints");
     object_finish(&keys);
 }

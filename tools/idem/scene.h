@@ -4,7 +4,8 @@
 //     scene *loaded = scene_load("pile.json", &problem);
 //     idem_world *world = loaded ? scene_create_world(loaded, IDEM_LANES_BEST, &problem) : NULL;
 //     while (world && idem_world_tick(world) < scene_ticks(loaded) &&
-//            scene_run_actions(loaded, world, NULL, &problem))
+//            scene_run_actions(loaded, world, NULL, &problem) && move_characters(world, "pile.json",
+//            &problem))
 //         idem_world_step(world);
 //     idem_world_destroy(world);
 //     scene_free(loaded);
@@ -16,7 +17,7 @@
 #define IDEM_TOOL_SCENE_H
 
 #include "buffer.h"
-#include "idem/world.h"
+#include "walks.h"
 
 #define MOST_TICKS UINT64_C(1000000000000)
 

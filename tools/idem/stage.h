@@ -86,6 +86,10 @@ void make_body(stage *at, node body);
 void make_shape(stage *at, node shape, idem_body body);
 void give_mass(stage *at, node mass, idem_body body);
 
+// ---- Characters (scene_character.c)
+
+void make_character(stage *at, node character);
+
 // ---- Actions. Each table ends with a null name.
 
 typedef struct action_type {
@@ -94,7 +98,7 @@ typedef struct action_type {
 } action_type;
 
 extern const action_type body_actions[], shape_actions[], query_actions[], world_actions[], block_actions[],
-    terrain_actions[];
+    terrain_actions[], character_actions[];
 
 // Opens the action's result. The action adds its members and closes it.
 buffer *begin_result(stage *at, object *keys);

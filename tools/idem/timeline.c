@@ -78,6 +78,8 @@ bool timeline_step(timeline *line, failure *problem) {
     if (line->player)
         return idem_player_step(line->player, &error) == IDEM_OK ||
                fail_library(problem, line->file.path, &error);
+    if (!move_characters(line->world, line->file.path, problem))
+        return false;
     uint64_t tick = idem_world_tick(line->world);
     return idem_world_step(line->world) == IDEM_OK ||
            fail(problem, EXIT_BAD_INPUT, "%s: the step from tick %" PRIu64 " failed: %s", line->file.path,

@@ -167,6 +167,29 @@ void put_shape(buffer *out, const idem_world *world, const name_book *names, ide
     put_whole(out, "owner", now.def.owner);
 }
 
+// ---- Characters
+
+void put_character(buffer *out, const idem_world *world, const name_book *names, idem_body character) {
+    idem_character_state state = {.on_floor = false};
+    idem_character_get_state(world, character, &state, NULL);
+    put_point(out, "position", world, state.position);
+    put_point(out, "velocity", world, state.velocity);
+    put_bool(out, "on_floor", state.on_floor);
+    put_bool(out, "on_wall", state.on_wall);
+    put_bool(out, "on_ceiling", state.on_ceiling);
+    put_bool(out, "blocked", state.blocked);
+    put_bool(out, "embedded", state.embedded);
+    put_bool(out, "crushed", state.crushed);
+    put_bool(out, "enabled", either_body_read(world, character).def.enabled);
+    put_body_name(out, "floor", names, state.floor);
+    if (state.on_floor)
+        put_point(out, "floor_normal", world, state.floor_normal);
+    if (state.on_wall)
+        put_point(out, "wall_normal", world, state.wall_normal);
+    if (state.on_ceiling)
+        put_point(out, "ceiling_normal", world, state.ceiling_normal);
+}
+
 // ---- Hits and contacts
 
 void put_hit(buffer *out, const idem_world *world, const name_book *names, const idem_hit *hit) {
@@ -262,7 +285,7 @@ static void put_named_bodies(buffer *out, const idem_world *world, const name_bo
     for (size_t i = 0; i < names->count; i++) {
         const name_entry *entry = &names->entries[i];
         idem_body body = {entry->target.index, entry->target.generation};
-        if (entry->kind != NAME_BODY || !idem_body_exists(world, body))
+        if (entry->kind != NAME_BODY || !idem_body_exists(world, body) || idem_body_is_character(world, body))
             continue;
         either_body now = either_body_read(world, body);
         put_open(out, entry->name, '{');
@@ -273,11 +296,26 @@ static void put_named_bodies(buffer *out, const idem_world *world, const name_bo
     put_close(out, '}');
 }
 
+static void put_named_characters(buffer *out, const idem_world *world, const name_book *names) {
+    put_open(out, "characters", '{');
+    for (size_t i = 0; i < names->count; i++) {
+        const name_entry *entry = &names->entries[i];
+        idem_body body = {entry->target.index, entry->target.generation};
+        if (entry->kind != NAME_BODY || !idem_body_is_character(world, body))
+            continue;
+        put_open(out, entry->name, '{');
+        put_character(out, world, names, body);
+        put_close(out, '}');
+    }
+    put_close(out, '}');
+}
+
 void put_trace_line(buffer *out, idem_world *world, const name_book *names, const buffer *results) {
     put_open(out, NULL, '{');
     put_whole(out, "tick", idem_world_tick(world));
     put_hex(out, "hash", idem_world_hash(world));
     put_named_bodies(out, world, names);
+    put_named_characters(out, world, names);
     size_t count = 0;
     const idem_event *events = idem_world_events(world, &count);
     put_open(out, "events", '[');

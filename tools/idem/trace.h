@@ -16,6 +16,7 @@ void put_contact(buffer *out, const idem_world *world, const name_book *names, c
 // These write members into an object that is open.
 void put_hit(buffer *out, const idem_world *world, const name_book *names, const idem_hit *hit);
 void put_body(buffer *out, const idem_world *world, const name_book *names, idem_body body);
+void put_character(buffer *out, const idem_world *world, const name_book *names, idem_body character);
 void put_shape(buffer *out, const idem_world *world, const name_book *names, idem_shape shape);
 
 #endif

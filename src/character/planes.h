@@ -1,0 +1,31 @@
+// The displacement nearest to a wanted one that enters none of some planes.
+#ifndef IDEM_CHARACTER_PLANES_H
+#define IDEM_CHARACTER_PLANES_H
+
+#include "core/vec3.h"
+
+// It allows the displacements d for which normal · d + room ≥ 0.
+struct plane {
+    idem_vec3 normal; // of unit length
+    idem_fx room;
+};
+
+ALWAYS_INLINE idem_vec3 vec3_along(idem_vec3 from, idem_vec3 direction, idem_fx amount) {
+    return vec3_add(from, vec3_scale(direction, amount));
+}
+
+// The part of v that is square to a unit vector.
+ALWAYS_INLINE idem_vec3 vec3_across(idem_vec3 v, idem_vec3 unit) {
+    return vec3_along(v, unit, -vec3_dot(v, unit));
+}
+
+// By more than rounding could.
+static inline bool enters_plane(const struct plane *plane, idem_vec3 displacement) {
+    return vec3_dot(plane->normal, displacement) + plane->room < -(16 + (vec3_largest(displacement) >> 24));
+}
+
+// Changes the displacement as little as possible. Returns false if the planes leave no room within `reach` of
+// it. With every z at 0 it serves 2D.
+bool idm_keep_out_of_planes(const struct plane *planes, int count, idem_fx reach, idem_vec3 *displacement);
+
+#endif
