@@ -14,7 +14,13 @@
 
 #define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-enum { MATCH_HULLS = 3, MATCH_SURFACES = 2, MATCH_TERRAINS = 4, MATCH_MAX_BODIES = 24, MATCH_MAX_SHAPES = 48 };
+enum {
+    MATCH_HULLS = 3,
+    MATCH_SURFACES = 2,
+    MATCH_TERRAINS = 4,
+    MATCH_MAX_BODIES = 24,
+    MATCH_MAX_SHAPES = 48
+};
 
 struct match {
     uint64_t seed;
@@ -77,7 +83,8 @@ struct move {
 #define MOVE(weight, function) \
     { #function, weight, function }
 
-extern const struct move body_moves[], shape_moves[], terrain_moves[], world_moves[]; // each ends with {0}
+extern const struct move body_moves[], shape_moves[], terrain_moves[], character_moves[],
+    world_moves[]; // each ends with {0}
 
 const struct move *dice_move(struct dice *dice);
 void make_terrains(struct match *match, struct dice *dice); // a grid and a field, then loose ones

@@ -43,6 +43,7 @@ static void ask_queries(struct dice *dice) {
     NOTE_HITS(TWIN_RAY(d, closest, world, from, to, &query, hits, NULL));
     NOTE_HITS(TWIN_SWEEP(d, world, &geometry, pose, to, &query, hits, NULL));
     NOTE_HITS(TWIN_POINT(d, closest, world, to, within, &query, hits, NULL));
+    NOTE_HITS(idem_character_probe_floor(world, excluded, within, hits, NULL));
     NOTE_HITS(TWIN_RAY(d, all, world, from, to, &query, hits, ROOM, &count, NULL));
     NOTE_HITS(TWIN_OVERLAP(d, world, &geometry, pose, &query, hits, ROOM, &count, NULL));
     NOTE_HITS(TWIN_POINT(d, shapes, world, to, &query, hits, ROOM, &count, NULL));
