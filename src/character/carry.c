@@ -70,7 +70,7 @@ static idem_vec3 anchor_of(const idem_world *world, const struct character *char
     idem_vec3 up = unrotate(world->dimensions, &pose.rotation, character->manner.up);
     idem_vec3 core =
         geometry->kind == IDEM_BOX ? geometry->half_extents : (idem_vec3){0, geometry->half_length, 0};
-    return vec3_along(pose.position, character->manner.up, -vec3_dot(core, vec3_max(up, vec3_negate(up))));
+    return vec3_advance(pose.position, character->manner.up, -vec3_dot(core, vec3_magnitudes(up)));
 }
 
 idem_vec3 idm_floor_velocity(const idem_world *world, const struct character *character) {

@@ -190,7 +190,7 @@ static idem_status find_room(idem_world *world, const struct character *characte
     idm_surround(&before, world, world->scratch->characters, character, NULL);
     idm_surround(&around, world, world->scratch->characters, character, geometry);
     *position = around.origin =
-        vec3_along(before.origin, character->manner.up, around.half_height - before.half_height);
+        vec3_advance(before.origin, character->manner.up, around.half_height - before.half_height);
     if (!is_no_larger(geometry, &before.geometry) && body_at(world, character->body)->enabled) {
         around.all_push = true;
         idem_fx give = geometry->kind == IDEM_BOX && before.geometry.kind != IDEM_BOX

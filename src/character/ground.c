@@ -40,7 +40,7 @@ static bool snap_down(struct slider *slider, idem_fx distance, idem_fx aside) {
             !sweep_shape(slider, position, leg, &hit)) {
             return false;
         }
-        position = vec3_along(position, leg, hit.fraction);
+        position = vec3_advance(position, leg, hit.fraction);
         if (count > 0 && vec3_length(vec3_across(vec3_sub(position, start), slider->up)) > aside) {
             return false;
         }
@@ -76,7 +76,7 @@ static bool bridge_seam(struct slider *slider, idem_fx depth) {
     idem_vec3 way = vec3_scale(ahead, slider->rules->seam_distance);
     idem_slide_hit hit;
     sweep_shape(slider, slider->course.position, way, &hit);
-    return find_floor_under(slider, vec3_along(slider->course.position, way, hit.fraction), depth);
+    return find_floor_under(slider, vec3_advance(slider->course.position, way, hit.fraction), depth);
 }
 
 static bool has_met_floor(const struct slider *slider) {

@@ -272,7 +272,7 @@ static void push_bodies(const struct move *move) {
         idem_fx gain = fx_mul_div(speed, manner->mass, manner->mass + body_at(world, body)->mass.mass);
         if (gain > 0) {
             struct motion motion = read_motion(world, body);
-            motion.velocity = vec3_along(motion.velocity, collision->normal, -gain);
+            motion.velocity = vec3_advance(motion.velocity, collision->normal, -gain);
             idm_set_motion(world, body, &motion);
             idm_rouse(world, body);
         }

@@ -17,7 +17,7 @@ static bool move_onto(struct projection *work, const struct plane *plane, idem_v
     if (fx_abs(rate) < LEAST_SINE || fx_abs(distance) > work->reach) {
         return false;
     }
-    work->point = vec3_along(work->point, direction, distance);
+    work->point = vec3_advance(work->point, direction, distance);
     return true;
 }
 
@@ -63,8 +63,8 @@ bool idm_keep_out_of_planes(const struct plane *planes, int count, idem_fx reach
     struct projection work = {planes, reach, *displacement};
     for (int i = 0; i < count; i++) {
         if (enters_plane(&planes[i], work.point)) {
-            work.point = vec3_along(*displacement, planes[i].normal,
-                                    -vec3_dot(planes[i].normal, *displacement) - planes[i].room);
+            work.point = vec3_advance(*displacement, planes[i].normal,
+                                      -vec3_dot(planes[i].normal, *displacement) - planes[i].room);
             if (!follow_plane(&work, i)) {
                 return false;
             }

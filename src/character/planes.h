@@ -2,7 +2,7 @@
 #ifndef IDEM_CHARACTER_PLANES_H
 #define IDEM_CHARACTER_PLANES_H
 
-#include "core/vec3.h"
+#include "collision3d/direction.h"
 
 // It allows the displacements d for which normal · d + room ≥ 0.
 struct plane {
@@ -10,13 +10,9 @@ struct plane {
     idem_fx room;
 };
 
-ALWAYS_INLINE idem_vec3 vec3_along(idem_vec3 from, idem_vec3 direction, idem_fx amount) {
-    return vec3_add(from, vec3_scale(direction, amount));
-}
-
 // The part of v that is square to a unit vector.
 ALWAYS_INLINE idem_vec3 vec3_across(idem_vec3 v, idem_vec3 unit) {
-    return vec3_along(v, unit, -vec3_dot(v, unit));
+    return vec3_advance(v, unit, -vec3_dot(v, unit));
 }
 
 // By more than rounding could.

@@ -56,7 +56,7 @@ static idem_vec3 along_floors(const struct slider *slider, const struct touch *t
     if (lift == 0) {
         return wanted;
     }
-    idem_vec3 uphill = vec3_along(wanted, slider->up, lift);
+    idem_vec3 uphill = vec3_advance(wanted, slider->up, lift);
     return vec3_scale(uphill,
                       idm_wide_ratio(vec3_dot_wide(wanted, uphill), vec3_dot_wide(uphill, uphill), 32));
 }
@@ -90,7 +90,7 @@ idem_vec3 idm_steer(const struct slider *slider, const struct course *course) {
 // ---- Touching
 
 void idm_touch(struct course *course, idem_vec3 leg, const idem_slide_hit *hit, idem_surface surface) {
-    course->position = vec3_along(course->position, leg, hit->fraction);
+    course->position = vec3_advance(course->position, leg, hit->fraction);
     course->rest = vec3_scale(course->rest, FX_ONE - hit->fraction);
     if (course->touch_count == MAX_TOUCHES) {
         memmove(course->touches, course->touches + 1,
@@ -127,7 +127,7 @@ void idm_note_collision(struct slider *slider, const idem_slide_hit *hit, idem_s
 
 // Returns whether that took a slide, as all but a step does.
 static bool meet(struct slider *slider, idem_vec3 leg, const idem_slide_hit *hit) {
-    idem_vec3 position = vec3_along(slider->course.position, leg, hit->fraction);
+    idem_vec3 position = vec3_advance(slider->course.position, leg, hit->fraction);
     idem_footing footing = idm_footing_ahead(slider, position, hit);
     idem_surface surface = footing != IDEM_IN_AIR                                ? IDEM_FLOOR
                            : idm_surface_of(slider, hit->normal) == IDEM_CEILING ? IDEM_CEILING

@@ -31,7 +31,7 @@ static bool look_over(const struct slider *slider, idem_vec3 from, idem_vec3 way
 static bool find_edge(const struct slider *slider, const idem_slide_hit *contact, idem_vec3 ahead,
                       idem_slide_hit *ground) {
     idem_fx length = nudge(slider);
-    idem_vec3 from = vec3_along(vec3_along(contact->point, ahead, -length / 2), slider->up, 2 * length);
+    idem_vec3 from = vec3_advance(vec3_advance(contact->point, ahead, -length / 2), slider->up, 2 * length);
     return look_over(slider, from, vec3_scale(ahead, length), 4 * length, ground) &&
            is_walkable(slider, ground->normal);
 }
@@ -40,13 +40,13 @@ static bool find_edge(const struct slider *slider, const idem_slide_hit *contact
 // contact.
 static bool find_top(const struct slider *slider, const idem_slide_hit *contact, idem_vec3 ahead,
                      idem_fx rise, idem_slide_hit *ground) {
-    idem_vec3 from = vec3_along(vec3_along(contact->point, ahead, -nudge(slider)), slider->up, rise);
+    idem_vec3 from = vec3_advance(vec3_advance(contact->point, ahead, -nudge(slider)), slider->up, rise);
     idem_fx stride = fx_max(slider->def->radius, slider->rules->step_height) / FLANK_LOOKS;
     idem_fx clear = cast_ray(slider, from, vec3_scale(ahead, stride * (FLANK_LOOKS + 1)), ground)
                         ? ground->fraction * (FLANK_LOOKS + 1)
                         : FX_INT(FLANK_LOOKS + 1);
     for (int look = 1; FX_INT(look) < clear; look++) {
-        if (!cast_ray(slider, vec3_along(from, ahead, stride * look),
+        if (!cast_ray(slider, vec3_advance(from, ahead, stride * look),
                       vec3_scale(slider->up, -rise - nudge(slider)), ground)) {
             return false;
         }
@@ -65,7 +65,7 @@ static bool goes_on(const struct slider *slider, idem_vec3 tread, idem_vec3 ahea
     idem_fx gradient = fx_min(fx_div(fx_sqrt(FX_ONE - fx_mul(cosine, cosine)), cosine), MAX_GRADIENT);
     idem_fx rise = fx_mul(length, gradient) + nudge(slider);
     idem_slide_hit ground;
-    return look_over(slider, vec3_along(tread, slider->up, rise), vec3_scale(ahead, length),
+    return look_over(slider, vec3_advance(tread, slider->up, rise), vec3_scale(ahead, length),
                      rise + height + nudge(slider), &ground);
 }
 
@@ -84,8 +84,8 @@ bool idm_find_tread(const struct slider *slider, idem_vec3 position, const idem_
 
 bool idm_has_floor_before(const struct slider *slider, const idem_slide_hit *contact, idem_fx depth) {
     idem_fx length = nudge(slider);
-    idem_vec3 from = vec3_along(vec3_along(contact->point, heading_of(slider, contact->normal), length),
-                                slider->up, length);
+    idem_vec3 from = vec3_advance(vec3_advance(contact->point, heading_of(slider, contact->normal), length),
+                                  slider->up, length);
     idem_slide_hit ground;
     return cast_ray(slider, from, vec3_scale(slider->up, -(length + depth + grace(slider))), &ground) &&
            is_walkable(slider, ground.normal);
@@ -148,7 +148,7 @@ static bool go_forward(struct step *step, idem_fx stride) {
             return false;
         }
         if (!sweep_shape(slider, course->position, vec3_scale(leg, share), &hit)) {
-            course->position = vec3_along(course->position, leg, share);
+            course->position = vec3_advance(course->position, leg, share);
             course->rest = vec3_scale(course->rest, FX_ONE - share);
             break;
         }
@@ -173,13 +173,13 @@ static enum landing come_down(struct step *step, const idem_slide_hit *wall) {
     if (!sweep_shape(slider, step->course.position, down, &step->landing)) {
         return TOO_FAR;
     }
-    step->course.position = vec3_along(step->course.position, down, step->landing.fraction);
+    step->course.position = vec3_advance(step->course.position, down, step->landing.fraction);
     idem_fx most = highest_ledge(slider, slider->rules->step_height);
     idem_fx rise = rise_of(slider, start, step->landing.point);
     if (rise > most + grace(slider)) {
         idem_slide_hit top = {.normal = wall->normal, .point = step->landing.point};
         top.point =
-            vec3_along(top.point, step->ahead, vec3_dot(step->ahead, vec3_sub(wall->point, top.point)));
+            vec3_advance(top.point, step->ahead, vec3_dot(step->ahead, vec3_sub(wall->point, top.point)));
         if (!is_on_slope(slider) || !idm_has_floor_before(slider, &top, slider->rules->step_height)) {
             return TOO_FAR;
         }
@@ -195,7 +195,7 @@ static enum landing come_down(struct step *step, const idem_slide_hit *wall) {
 static void raise_course(struct step *step) {
     const struct course *from = &step->slider->course;
     struct course *course = &step->course;
-    course->position = vec3_along(from->position, step->slider->up, step->lift);
+    course->position = vec3_advance(from->position, step->slider->up, step->lift);
     course->rest = vec3_across(from->rest, step->slider->up);
     course->touch_count = 0;
 }

@@ -14,14 +14,10 @@ static struct mat3 axes_of(int dimensions, const union rotation *rotation) {
     return (struct mat3){{r.cos, r.sin, 0}, {-r.sin, r.cos, 0}, {0, 0, FX_ONE}};
 }
 
-static idem_vec3 magnitudes(idem_vec3 v) {
-    return vec3_max(v, vec3_negate(v));
-}
-
 idem_fx idm_extent_along(const struct surroundings *around, idem_vec3 unit) {
     const struct geometry *geometry = &around->geometry;
     if (geometry->kind == IDEM_BOX) {
-        return vec3_dot(magnitudes(mat3_unapply(&around->axes, unit)), geometry->half_extents);
+        return vec3_dot(vec3_magnitudes(mat3_unapply(&around->axes, unit)), geometry->half_extents);
     }
     return geometry->radius + fx_mul(fx_abs(vec3_dot(around->axes.y, unit)), geometry->half_length);
 }
@@ -29,7 +25,7 @@ idem_fx idm_extent_along(const struct surroundings *around, idem_vec3 unit) {
 // Of a box, the least half of a side that is more level than upright.
 static idem_fx level_radius(const struct surroundings *around) {
     const struct geometry *geometry = &around->geometry;
-    idem_vec3 up = magnitudes(mat3_unapply(&around->axes, around->manner->up));
+    idem_vec3 up = vec3_magnitudes(mat3_unapply(&around->axes, around->manner->up));
     idem_fx radius = geometry->kind == IDEM_BOX ? vec3_largest(geometry->half_extents) : geometry->radius;
     for (int axis = 0; axis < around->world->dimensions && geometry->kind == IDEM_BOX; axis++) {
         if (vec3_at(up, axis) < FX_RATIO(3, 4)) {
@@ -200,8 +196,9 @@ static struct bounds region_in(const struct surroundings *around, const struct o
         into_obstacle(obstacle, vec3_sub(vec3_add(around->region.low, half), obstacle->pose.position));
     if (obstacle->is_turned) {
         const struct mat3 *axes = &obstacle->axes;
-        half =
-            mat3_unapply(&(struct mat3){magnitudes(axes->x), magnitudes(axes->y), magnitudes(axes->z)}, half);
+        half = mat3_unapply(
+            &(struct mat3){vec3_magnitudes(axes->x), vec3_magnitudes(axes->y), vec3_magnitudes(axes->z)},
+            half);
     }
     return grown(around, (struct bounds){vec3_sub(centre, half), vec3_add(centre, half)}, around->tolerance);
 }

@@ -15,8 +15,8 @@ static idem_fx with_sign_of(idem_fx size, idem_fx sign) {
     return fx_abs(sign) < 64 ? 0 : sign < 0 ? -size : size;
 }
 
-// The character's farthest point along a unit vector, from its centre.
-static idem_vec3 farthest_point(const struct surroundings *around, idem_vec3 unit) {
+// The character's farthest point along a unit vector, from its centre and without its radius.
+static idem_vec3 farthest_of_core(const struct surroundings *around, idem_vec3 unit) {
     const struct geometry *geometry = &around->geometry;
     if (geometry->kind == IDEM_BOX) {
         idem_vec3 own = mat3_unapply(&around->axes, unit);
@@ -24,39 +24,79 @@ static idem_vec3 farthest_point(const struct surroundings *around, idem_vec3 uni
         return mat3_apply(&around->axes, (idem_vec3){with_sign_of(half.x, own.x), with_sign_of(half.y, own.y),
                                                      with_sign_of(half.z, own.z)});
     }
-    return vec3_along(vec3_scale(unit, geometry->radius), around->axes.y,
-                      with_sign_of(geometry->half_length, vec3_dot(around->axes.y, unit)));
+    return vec3_scale(around->axes.y, with_sign_of(geometry->half_length, vec3_dot(around->axes.y, unit)));
 }
 
-// Of a point in the facet's plane.
-static bool is_in_facet(int dimensions, const struct near_part *part, idem_vec3 point) {
+// A bit for each edge that a point is outside of, seen along the facet's normal. In 2D there is one edge.
+static unsigned edges_passed(int dimensions, const struct near_part *part, idem_vec3 point) {
     const idem_vec3 *corners = part->corners;
     if (dimensions == 2) {
-        return wide_sign(vec3_dot_wide(vec3_sub(point, corners[0]), vec3_sub(corners[1], point))) >= 0;
+        idem_vec3 span = vec3_sub(corners[1], corners[0]);
+        return wide_sign(vec3_dot_wide(vec3_sub(point, corners[0]), span)) < 0 ||
+               wide_sign(vec3_dot_wide(vec3_sub(point, corners[1]), span)) > 0;
     }
-    for (int i = 0; i < 3; i++) {
+    unsigned passed = 0;
+    for (unsigned i = 0; i < 3; i++) {
         idem_vec3 inward = vec3_cross(part->face.normal, vec3_sub(corners[i == 2 ? 0 : i + 1], corners[i]));
-        if (wide_sign(vec3_dot_wide(inward, vec3_sub(point, corners[i]))) < 0) {
-            return false;
+        passed |= (unsigned)(wide_sign(vec3_dot_wide(inward, vec3_sub(point, corners[i]))) < 0) << i;
+    }
+    return passed;
+}
+
+// From the nearest point of a segment to a point.
+static idem_vec3 offset_from_edge(idem_vec3 from, idem_vec3 to, idem_vec3 point) {
+    idem_vec3 span = vec3_sub(to, from);
+    idem_vec3 offset = vec3_sub(point, from);
+    wide along = vec3_dot_wide(offset, span);
+    wide whole = vec3_dot_wide(span, span);
+    if (wide_sign(along) <= 0) {
+        return offset;
+    }
+    return vec3_sub(offset, wide_less(along, whole) ? vec3_share(span, share_of(along, whole)) : span);
+}
+
+// A round shape is mostly nearest to an edge with the end that is nearest to the plane, which is quick to
+// find.
+static bool measure_from_end(const struct surroundings *around, const struct near_part *part, idem_vec3 end,
+                             unsigned edges, struct separation *found) {
+    const struct geometry *geometry = &around->geometry;
+    idem_vec3 centre = vec3_add(part->measured_at, end);
+    idem_vec3 best = VEC3_ZERO;
+    for (unsigned i = 0; i < 3; i++) {
+        if (edges >> i & 1) {
+            idem_vec3 offset = offset_from_edge(part->corners[i], part->corners[i == 2 ? 0 : i + 1], centre);
+            bool is_first = (edges & ((1U << i) - 1)) == 0;
+            best = is_first || wide_less(vec3_dot_wide(offset, offset), vec3_dot_wide(best, best)) ? offset
+                                                                                                   : best;
         }
     }
+    if (vec3_largest(best) < geometry->radius / 2 || wide_sign(vec3_dot_wide(best, end)) > 0) {
+        return false;
+    }
+    idem_vec3 normal = idem_vec3_normalize(best);
+    *found = (struct separation){vec3_dot(normal, best) - geometry->radius, normal, vec3_sub(centre, best)};
     return true;
 }
 
-static struct separation measure_facet(const struct surroundings *around, const struct near_part *part,
-                                       idem_vec3 position) {
+static struct separation measure_facet(const struct surroundings *around, const struct near_part *part) {
     const idem_world *world = around->world;
+    const struct geometry *geometry = &around->geometry;
+    idem_vec3 position = part->measured_at;
     idem_vec3 normal = part->face.normal;
     idem_fx gap = gap_to(&part->face, position);
-    if (gap > -around->radius) {
-        idem_vec3 foot =
-            vec3_along(vec3_add(position, farthest_point(around, vec3_negate(normal))), normal, -gap);
-        if (is_in_facet(world->dimensions, part, foot)) {
-            return (struct separation){gap, normal, foot};
-        }
+    idem_vec3 lowest = farthest_of_core(around, vec3_negate(normal));
+    unsigned edges = edges_passed(world->dimensions, part, vec3_add(position, lowest));
+    if (edges == 0 && gap > -around->radius) {
+        return (struct separation){gap, normal,
+                                   vec3_advance(vec3_add(position, lowest), normal, -gap - geometry->radius)};
+    }
+    struct separation found;
+    bool has_end = geometry->kind == IDEM_BALL || (geometry->kind == IDEM_CAPSULE && !vec3_is_zero(lowest));
+    if (edges != 0 && has_end && measure_from_end(around, part, lowest, edges, &found)) {
+        return found;
     }
     return world->geometry->separation(&(struct geometry){.kind = GEOMETRY_FACET, .corners = part->corners},
-                                       &around->geometry, &(struct pose){position, around->rotation},
+                                       geometry, &(struct pose){position, around->rotation},
                                        world->tuning.slop);
 }
 
@@ -74,11 +114,11 @@ static struct separation measure_convex(const struct surroundings *around, const
 const struct separation *idm_measure(const struct surroundings *around, struct near_part *part,
                                      idem_vec3 position) {
     if (!part->is_measured || !vec3_is_zero(vec3_sub(position, part->measured_at))) {
-        part->separation = part->is_facet ? measure_facet(around, part, position)
+        part->measured_at = position;
+        part->separation = part->is_facet ? measure_facet(around, part)
                                           : measure_convex(around, obstacle_of(around, part), position);
         part->barrier = (struct barrier){
             part->separation.normal, vec3_dot(part->separation.normal, position) - part->separation.distance};
-        part->measured_at = position;
         part->is_measured = true;
     }
     return &part->separation;
@@ -177,7 +217,7 @@ static void approach(struct sweep *sweep, struct near_part *part, struct descent
         idem_fx fraction =
             fx_min(fx_div_sat(descent.start - bar + sweep->tolerance, descent.closing), FX_ONE);
         idem_fx gap =
-            idm_measure(sweep->around, part, vec3_along(sweep->from, sweep->way, fraction))->distance;
+            idm_measure(sweep->around, part, vec3_advance(sweep->from, sweep->way, fraction))->distance;
         descent = descent_to(sweep, &part->barrier);
         if (descent.closing <= 0 || stays_clear(sweep, descent)) {
             return;
@@ -245,8 +285,9 @@ static void cast_at_part(struct sweep *sweep, struct near_part *part) {
         return;
     }
     offer(sweep, part,
-          &(idem_slide_hit){found.fraction, found.normal, vec3_along(sweep->from, sweep->way, found.fraction),
-                            obstacle->shape, part->feature});
+          &(idem_slide_hit){found.fraction, found.normal,
+                            vec3_advance(sweep->from, sweep->way, found.fraction), obstacle->shape,
+                            part->feature});
 }
 
 // The filter is asked only about the first hit, and then about the first of the rest.
@@ -287,9 +328,9 @@ static bool run_sweep(struct surroundings *around, const idem_slide_cast *cast, 
     int64_t pieces = length <= around->size ? 1 : fx_min(length / around->size + 1, MAX_PIECES);
     for (int64_t piece = 0; piece < pieces && !around->lacks_memory; piece++) {
         if (pieces > 1) {
-            sweep.from = vec3_along(cast->from, cast->displacement, FX_INT(piece) / pieces);
-            sweep.way =
-                vec3_sub(vec3_along(cast->from, cast->displacement, FX_INT(piece + 1) / pieces), sweep.from);
+            sweep.from = vec3_advance(cast->from, cast->displacement, FX_INT(piece) / pieces);
+            sweep.way = vec3_sub(vec3_advance(cast->from, cast->displacement, FX_INT(piece + 1) / pieces),
+                                 sweep.from);
         }
         if (sweep_piece(&sweep)) {
             *hit = sweep.hit;

@@ -94,7 +94,7 @@ static bool has_passed_through(const lab *t, const wanderer *one, vec from, cons
     return false;
 }
 
-// If a sweep finds the way back free, so must a move.
+// If a sweep finds the way back free, so must a move, unless another character has closed it since.
 static bool is_stuck(lab *t, wanderer *one, const idem_query *others) {
     if (vec_length(one->came) == 0) {
         return false;
@@ -109,6 +109,11 @@ static bool is_stuck(lab *t, wanderer *one, const idem_query *others) {
         return false;
     }
     walker_walk(t, &one->who, vec_scale(back, 60), 0);
+    for (size_t i = 0; i < one->who.last.collision_count; i++) {
+        if (idem_body_is_character(t->world, one->who.last.collisions[i].b.body)) {
+            return false;
+        }
+    }
     return vec_distance(lab_position(t, one->who.body), at) < 0.002;
 }
 
