@@ -25,8 +25,8 @@ VERIFIER_OBJECTS := $(call objects,tools/cross/verify.c)
 INCLUDES := -Iinclude -Isrc -Itools
 COMPILE = $(CC) -std=c17 $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
-LIBRARY_LIBS := -lzstd $(LDLIBS)
-TOOL_LIBS := -ljansson -lpng $(LIBRARY_LIBS) -lm -pthread
+LIBRARY_LIBS := -lzstd -pthread $(LDLIBS)
+TOOL_LIBS := -ljansson -lpng $(LIBRARY_LIBS) -lm
 TEST_LIBS := -lcriterion -lmpfr -lgmp $(TOOL_LIBS)
 CHECKED_CFLAGS := -O1 -g1 -DIDEM_CHECKED -fsanitize=address,undefined -fno-sanitize-recover=all \
                   -fno-omit-frame-pointer

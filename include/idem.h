@@ -27,6 +27,7 @@
 #include "idem/shape.h"
 #include "idem/slide.h"
 #include "idem/state.h"
+#include "idem/tasks.h"
 #include "idem/terrain.h"
 #include "idem/tracker.h"
 #include "idem/types.h"

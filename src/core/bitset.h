@@ -41,4 +41,12 @@ ALWAYS_INLINE uint32_t bitset_next(const struct table *set, uint32_t index) {
 #define FOR_EACH_BIT(index, set) \
     for (uint32_t index = bitset_next(set, 0); (index) != NO_INDEX; (index) = bitset_next(set, (index) + 1))
 
+// The members in the words from `first` up to `end`; it reads no other word. It is two loops, so `break` does
+// not leave it.
+#define FOR_EACH_BIT_IN_WORDS(index, set, first, end) \
+    for (uint32_t index##_word = (first), index = 0; index##_word < (end); index##_word++) \
+        for (uint64_t index##_bits = bitset_word(set, index##_word); \
+             index##_bits != 0 && ((index) = index##_word * 64 + lowest_bit(index##_bits), true); \
+             index##_bits &= index##_bits - 1)
+
 #endif

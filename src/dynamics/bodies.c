@@ -113,7 +113,7 @@ void idm_reshape_body(idem_world *world, uint32_t body, idem_body_type type, con
         idm_make_pairs_stale(world, shape);
     }
     idm_update_figure(world, body);
-    FOR_EACH_JOINT(end, world, body) {
+    FOR_EACH_JOINT (end, world, body) {
         idm_update_rigging(world, end / 2);
     }
     if (body_links_at(world, body)->contact_count > 0 || has_joints(world, body)) {
@@ -129,9 +129,9 @@ bool idm_is_in_range(const idem_world *world, uint32_t body) {
 }
 
 idem_status idm_disable_strays(idem_world *world) {
-    const struct buffer *movers = &world->scratch->movers;
-    for (size_t i = 0; i < ITEM_COUNT(*movers, struct mover); i++) {
-        uint32_t body = ITEMS(*movers, struct mover)[i].body;
+    const struct buffer *moving = &world->scratch->moving;
+    for (size_t i = 0; i < ITEM_COUNT(*moving, uint32_t); i++) {
+        uint32_t body = ITEMS(*moving, uint32_t)[i];
         if (!idm_is_in_range(world, body)) {
             TRY(idm_reserve_partings(world, body, NO_INDEX));
             idm_disable_body(world, body);

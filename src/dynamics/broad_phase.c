@@ -2,10 +2,11 @@
 #include "dynamics/broad_phase.h"
 
 #include "dynamics/pairs.h"
-#include "dynamics/scratch.h"
 #include "dynamics/step.h"
+#include "dynamics/team.h"
 
 #define LOOK_AHEAD_TICKS 4
+#define SHAPES_A_ROUND 512
 
 static struct bounds shape_bounds(const idem_world *world, uint32_t shape) {
     struct pose pose = shape_pose(world, shape);
@@ -81,12 +82,6 @@ static void review_pairs(idem_world *world, uint32_t shape, bool rules_changed) 
     }
 }
 
-struct partner_search {
-    idem_world *world;
-    uint32_t shape;
-    idem_status status;
-};
-
 // Marks are never cleared: one counts only if the pair that it names is of these very shapes.
 static bool is_marked(const idem_world *world, uint32_t shape, uint32_t other) {
     uint32_t pair = ITEMS(world->scratch->marks, uint32_t)[other];
@@ -97,28 +92,38 @@ static bool is_marked(const idem_world *world, uint32_t shape, uint32_t other) {
     return (shapes[0] == shape && shapes[1] == other) || (shapes[0] == other && shapes[1] == shape);
 }
 
-static bool consider_partner(void *context, uint32_t other) {
-    struct partner_search *search = context;
-    idem_world *world = search->world;
-    if (other != search->shape && !is_marked(world, search->shape, other) &&
-        idm_may_pair(world, search->shape, other)) {
-        search->status = append_keyed(world, &world->scratch->partners, other, other);
-    }
+struct candidate_search {
+    idem_world *world;
+    idem_status status;
+};
+
+static bool note_candidate(void *context, uint32_t other) {
+    struct candidate_search *search = context;
+    search->status = append_index(search->world, &search->world->scratch->candidates, other);
     return search->status == IDEM_OK;
 }
 
-// New pairs get their slots by rising partner, whatever order the trees gave.
-static idem_status find_pairs(idem_world *world, uint32_t shape, bool rules_changed) {
+static idem_status list_candidates(idem_world *world, uint32_t shape) {
+    struct candidate_search search = {world, IDEM_OK};
+    idm_tree_query(table_of(world, CACHE_MOVING_TREE), fat_box_at(world, shape), note_candidate, &search);
+    if (search.status == IDEM_OK && !is_static(world, form_at(world, shape)->body)) {
+        idm_tree_query(table_of(world, CACHE_STATIC_TREE), fat_box_at(world, shape), note_candidate, &search);
+    }
+    TRY(search.status);
+    return append_index(world, &world->scratch->candidates, NO_INDEX);
+}
+
+// Takes the shape's candidates from `next` on. New pairs get their slots by rising partner, whatever order
+// the trees gave.
+static idem_status find_pairs(idem_world *world, uint32_t shape, bool rules_changed, size_t *next) {
     struct buffer *partners = &world->scratch->partners;
     review_pairs(world, shape, rules_changed);
     partners->size = 0;
-    struct partner_search search = {world, shape, IDEM_OK};
-    idm_tree_query(table_of(world, CACHE_MOVING_TREE), fat_box_at(world, shape), consider_partner, &search);
-    if (search.status == IDEM_OK && !is_static(world, form_at(world, shape)->body)) {
-        idm_tree_query(table_of(world, CACHE_STATIC_TREE), fat_box_at(world, shape), consider_partner,
-                       &search);
+    for (uint32_t other; (other = ITEMS(world->scratch->candidates, uint32_t)[(*next)++]) != NO_INDEX;) {
+        if (other != shape && !is_marked(world, shape, other) && idm_may_pair(world, shape, other)) {
+            TRY(append_keyed(world, partners, other, other));
+        }
     }
-    TRY(search.status);
     size_t count = sort_buffer(partners);
     for (size_t i = 0; i < count; i++) {
         uint32_t pair;
@@ -143,7 +148,9 @@ idem_status idm_pair_changed_shapes(idem_world *world) {
         edit_shape(world, shape)->unpaired = false;
         bitset_put(edit_table(world, CACHE_UNPAIRED_SHAPES), shape, false);
         if (shape_links_at(world, shape)->leaf != NO_INDEX) {
-            TRY(find_pairs(world, shape, true));
+            size_t next = world->scratch->candidates.size = 0;
+            TRY(list_candidates(world, shape));
+            TRY(find_pairs(world, shape, true, &next));
         }
     }
     return IDEM_OK;
@@ -161,9 +168,37 @@ static idem_status follow_mover(idem_world *world, const struct mover *mover) {
         struct grid_box tight = grid_box_round(world, &bounds, world->tuning.margin / 2);
         if (!holds(fat_box_at(world, shape), &tight)) {
             *edit_fat_box(world, shape) = fatten(world, mover->body, bounds, mover->shift);
-            idm_tree_move(edit_table(world, CACHE_MOVING_TREE), shape_links_at(world, shape)->leaf,
-                          fat_box_at(world, shape));
             TRY(append_index(world, &world->scratch->moved_shapes, shape));
+        }
+    }
+    return IDEM_OK;
+}
+
+static idem_status follow_movers(idem_world *world, const void *context, uint32_t first, uint32_t end) {
+    (void)context;
+    for (uint32_t i = first; i < end; i++) {
+        const struct mover *mover = &ITEMS(world->scratch->movers, struct mover)[i];
+        TRY(is_awake(world, mover->body) ? follow_mover(world, mover) : IDEM_OK);
+    }
+    return IDEM_OK;
+}
+
+static idem_status search_trees(idem_world *world, const void *shapes, uint32_t first, uint32_t end) {
+    for (uint32_t i = first; i < end; i++) {
+        TRY(list_candidates(world, ((const uint32_t *)shapes)[i]));
+    }
+    return IDEM_OK;
+}
+
+// In rounds, so that a crowd on one spot meets the limit on pairs before its candidates fill the memory.
+static idem_status pair_shapes(idem_world *world, const uint32_t *shapes, size_t count) {
+    size_t round = world->crew ? SHAPES_A_ROUND : 1;
+    for (size_t first = 0; first < count; first += round) {
+        size_t end = first + round < count ? first + round : count;
+        size_t next = world->scratch->candidates.size = 0;
+        TRY(share_loop(world, end - first, 8, search_trees, shapes + first));
+        for (size_t i = first; i < end; i++) {
+            TRY(find_pairs(world, shapes[i], false, &next));
         }
     }
     return IDEM_OK;
@@ -172,14 +207,12 @@ static idem_status follow_mover(idem_world *world, const struct mover *mover) {
 idem_status idm_pair_moved_shapes(idem_world *world) {
     struct scratch *scratch = world->scratch;
     scratch->moved_shapes.size = 0;
-    for (size_t i = 0; i < ITEM_COUNT(scratch->movers, struct mover); i++) {
-        const struct mover *mover = &ITEMS(scratch->movers, struct mover)[i];
-        if (is_awake(world, mover->body)) {
-            TRY(follow_mover(world, mover));
-        }
+    TRY(share_loop(world, ITEM_COUNT(scratch->movers, struct mover), MOVER_GRAIN, follow_movers, NULL));
+    const uint32_t *shapes = ITEMS(scratch->moved_shapes, uint32_t);
+    size_t count = ITEM_COUNT(scratch->moved_shapes, uint32_t);
+    for (size_t i = 0; i < count; i++) {
+        idm_tree_move(edit_table(world, CACHE_MOVING_TREE), shape_links_at(world, shapes[i])->leaf,
+                      fat_box_at(world, shapes[i]));
     }
-    for (size_t i = 0; i < ITEM_COUNT(scratch->moved_shapes, uint32_t); i++) {
-        TRY(find_pairs(world, ITEMS(scratch->moved_shapes, uint32_t)[i], false));
-    }
-    return IDEM_OK;
+    return pair_shapes(world, shapes, count);
 }

@@ -65,14 +65,14 @@ static idem_status list_events(idem_world *world) {
 
 // From one step to the next it is mostly the same, and then its pages are left alone.
 static idem_status list_moved_bodies(idem_world *world) {
-    const struct buffer *movers = &world->scratch->movers;
+    const struct buffer *moving = &world->scratch->moving;
     struct table *moved = edit_table(world, TABLE_MOVED_BODIES);
     const struct buffer *carried = &world->scratch->carried;
-    size_t mover_count = ITEM_COUNT(*movers, struct mover);
+    size_t mover_count = ITEM_COUNT(*moving, uint32_t);
     size_t carried_count = ITEM_COUNT(*carried, uint32_t);
     TRY(resize_table(world, moved, mover_count + carried_count));
     for (uint32_t i = 0, taken = 0; i < moved->count; i++) {
-        uint32_t mover = i - taken < mover_count ? ITEMS(*movers, struct mover)[i - taken].body : NO_INDEX;
+        uint32_t mover = i - taken < mover_count ? ITEMS(*moving, uint32_t)[i - taken] : NO_INDEX;
         bool is_carried = taken < carried_count && ITEMS(*carried, uint32_t)[taken] < mover;
         idem_body body = body_handle(world, is_carried ? ITEMS(*carried, uint32_t)[taken++] : mover);
         if (!idem_body_equal(body, *(const idem_body *)table_read(moved, i))) {

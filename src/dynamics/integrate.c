@@ -3,7 +3,7 @@
 #include "dynamics/sleep.h"
 #include "dynamics/solver.h"
 #include "dynamics/spin.h"
-#include "dynamics/step.h"
+#include "dynamics/team.h"
 
 // Rounds towards zero, so that damping gets there.
 ALWAYS_INLINE idem_fx shrink(idem_fx value, idem_fx kept) {
@@ -24,8 +24,7 @@ static idem_fx scaled_gravity(idem_fx gravity, idem_fx scale) {
     return fx_clamp(fx_mul_sat(gravity, scale), -MAX_ACCELERATION, MAX_ACCELERATION);
 }
 
-// Takes the body's forces, which act for one step.
-static struct force take_forces(idem_world *world, uint32_t body) {
+static struct force total_force(const idem_world *world, uint32_t body) {
     idem_vec3 gravity = settings_at(world, 0)->gravity;
     idem_fx scale = body_at(world, body)->gravity_scale;
     struct force total = {gravity, VEC3_ZERO};
@@ -34,17 +33,15 @@ static struct force take_forces(idem_world *world, uint32_t body) {
                                    scaled_gravity(gravity.z, scale)};
     }
     if (bitset_has(table_of(world, CACHE_FORCED_BODIES), body)) {
-        struct force *force = edit_force(world, body);
+        const struct force *force = force_at(world, body);
         total = (struct force){vec3_add(total.linear, force->linear), force->angular};
-        *force = (struct force){VEC3_ZERO, VEC3_ZERO};
-        bitset_put(edit_table(world, CACHE_FORCED_BODIES), body, false);
     }
     return total;
 }
 
-static void accelerate(idem_world *world, struct mover *mover) {
+static void accelerate(const idem_world *world, struct mover *mover) {
     const struct figure *figure = figure_at(world, mover->body);
-    struct force force = take_forces(world, mover->body);
+    struct force force = total_force(world, mover->body);
     mover->velocity = damped(mover->velocity, &figure->linear_damping);
     mover->spin = damped(mover->spin, &figure->angular_damping);
     idem_vec3 velocity = vec3_add(mover->velocity, vec3_over_time(force.linear, figure->linear_damping.time));
@@ -57,41 +54,60 @@ static void accelerate(idem_world *world, struct mover *mover) {
 }
 
 // Returns whether a kinematic body still moves.
-static bool follow_orders(idem_world *world, const struct mover *mover) {
-    uint32_t target = body_at(world, mover->body)->target;
+static bool follow_orders(idem_world *world, uint32_t body) {
+    uint32_t target = body_at(world, body)->target;
     if (target != TARGET_NONE) {
-        edit_body(world, mover->body)->target = target == TARGET_AHEAD ? TARGET_REACHED : TARGET_NONE;
+        edit_body(world, body)->target = target == TARGET_AHEAD ? TARGET_REACHED : TARGET_NONE;
     }
-    if (target == TARGET_REACHED || (vec3_is_zero(mover->velocity) && vec3_is_zero(mover->spin))) {
-        edit_body(world, mover->body)->target = TARGET_NONE;
-        idm_set_awake(world, mover->body, false);
+    struct motion motion = read_motion(world, body);
+    if (target == TARGET_REACHED || (vec3_is_zero(motion.velocity) && vec3_is_zero(motion.spin))) {
+        edit_body(world, body)->target = TARGET_NONE;
+        idm_set_awake(world, body, false);
     }
-    return is_awake(world, mover->body);
+    return is_awake(world, body);
 }
 
-idem_status idm_apply_forces(idem_world *world) {
+static idem_status list_movers(idem_world *world) {
     struct scratch *scratch = world->scratch;
     TRY(scratch_resize(world, &scratch->mover_of, table_of(world, TABLE_BODIES)->count, sizeof(uint32_t)));
     uint32_t count = 0;
+    scratch->moving.size = 0;
     FOR_EACH_BIT (body, table_of(world, CACHE_AWAKE_BODIES)) {
-        struct mover *mover = buffer_extend(&scratch->movers, &world->store.allocator, sizeof *mover);
-        if (!mover) {
-            return FAIL_MEMORY(&world->error);
+        if (is_dynamic(world, body) || follow_orders(world, body)) {
+            TRY(append_index(world, &scratch->moving, body));
+            ITEMS(scratch->mover_of, uint32_t)[body] = count++;
         }
-        struct motion motion = read_motion(world, body);
-        mover->body = body;
+    }
+    return scratch_resize(world, &scratch->movers, count, sizeof(struct mover));
+}
+
+static idem_status start_movers(idem_world *world, const void *context, uint32_t first, uint32_t end) {
+    (void)context;
+    for (uint32_t i = first; i < end; i++) {
+        struct mover *mover = &ITEMS(world->scratch->movers, struct mover)[i];
+        mover->body = ITEMS(world->scratch->moving, uint32_t)[i];
+        struct motion motion = read_motion(world, mover->body);
         mover->lane = mover->joint_colours = 0;
         mover->is_driven = false;
         mover->velocity = motion.velocity;
-        mover->spin = limit_spin(world, body, motion.spin);
+        mover->spin = limit_spin(world, mover->body, motion.spin);
         mover->velocity_gain = mover->spin_gain = VEC3_ZERO;
-        if (is_dynamic(world, body)) {
+        if (is_dynamic(world, mover->body)) {
             accelerate(world, mover);
-        } else if (!follow_orders(world, mover)) {
-            scratch->movers.size -= sizeof *mover;
-            continue;
         }
-        ITEMS(scratch->mover_of, uint32_t)[body] = count++;
+    }
+    return IDEM_OK;
+}
+
+// Forces act for one step.
+idem_status idm_apply_forces(idem_world *world) {
+    TRY(list_movers(world));
+    TRY(share_loop(world, ITEM_COUNT(world->scratch->moving, uint32_t), MOVER_GRAIN, start_movers, NULL));
+    FOR_EACH_BIT (body, table_of(world, CACHE_FORCED_BODIES)) {
+        if (is_awake(world, body) && is_dynamic(world, body)) {
+            *edit_force(world, body) = (struct force){VEC3_ZERO, VEC3_ZERO};
+            bitset_put(edit_table(world, CACHE_FORCED_BODIES), body, false);
+        }
     }
     return IDEM_OK;
 }
@@ -169,17 +185,24 @@ static idem_status move_body(idem_world *world, uint32_t index, bool is_pressed)
     return IDEM_OK;
 }
 
-idem_status idm_move_bodies(idem_world *world) {
-    struct scratch *scratch = world->scratch;
-    const struct keyed *pressed = ITEMS(scratch->pressed, struct keyed);
-    size_t pressed_count = sort_buffer(&scratch->pressed);
+static idem_status move_bodies(idem_world *world, const void *context, uint32_t first, uint32_t end) {
+    const struct buffer *sorted = context;
+    const struct keyed *pressed = ITEMS(*sorted, struct keyed);
+    size_t pressed_count = ITEM_COUNT(*sorted, struct keyed);
     size_t next = 0;
-    for (uint32_t i = 0; i < ITEM_COUNT(scratch->movers, struct mover); i++) {
-        uint32_t body = ITEMS(scratch->movers, struct mover)[i].body;
+    for (uint32_t i = first; i < end; i++) {
+        uint32_t body = ITEMS(world->scratch->moving, uint32_t)[i];
         while (next < pressed_count && pressed[next].key < body) {
             next++;
         }
         TRY(move_body(world, i, next < pressed_count && pressed[next].key == body));
     }
     return IDEM_OK;
+}
+
+idem_status idm_move_bodies(idem_world *world) {
+    struct scratch *scratch = world->scratch;
+    sort_buffer(&scratch->pressed);
+    return share_loop(world, ITEM_COUNT(scratch->moving, uint32_t), MOVER_GRAIN, move_bodies,
+                      &scratch->pressed);
 }

@@ -147,8 +147,10 @@ static struct rotor turn_frames(const struct solver_job *job, uint32_t first, co
 }
 #endif
 
-static void turn_jointed_bodies(const struct solver_job *job) {
-    for (uint32_t first = 1; first <= job->jointed_count; first += LANE_COUNT) {
+// A group is a lane's worth.
+static void turn_jointed_bodies(const struct solver_job *job, uint32_t first_group, uint32_t end_group) {
+    for (uint32_t first = 1 + first_group * LANE_COUNT; first <= end_group * LANE_COUNT;
+         first += LANE_COUNT) {
         uint32_t offsets[LANE_COUNT];
         lane speeds[4];
         jointed_offsets(job, first, BODY_WORDS(DIM), offsets);

@@ -66,6 +66,7 @@ struct batch {
     struct twist_row twist;
 #endif
     uint32_t bodies[2][LANE_COUNT]; // as offsets in words
+    uint32_t sinks[2][LANE_COUNT];  // where they are written
 
     // Rows that no lane has are skipped. In a lane that lacks one, it would change nothing.
     int point_count;
@@ -123,6 +124,17 @@ ALWAYS_INLINE void scatter_speeds(int32_t *base, const uint32_t bodies[2][LANE_C
             words[FIRST_SPIN_WORD + axis] = speeds->spin[side][axis];
         }
         scatter_words(base, bodies[side], words, BODY_WORDS(DIM));
+    }
+}
+
+// A body with no share does not change, and goes to a spare one.
+ALWAYS_INLINE void find_sinks(const struct solver_job *job, size_t spare, lane share,
+                              const uint32_t bodies[2][LANE_COUNT], uint32_t sinks[2][LANE_COUNT]) {
+    lane has_share[2] = {lane_is_positive(share), lane_greater(lane_of(LANE_UNIT), share)};
+    lane sink = lane_of((int32_t)(job->body_words + spare * BODY_WORDS(DIM)));
+    FOR_UP_TO (side, 2) {
+        lane_store((int32_t *)sinks[side],
+                   lane_select(has_share[side], lane_load((const int32_t *)bodies[side]), sink));
     }
 }
 

@@ -30,7 +30,7 @@ struct joint_row {
 };
 
 struct joint_batch {
-    uint32_t bodies[2][LANE_COUNT];
+    uint32_t bodies[2][LANE_COUNT], sinks[2][LANE_COUNT];
     struct joint_plan plan;
     bool is_ball;
     lane seat[SEAT_WORD(load)];

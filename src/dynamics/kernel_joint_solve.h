@@ -313,7 +313,7 @@ static void solve_joints(const struct solver_job *job, struct joint_batch *batch
     solve_drives(&pass);
     settle_locks(&pass);
     apply_rows(batch, pass.changes, &speeds);
-    scatter_speeds(job->speeds, batch->bodies, &speeds);
+    scatter_speeds(job->speeds, batch->sinks, &speeds);
 }
 
 #endif

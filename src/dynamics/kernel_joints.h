@@ -50,6 +50,8 @@ ALWAYS_INLINE void list_impulses(const struct joint_batch *batch, lane *impulses
 static void prepare_joints(const struct solver_job *job, const struct joint_run *run,
                            struct joint_batch *batch) {
     gather_joints(job, run, batch);
+    find_sinks(job, job->batch_count + (size_t)(run - job->joint_runs), batch->seat[SEAT_WORD(rigging.share)],
+               batch->bodies, batch->sinks);
     batch->angle = batch->seat[SEAT_WORD(angle)];
     batch->turned = lane_of(0);
     FOR_UP_TO (axis, DIM) {
@@ -61,7 +63,7 @@ static void prepare_joints(const struct solver_job *job, const struct joint_run 
     struct pair_speeds speeds;
     gather_joint_speeds(job->speeds, batch, &speeds);
     apply_rows(batch, impulses, &speeds);
-    scatter_speeds(job->speeds, batch->bodies, &speeds);
+    scatter_speeds(job->speeds, batch->sinks, &speeds);
 }
 
 // The next substep warm starts with all that this one did, by the old rows. What the new rows make of the
@@ -81,7 +83,7 @@ static void rebuild_joints(const struct solver_job *job, struct joint_batch *bat
         impulses[i] = lane_negate(impulses[i]);
     }
     apply_rows(batch, impulses, &unsolved);
-    scatter_speeds(job->unsolved, batch->bodies, &unsolved);
+    scatter_speeds(job->unsolved, batch->sinks, &unsolved);
 }
 
 static void sum_reactions(const struct solver_job *job, struct joint_batch *batch) {

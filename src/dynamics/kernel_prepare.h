@@ -196,6 +196,7 @@ static void prepare_batch(const struct solver_job *job, const struct solver_seat
         batch->normal[axis] = from.patch[WORD_OF(patch_record, normal) + axis];
     }
     batch->share = from.coupling[WORD_OF(struct coupling, share)];
+    find_sinks(job, (size_t)(seats - job->seats) / LANE_COUNT, batch->share, batch->bodies, batch->sinks);
     batch->max_impulse = from.coupling[WORD_OF(struct coupling, max_impulse)];
     batch->against_fixed = lane_is_positive(from.coupling[WORD_OF(struct coupling, against_fixed)]);
     batch->restitution = from.coupling[WORD_OF(struct coupling, restitution)];
@@ -231,7 +232,9 @@ ALWAYS_INLINE void store_points(const struct solver_tuning *tuning, const struct
     load[WORD_OF(load_record, strike)] = lane_and(strike, lane_greater(strike, lane_of(tuning->hit_speed)));
 }
 
-static void store_batch(struct solver_job *job, const struct solver_seat *seats, const struct batch *batch) {
+// Returns the lanes that are notable.
+static uint32_t store_batch(const struct solver_job *job, const struct solver_seat *seats,
+                            const struct batch *batch) {
     lane load[WORDS_IN(load_record)];
     FOR_UP_TO (i, (int)COUNT_OF(load)) {
         load[i] = lane_of(0);
@@ -249,10 +252,7 @@ static void store_batch(struct solver_job *job, const struct solver_seat *seats,
     scatter_words(job->loads, offsets, load, COUNT_OF(load));
 
     lane changed = lane_abs(lane_sub(load[WORD_OF(load_record, touching)], batch->was_touching));
-    uint32_t notable = lane_bits(lane_is_positive(lane_or(changed, load[WORD_OF(load_record, strike)])));
-    for (; notable != 0; notable &= notable - 1) {
-        job->notable[job->notable_count++] = seats[lowest_bit(notable)].contact;
-    }
+    return lane_bits(lane_is_positive(lane_or(changed, load[WORD_OF(load_record, strike)])));
 }
 
 #endif

@@ -29,7 +29,7 @@ static void warm_start(const struct solver_job *job, const struct batch *batch) 
     }
 #endif
     push_bodies(&speeds, batch, pushing, batch->slide.impulses);
-    scatter_speeds(job->speeds, batch->bodies, &speeds);
+    scatter_speeds(job->speeds, batch->sinks, &speeds);
 }
 
 // The speed of approach that just closes a gap in one substep; 0 for an overlap.
@@ -83,7 +83,7 @@ static void push_apart(const struct solver_job *job, struct batch *batch, bool b
         pushing = lane_add(pushing, set_impulse(batch, row, &speeds, wanted));
     }
     push_bodies(&speeds, batch, pushing, NULL);
-    scatter_speeds(job->speeds, batch->bodies, &speeds);
+    scatter_speeds(job->speeds, batch->sinks, &speeds);
 }
 
 // Gaps follow the bodies along the rows' own arms. Anchors that turned with a ball would sink and slow it.
@@ -172,7 +172,7 @@ static void relax(const struct solver_job *job, struct batch *batch, bool backwa
     resist_turning(batch, &speeds, load);
     resist_sliding(batch, &speeds, load, sliding);
     push_bodies(&speeds, batch, pushing, sliding);
-    scatter_speeds(job->speeds, batch->bodies, &speeds);
+    scatter_speeds(job->speeds, batch->sinks, &speeds);
 }
 
 // Gives the points that struck their rebound. These impulses are not kept for the next step.
@@ -199,7 +199,7 @@ static void bounce(const struct solver_job *job, const struct batch *batch) {
         turn_bodies(&speeds, batch->share, &row->arms, change);
     }
     push_bodies(&speeds, batch, pushing, NULL);
-    scatter_speeds(job->speeds, batch->bodies, &speeds);
+    scatter_speeds(job->speeds, batch->sinks, &speeds);
 }
 
 #endif

@@ -2,8 +2,10 @@
 #ifndef IDEM_DYNAMICS_KERNELS_H
 #define IDEM_DYNAMICS_KERNELS_H
 
+#include "core/crew.h"
 #include "core/store.h"
 #include "dynamics/joint_rows.h"
+#include "dynamics/records.h"
 #include "idem/joint.h"
 #include "idem/world.h"
 
@@ -24,8 +26,13 @@ struct solver_seat {
 
 struct solver_job {
     const struct solver_tuning *tuning;
+    struct crew *crew; // or null
+    uint32_t grain;    // the fewest contacts that are worth handing to a thread
 
-    // Arrays of bodies, `body_words` long, which is a whole number of lanes.
+    // Arrays of bodies, `body_words` long, which is a whole number of lanes. After `speeds` and `unsolved`
+    // comes a spare body for each batch, to which it writes those that it cannot move: threads may share
+    // them.
+    uint32_t body_count;
     size_t body_words;
     int32_t *speeds;
     int32_t *moves;       // the gaps that they have covered
@@ -40,25 +47,26 @@ struct solver_job {
     struct joint_seat *joint_seats;
     const struct joint_run *joint_runs;
     size_t joint_run_count;
+    uint32_t joint_colour_starts[COLOUR_COUNT + 1];
     void *joint_batches; // room for the kernel's own
 
     // Batches of one seat a lane, in the order of solving. No two seats of a batch share a dynamic body,
     // unless they are the same seat, which is how a batch is filled up.
     const struct solver_seat *seats;
     size_t batch_count;
+    uint32_t colour_starts[COLOUR_COUNT + 1];
     void *batches; // room for the kernel's own
 
     const int32_t *couplings, *patches;
     int32_t *loads;
 
-    // The contacts that began or ceased to touch, or struck: room for every seat, and some may come twice.
-    uint32_t *notable;
-    size_t notable_count;
+    uint32_t
+        *notable; // for each batch, a bit for each lane whose contact began or ceased to touch, or struck
 };
 
 struct kernels {
     uint32_t lane_count, batch_size, joint_batch_size;
-    void (*solve)(struct solver_job *job);
+    void (*solve)(const struct solver_job *job);
 };
 
 extern const struct kernels idm_kernels_scalar2, idm_kernels_scalar3, idm_kernels_avx2_2, idm_kernels_avx2_3,

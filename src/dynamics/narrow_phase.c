@@ -1,8 +1,8 @@
 // The narrow phase: brings the contacts of solid pairs up to date.
 #include "dynamics/pairs.h"
-#include "dynamics/scratch.h"
 #include "dynamics/step.h"
 #include "dynamics/surfaces.h"
+#include "dynamics/team.h"
 
 #define SAME_MANIFOLD FX_RATIO(9, 10) // the cosine between normals at which a compound's contact goes on
 
@@ -96,23 +96,56 @@ static void follow_feature(idem_world *world, uint32_t contact, uint64_t feature
     }
 }
 
-static idem_status match_contacts(idem_world *world, const struct pair_frame *frame,
-                                  const struct manifold_set *set) {
+// A pair's new manifolds, and the contacts that they go on from.
+struct renewal {
+    struct pair_frame frame;
+    uint32_t flags; // the pair's, from before
     uint32_t contacts[MAX_MANIFOLDS];
-    memset(contacts, 0xFF, sizeof contacts);
-    bool is_changed = false;
-    for (uint32_t contact = pair_links_at(world, frame->pair)->first_contact; contact != NO_INDEX;) {
+    struct manifold_set set;
+};
+
+// Returns whether every contact goes on, and none is to be made.
+static bool match_contacts(const idem_world *world, struct renewal *renewal) {
+    const struct manifold_set *set = &renewal->set;
+    memset(renewal->contacts, 0xFF, sizeof renewal->contacts);
+    int matched = 0;
+    bool is_any_lost = false;
+    FOR_EACH_CONTACT (contact, world, renewal->frame.pair) {
+        int successor =
+            set->count == 0 ? -1 : find_successor(world, &renewal->frame, contact, set, renewal->contacts);
+        if (successor >= 0) {
+            renewal->contacts[successor] = contact;
+            matched++;
+        }
+        is_any_lost |= successor < 0;
+    }
+    return !is_any_lost && matched == set->count;
+}
+
+// Returns whether there were any.
+static bool destroy_lost_contacts(idem_world *world, const struct renewal *renewal) {
+    bool is_any_lost = false;
+    for (uint32_t contact = pair_links_at(world, renewal->frame.pair)->first_contact; contact != NO_INDEX;) {
         uint32_t next = coupling_at(world, contact)->next;
-        int successor = set->count == 0 ? -1 : find_successor(world, frame, contact, set, contacts);
-        if (successor < 0) {
+        bool goes_on = false;
+        for (int i = 0; i < renewal->set.count; i++) {
+            goes_on |= renewal->contacts[i] == contact;
+        }
+        if (!goes_on) {
             idm_contact_destroy(world, contact);
-            is_changed = true;
-        } else {
-            contacts[successor] = contact;
+            is_any_lost = true;
         }
         contact = next;
     }
-    uint32_t flags = pair_at(world, frame->pair)->flags;
+    return is_any_lost;
+}
+
+static idem_status renew_contacts(idem_world *world, struct renewal *renewal) {
+    const struct pair_frame *frame = &renewal->frame;
+    const struct manifold_set *set = &renewal->set;
+    uint32_t *contacts = renewal->contacts;
+    uint32_t flags = renewal->flags;
+    bool is_changed = destroy_lost_contacts(world, renewal);
     for (int i = 0; i < set->count; i++) {
         bool is_new = contacts[i] == NO_INDEX;
         if (is_new) {
@@ -130,6 +163,18 @@ static idem_status match_contacts(idem_world *world, const struct pair_frame *fr
         return append_keyed(world, &world->scratch->changed_pairs, pair_key(world, frame->pair), frame->pair);
     }
     return IDEM_OK;
+}
+
+static size_t renewal_size(const struct renewal *renewal) {
+    return offsetof(struct renewal, set.manifolds) + (size_t)renewal->set.count * sizeof(struct manifold);
+}
+
+// Threads cannot make or destroy contacts, so such a pair waits until they are done.
+static idem_status renew_or_defer(idem_world *world, struct renewal *renewal) {
+    renewal->flags = pair_at(world, renewal->frame.pair)->flags;
+    return match_contacts(world, renewal) || !world->crew
+               ? renew_contacts(world, renewal)
+               : scratch_append(world, &world->scratch->deferred_pairs, renewal, renewal_size(renewal));
 }
 
 // The smallest inner radius of a pair's convex shapes.
@@ -192,51 +237,64 @@ static void forgive_sinking(const idem_world *world, uint32_t pair, idem_fx most
     }
 }
 
-static idem_status collide_pair(idem_world *world, uint32_t pair, const struct stance *stance) {
+// Returns whether it is held, being buried.
+static bool find_manifolds(idem_world *world, const struct form *const forms[2], struct renewal *renewal) {
     int dimensions = world->dimensions;
+    struct pair_frame *frame = &renewal->frame;
+    struct manifold_set *set = &renewal->set;
+    const struct pair *record = pair_at(world, frame->pair);
+    frame->bodies[0] = body_pose(world, forms[0]->body);
+    frame->bodies[1] = body_pose(world, forms[1]->body);
+    frame->first_shape = form_pose(dimensions, forms[0], &frame->bodies[0]);
+    frame->has_terrain = geometry_is_terrain(&forms[0]->geometry) || geometry_is_terrain(&forms[1]->geometry);
+    set->dimensions = dimensions;
+    set->margin = world->tuning.margin;
+    set->slop = world->tuning.slop;
+    set->lead = frame->has_terrain ? lead_on_field(world, record->shapes) : VEC3_ZERO;
+    set->count = 0;
+    set->clearance = 0;
+    bool is_over = (record->flags & PAIR_OVER) != 0;
+    bool is_buried = frame->has_terrain && !is_over && idm_hold_if_buried(world, record->shapes, set);
+    if (!is_over && !is_buried) {
+        struct pose second_shape = form_pose(dimensions, forms[1], &frame->bodies[1]);
+        struct pose relative = pose_relative(dimensions, &frame->first_shape, &second_shape);
+        world->geometry->collide(&forms[0]->geometry, &forms[1]->geometry, &relative, set);
+        if (frame->has_terrain) {
+            idm_ease_if_wedged(world, record->shapes, set);
+        }
+    }
+    if (forms[0]->one_way || forms[1]->one_way) {
+        let_pass(world, frame, set);
+    }
+    if (has_contacts(world, frame->pair) &&
+        (geometry_is_compound(&forms[0]->geometry) || geometry_is_compound(&forms[1]->geometry))) {
+        forgive_sinking(world, frame->pair, fx_min(world->tuning.slop / 2, thinnest(forms[0], forms[1]) / 32),
+                        set);
+    }
+    return is_buried;
+}
+
+// Sets `will_have_contacts`, since they may be yet to be made.
+static idem_status collide_pair(idem_world *world, uint32_t pair, const struct stance *stance,
+                                bool *will_have_contacts) {
     const struct tuning *tuning = &world->tuning;
     const struct pair *record = pair_at(world, pair);
     const struct form *const forms[2] = {form_at(world, record->shapes[0]),
                                          form_at(world, record->shapes[1])};
-    struct pair_frame frame;
-    frame.pair = pair;
-    frame.bodies[0] = body_pose(world, forms[0]->body);
-    frame.bodies[1] = body_pose(world, forms[1]->body);
-    frame.first_shape = form_pose(dimensions, forms[0], &frame.bodies[0]);
-    frame.has_terrain = geometry_is_terrain(&forms[0]->geometry) || geometry_is_terrain(&forms[1]->geometry);
-    struct manifold_set set; // too large to zero for every pair
-    set.dimensions = dimensions;
-    set.margin = tuning->margin;
-    set.slop = tuning->slop;
-    set.lead = frame.has_terrain ? lead_on_field(world, record->shapes) : VEC3_ZERO;
-    set.count = 0;
-    set.clearance = 0;
-    bool is_over = (record->flags & PAIR_OVER) != 0;
-    bool is_buried = frame.has_terrain && !is_over && idm_hold_if_buried(world, record->shapes, &set);
-    if (!is_over && !is_buried) {
-        struct pose second_shape = form_pose(dimensions, forms[1], &frame.bodies[1]);
-        struct pose relative = pose_relative(dimensions, &frame.first_shape, &second_shape);
-        world->geometry->collide(&forms[0]->geometry, &forms[1]->geometry, &relative, &set);
-        if (frame.has_terrain) {
-            idm_ease_if_wedged(world, record->shapes, &set);
-        }
-    }
-    if (forms[0]->one_way || forms[1]->one_way) {
-        let_pass(world, &frame, &set);
-    }
-    if (has_contacts(world, pair) &&
-        (geometry_is_compound(&forms[0]->geometry) || geometry_is_compound(&forms[1]->geometry))) {
-        forgive_sinking(world, pair, fx_min(tuning->slop / 2, thinnest(forms[0], forms[1]) / 32), &set);
-    }
+    struct renewal renewal; // too large to zero for every pair
+    renewal.frame.pair = pair;
+    const struct manifold_set *set = &renewal.set;
+    bool is_buried = find_manifolds(world, forms, &renewal);
+    *will_have_contacts = set->count > 0;
     size_t pressed_before = world->scratch->pressed.size;
-    if (set.count > 0 || has_contacts(world, pair) || (record->flags & PAIR_TOUCHING)) {
-        TRY(match_contacts(world, &frame, &set));
-        TRY(note_pressed(world, forms, &set));
+    if (set->count > 0 || has_contacts(world, pair) || (record->flags & PAIR_TOUCHING)) {
+        TRY(renew_or_defer(world, &renewal));
+        TRY(note_pressed(world, forms, set));
     }
     // Shapes that are apart are left alone for exactly as long as they cannot come within the margin.
-    idem_fx allowance = set.count == 0 ? set.clearance - tuning->margin
-                                       : fx_min(2 * tuning->slop, thinnest(forms[0], forms[1]) / 16);
-    if (set.count > 0 && !vec3_is_zero(set.lead)) {
+    idem_fx allowance = set->count == 0 ? set->clearance - tuning->margin
+                                        : fx_min(2 * tuning->slop, thinnest(forms[0], forms[1]) / 16);
+    if (set->count > 0 && !vec3_is_zero(set->lead)) {
         allowance = fx_min(allowance, field_allowance(tuning));
     }
     allowance = is_buried ? 2 * tuning->slop : allowance; // every fresh hold gives a little
@@ -244,23 +302,41 @@ static idem_status collide_pair(idem_world *world, uint32_t pair, const struct s
     return IDEM_OK;
 }
 
+static idem_status update_pair(idem_world *world, uint32_t pair) {
+    const uint32_t *bodies = pair_links_at(world, pair)->bodies;
+    bool first_awake = is_awake(world, bodies[0]);
+    bool second_awake = is_awake(world, bodies[1]);
+    if (!first_awake && !second_awake && (pair_at(world, pair)->flags & PAIR_STALE) == 0) {
+        bitset_put(edit_table(world, CACHE_ACTIVE_PAIRS), pair, false);
+        return IDEM_OK;
+    }
+    bool is_in_contact = has_contacts(world, pair);
+    struct stance stance = stance_of(world, bodies);
+    if (is_out_of_date(pair_at(world, pair), &stance)) {
+        TRY(collide_pair(world, pair, &stance, &is_in_contact));
+    }
+    uint32_t sleeper = bodies[first_awake];
+    bool wakes = first_awake != second_awake && is_in_contact && is_dynamic(world, sleeper);
+    return wakes ? append_index(world, &world->scratch->waking, sleeper) : IDEM_OK;
+}
+
+static idem_status update_pairs(idem_world *world, const void *context, uint32_t first, uint32_t end) {
+    (void)context;
+    FOR_EACH_BIT_IN_WORDS (pair, table_of(world, CACHE_ACTIVE_PAIRS), first, end) {
+        TRY(update_pair(world, pair));
+    }
+    return IDEM_OK;
+}
+
 idem_status idm_update_contacts(idem_world *world) {
-    FOR_EACH_BIT (pair, table_of(world, CACHE_ACTIVE_PAIRS)) {
-        const uint32_t *bodies = pair_links_at(world, pair)->bodies;
-        bool first_awake = is_awake(world, bodies[0]);
-        bool second_awake = is_awake(world, bodies[1]);
-        if (!first_awake && !second_awake && (pair_at(world, pair)->flags & PAIR_STALE) == 0) {
-            bitset_put(edit_table(world, CACHE_ACTIVE_PAIRS), pair, false);
-            continue;
-        }
-        struct stance stance = stance_of(world, bodies);
-        if (is_out_of_date(pair_at(world, pair), &stance)) {
-            TRY(collide_pair(world, pair, &stance));
-        }
-        uint32_t sleeper = bodies[first_awake];
-        if (first_awake != second_awake && has_contacts(world, pair) && is_dynamic(world, sleeper)) {
-            TRY(append_index(world, &world->scratch->waking, sleeper));
-        }
+    TRY(share_loop(world, table_of(world, CACHE_ACTIVE_PAIRS)->count, 2, update_pairs, NULL));
+    const struct buffer *deferred = &world->scratch->deferred_pairs;
+    for (size_t at = 0; at < deferred->size;) {
+        struct renewal renewal;
+        memcpy(&renewal, deferred->data + at, offsetof(struct renewal, set.manifolds));
+        memcpy(&renewal, deferred->data + at, renewal_size(&renewal));
+        at += renewal_size(&renewal);
+        TRY(renew_contacts(world, &renewal));
     }
     return IDEM_OK;
 }

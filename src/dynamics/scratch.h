@@ -9,12 +9,17 @@
 struct scratch {
     struct buffer flood;          // uint32_t: room for every body, which the gate makes sure of
     struct buffer moved_shapes;   // uint32_t: those whose pairs are to be found
+    struct buffer candidates;     // uint32_t: for each of them, the shapes that its box meets, then NO_INDEX
     struct buffer partners;       // keyed: the shapes that one of them newly meets
     struct buffer marks;          // uint32_t for each shape: see broad_phase.c
     struct buffer waking;         // uint32_t: sleeping bodies that were touched
     struct buffer pressed;        // keyed: bodies that are deep in something static
     struct buffer new_contacts;   // keyed: those that need a colour
     struct buffer changed_pairs;  // keyed: those that may have begun or ceased to touch
+    struct buffer deferred_pairs; // see narrow_phase.c
+    struct buffer moving;         // uint32_t: the movers' bodies
+    struct buffer berths;         // struct berth for each mover
+    struct buffer lane_movers;    // uint32_t for each of the solver's bodies
     struct buffer movers;         // struct mover, by rising body
     struct buffer mover_of;       // uint32_t for each body; it means nothing unless the body is awake
     struct buffer links;          // struct link: the contacts to solve

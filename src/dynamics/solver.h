@@ -4,10 +4,11 @@
 #define IDEM_DYNAMICS_SOLVER_H
 
 #include "dynamics/kernels.h"
-#include "dynamics/scratch.h"
 #include "dynamics/step.h"
+#include "dynamics/team.h"
 
 struct lane_bodies {
+    const idem_world *world;
     int32_t *speeds, *moves, *unsolved, *pulls, *caps, *frames;
     int32_t *unhindered; // the speeds that the step would end with if there were no contacts
 };
@@ -30,18 +31,31 @@ idem_status idm_list_joints(idem_world *world);
 idem_status idm_seat_joints(idem_world *world, struct solver_job *job);
 void idm_unseat_joints(idem_world *world, const struct solver_job *job);
 
-// Numbers the movers that have rows, the jointed ones first. Returns how many bodies the lanes have, with the
-// one for all the rest.
-uint32_t idm_give_lanes(idem_world *world, uint32_t *jointed_count);
+// With threads, bodies and contacts are ordered by regions of space, so that a thread seldom needs a body
+// that another has just written. The order changes no result.
+#define MAX_REGIONS 8
+
+// A mover's place in the solver: lane 0 if it has no rows.
+struct berth {
+    uint32_t lane, region;
+};
+
+static inline uint32_t region_count(const idem_world *world) {
+    return world->crew ? (uint32_t)fx_min(idm_worker_count(world), MAX_REGIONS) : 1;
+}
+
+ALWAYS_INLINE uint32_t lane_of_mover(const idem_world *world, uint32_t mover) {
+    return mover == NO_INDEX ? 0 : ITEMS(world->scratch->berths, struct berth)[mover].lane;
+}
+
+// Numbers the movers that have rows from 1, the jointed ones first (solver_berths.c).
+idem_status idm_give_berths(idem_world *world, struct solver_job *job);
 
 // After the solver: that of a jointed body in 3D.
 idem_quat idm_solved_rotation(const idem_world *world, const struct mover *mover);
 
-// Makes the arrays, all zero, and begins the job with them.
-idem_status idm_make_lane_bodies(idem_world *world, uint32_t count, uint32_t jointed_count,
-                                 struct solver_job *job, struct lane_bodies *bodies);
-
-void idm_load_bodies(idem_world *world, const struct lane_bodies *bodies);
-void idm_unload_bodies(idem_world *world, const struct lane_bodies *bodies);
+// Once the job has its batches: makes the bodies' arrays, and fills them.
+idem_status idm_load_bodies(idem_world *world, struct solver_job *job, struct lane_bodies *bodies);
+void idm_unload_bodies(idem_world *world, const struct solver_job *job, struct lane_bodies *bodies);
 
 #endif

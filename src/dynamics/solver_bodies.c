@@ -5,22 +5,6 @@
 #include "dynamics/spin.h"
 #include "dynamics/step.h"
 
-uint32_t idm_give_lanes(idem_world *world, uint32_t *jointed_count) {
-    struct mover *movers = ITEMS(world->scratch->movers, struct mover);
-    size_t mover_count = ITEM_COUNT(world->scratch->movers, struct mover);
-    uint32_t count = 1;
-    for (size_t i = 0; i < mover_count && world->scratch->joint_links.size > 0; i++) {
-        movers[i].lane = movers[i].joint_colours != 0 ? count++ : 0;
-    }
-    *jointed_count = count - 1;
-    for (size_t i = 0; i < mover_count; i++) {
-        if (movers[i].lane == 0 && body_links_at(world, movers[i].body)->contact_count > 0) {
-            movers[i].lane = count++;
-        }
-    }
-    return count;
-}
-
 static int32_t *attitude_of(const idem_world *world, uint32_t lane) {
     return ITEMS(world->scratch->attitudes, int32_t) + (size_t)lane * ATTITUDE_WORDS(world->dimensions);
 }
@@ -33,32 +17,33 @@ static idem_status make_attitudes(idem_world *world, uint32_t jointed_count) {
     return IDEM_OK;
 }
 
-idem_status idm_make_lane_bodies(idem_world *world, uint32_t count, uint32_t jointed_count,
-                                 struct solver_job *job, struct lane_bodies *bodies) {
-    TRY(make_attitudes(world, jointed_count));
-    size_t words = ((size_t)count * BODY_WORDS(world->dimensions) + MAX_LANE_COUNT - 1) / MAX_LANE_COUNT *
-                   MAX_LANE_COUNT;
-    size_t all_words = 6 * words + (size_t)count * FRAME_WORDS(world->dimensions);
-    TRY(resize_aligned(world, &world->scratch->lane_bodies, all_words, sizeof(int32_t)));
-    int32_t *base = (int32_t *)(void *)aligned(&world->scratch->lane_bodies);
-    memset(base, 0, all_words * sizeof *base);
-    *bodies = (struct lane_bodies){.speeds = base,
-                                   .moves = base + words,
-                                   .unsolved = base + 2 * words,
-                                   .pulls = base + 3 * words,
-                                   .caps = base + 4 * words,
-                                   .unhindered = base + 5 * words,
-                                   .frames = base + 6 * words};
-    *job = (struct solver_job){.tuning = &world->tuning.solver,
-                               .body_words = words,
-                               .speeds = bodies->speeds,
-                               .moves = bodies->moves,
-                               .unsolved = bodies->unsolved,
-                               .pulls = bodies->pulls,
-                               .caps = bodies->caps,
-                               .frames = bodies->frames,
-                               .jointed_count = jointed_count,
-                               .attitudes = attitude_of(world, 0)};
+// Bodies are written whole as they are loaded, so only body 0 and what fills up the last lanes is cleared
+// here.
+static idem_status make_arrays(idem_world *world, struct solver_job *job, struct lane_bodies *bodies) {
+    size_t each = BODY_WORDS(world->dimensions);
+    size_t used = job->body_count * each;
+    size_t words = (used + MAX_LANE_COUNT - 1) / MAX_LANE_COUNT * MAX_LANE_COUNT;
+    size_t sinks = ((job->batch_count + job->joint_run_count) * each / MAX_LANE_COUNT + 1) * MAX_LANE_COUNT;
+    size_t frame_words = FRAME_WORDS(world->dimensions);
+    TRY(resize_aligned(world, &world->scratch->lane_bodies,
+                       6 * words + 2 * sinks + job->body_count * frame_words, sizeof(int32_t)));
+    int32_t *next = (int32_t *)(void *)aligned(&world->scratch->lane_bodies);
+    int32_t **arrays[] = {&bodies->speeds, &bodies->unsolved, &bodies->moves,
+                          &bodies->pulls,  &bodies->caps,     &bodies->unhindered};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++) {
+        *arrays[i] = memset(next, 0, each * sizeof *next);
+        memset(next + used, 0, (words - used) * sizeof *next);
+        next += words + (i < 2 ? sinks : 0);
+    }
+    bodies->frames = memset(next, 0, frame_words * sizeof *next);
+    bodies->world = world;
+    job->body_words = words;
+    job->speeds = bodies->speeds;
+    job->moves = bodies->moves;
+    job->unsolved = bodies->unsolved;
+    job->pulls = bodies->pulls;
+    job->caps = bodies->caps;
+    job->frames = bodies->frames;
     return IDEM_OK;
 }
 
@@ -71,6 +56,7 @@ ALWAYS_INLINE void load_word(const struct tuning *tuning, const struct lane_bodi
     int32_t start = speed_to_lanes(tuning, speed);
     int32_t pull = gain == 0 ? 0 : speed_to_lanes(tuning, over_time(gain, tuning->substep_share));
     bodies->speeds[word] = bodies->unsolved[word] = start;
+    bodies->moves[word] = 0;
     bodies->pulls[word] = pull;
     bodies->caps[word] = speed_to_lanes(tuning, cap);
     bodies->unhindered[word] =
@@ -79,7 +65,7 @@ ALWAYS_INLINE void load_word(const struct tuning *tuning, const struct lane_bodi
 
 ALWAYS_INLINE void load_frame(int dimensions, const struct spin_frame *frame, int32_t *words) {
     if (dimensions == 2) {
-        words[0] = frame->axes[2].scale;
+        memcpy(words, (const int32_t[]){frame->axes[2].scale, 0, 0, 0}, 4 * sizeof *words);
         return;
     }
     const idem_vec3 *directions[3] = {&frame->directions.x, &frame->directions.y, &frame->directions.z};
@@ -138,6 +124,9 @@ ALWAYS_INLINE void load_body(int dimensions, const idem_world *world, const stru
     for (int axis = 0; axis < dimensions; axis++) {
         load_word(tuning, bodies, first + (size_t)axis, vec3_at(mover->velocity, axis),
                   vec3_at(mover->velocity_gain, axis), locks >> axis & 1 ? 0 : tuning->max_speed);
+    }
+    for (size_t padding = 3; padding < BODY_WORDS(dimensions); padding += 4) {
+        load_word(tuning, bodies, first + padding, 0, 0, 0);
     }
     struct spin_frame frame;
     find_spin_frame(world, mover->body, &frame);
@@ -202,21 +191,40 @@ ALWAYS_INLINE void unload_body(int dimensions, const idem_world *world, struct m
     mover->turn = out_of_frame(&frame, (idem_vec3){way[0], way[1], way[2]});
 }
 
-void idm_load_bodies(idem_world *world, const struct lane_bodies *bodies) {
-    for (size_t i = 0; i < ITEM_COUNT(world->scratch->movers, struct mover); i++) {
-        const struct mover *mover = &ITEMS(world->scratch->movers, struct mover)[i];
-        if (mover->lane != 0) {
-            world->dimensions == 2 ? load_body(2, world, mover, bodies) : load_body(3, world, mover, bodies);
-        }
+static struct mover *mover_in(const idem_world *world, uint32_t lane) {
+    return &ITEMS(world->scratch->movers, struct mover)[ITEMS(world->scratch->lane_movers, uint32_t)[lane]];
+}
+
+static void load_block(void *context, const struct loop_block *block) {
+    const struct lane_bodies *bodies = context;
+    const idem_world *world = bodies->world;
+    for (uint32_t lane = block->first + 1; lane <= block->end; lane++) {
+        struct mover *mover = mover_in(world, lane);
+        mover->lane = lane;
+        world->dimensions == 2 ? load_body(2, world, mover, bodies) : load_body(3, world, mover, bodies);
     }
 }
 
-void idm_unload_bodies(idem_world *world, const struct lane_bodies *bodies) {
-    for (size_t i = 0; i < ITEM_COUNT(world->scratch->movers, struct mover); i++) {
-        struct mover *mover = &ITEMS(world->scratch->movers, struct mover)[i];
-        if (mover->lane != 0 && is_dynamic(world, mover->body)) {
+static void unload_block(void *context, const struct loop_block *block) {
+    const struct lane_bodies *bodies = context;
+    const idem_world *world = bodies->world;
+    for (uint32_t lane = block->first + 1; lane <= block->end; lane++) {
+        struct mover *mover = mover_in(world, lane);
+        if (is_dynamic(world, mover->body)) {
             world->dimensions == 2 ? unload_body(2, world, mover, bodies)
                                    : unload_body(3, world, mover, bodies);
         }
     }
+}
+
+idem_status idm_load_bodies(idem_world *world, struct solver_job *job, struct lane_bodies *bodies) {
+    TRY(make_attitudes(world, job->jointed_count));
+    job->attitudes = attitude_of(world, 0);
+    TRY(make_arrays(world, job, bodies));
+    idm_crew_share(world->crew, job->body_count - 1, idm_grain(world, MOVER_GRAIN), load_block, bodies);
+    return IDEM_OK;
+}
+
+void idm_unload_bodies(idem_world *world, const struct solver_job *job, struct lane_bodies *bodies) {
+    idm_crew_share(world->crew, job->body_count - 1, idm_grain(world, MOVER_GRAIN), unload_block, bodies);
 }

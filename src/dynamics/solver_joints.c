@@ -53,9 +53,8 @@ idem_status idm_list_joints(idem_world *world) {
 static idem_vec3 seat_end(const idem_world *world, const struct link *link, int side,
                           struct joint_seat *seat) {
     if (link->movers[side] != NO_INDEX) {
-        const struct mover *mover = &ITEMS(world->scratch->movers, struct mover)[link->movers[side]];
-        seat->bodies[side] = mover->lane;
-        return body_pose(world, mover->body).position;
+        seat->bodies[side] = lane_of_mover(world, link->movers[side]);
+        return body_pose(world, ITEMS(world->scratch->moving, uint32_t)[link->movers[side]]).position;
     }
     struct pose frame = idm_joint_frame(world, seat->joint, side);
     seat->bodies[side] = 0;
@@ -154,6 +153,11 @@ idem_status idm_seat_joints(idem_world *world, struct solver_job *job) {
             runs[job->joint_run_count++] = (struct joint_run){i, 0};
         }
         runs[job->joint_run_count - 1].count++;
+        job->joint_colour_starts[order[i].key / PATTERN_COUNT + 1] = (uint32_t)job->joint_run_count;
+    }
+    for (uint32_t *start = job->joint_colour_starts; start < job->joint_colour_starts + COLOUR_COUNT;
+         start++) {
+        start[1] = start[1] < start[0] ? start[0] : start[1];
     }
     TRY(resize_aligned(world, &scratch->joint_batches, job->joint_run_count,
                        world->kernels->joint_batch_size));

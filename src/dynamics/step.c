@@ -2,13 +2,13 @@
 #include "dynamics/step.h"
 
 #include "dynamics/commands.h"
-#include "dynamics/scratch.h"
+#include "dynamics/team.h"
 
 static void empty_lists(struct scratch *scratch) {
     scratch->waking.size = scratch->pressed.size = scratch->new_contacts.size = scratch->changed_pairs.size =
         0;
     scratch->movers.size = scratch->links.size = scratch->notable.size = scratch->paths.size = 0;
-    scratch->joint_links.size = scratch->broken_joints.size = 0;
+    scratch->joint_links.size = scratch->broken_joints.size = scratch->deferred_pairs.size = 0;
     scratch->crossed.size = scratch->events.size = 0;
 }
 
@@ -53,7 +53,7 @@ static idem_status step(idem_world *world, struct command *command) {
             TRY((*layer)->allow_step(world));
         }
     }
-    idem_status status = run_phases(world);
+    idem_status status = idm_run_with_team(world, run_phases);
     world->failed = status != IDEM_OK;
     return status;
 }

@@ -15,6 +15,8 @@ struct mover {
     idem_vec3 shift, turn;              // how far it goes
 };
 
+#define MOVER_GRAIN 64 // the fewest that are worth handing to a thread
+
 // A contact or a joint between movers, or a mover and what stands still.
 struct link {
     uint32_t contact, bucket;

@@ -3,7 +3,7 @@
 
 #include "dynamics/kernels.h"
 #include "dynamics/motion.h"
-#include "dynamics/scratch.h"
+#include "dynamics/team.h"
 #include "idem/random.h"
 #include "terrain/terrain.h"
 
@@ -53,6 +53,7 @@ void idem_world_destroy(idem_world *world) {
             (*layer)->release(world);
         }
     }
+    idm_release_team(world);
     idem_allocator allocator = world->store.allocator;
     for (size_t at = 0; at < sizeof(struct scratch); at += sizeof(struct buffer)) {
         idm_buffer_free((struct buffer *)(void *)((unsigned char *)world->scratch + at), &allocator);

@@ -37,10 +37,12 @@ struct engine {
     const struct asset_type *const *asset_types;
 };
 
+struct crew;
 struct geometry_functions;
 struct kernels;
 struct replay_state;
 struct scratch;
+struct team;
 
 struct idem_world {
     struct store store; // all the state, and the caches
@@ -57,6 +59,8 @@ struct idem_world {
     const struct kernels *kernels;
     hash_function *hash_bytes; // the quickest for the lanes
     struct scratch *scratch;   // the step's; nothing in it lasts from one step to the next
+    struct team *team;         // null without threads
+    struct crew *crew;         // null but in a step that uses them
     struct replay_state *replay;
     struct buffer island_caches; // see terrain_layer.c
 };

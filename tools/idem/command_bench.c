@@ -85,7 +85,7 @@ static bool time_operation(bench *work, const struct operation *operation, doubl
 }
 
 typedef struct figures {
-    uint64_t ticks, hash;
+    uint64_t threads, ticks, hash;
     double step, operations[LENGTH_OF(operations)]; // in seconds
     size_t snapshot_bytes;
 } figures;
@@ -126,7 +126,7 @@ static void print_json(const char *path, const char *lanes, const figures *measu
     put_whole(&out, "ticks", measured->ticks);
     put_hex(&out, "hash", measured->hash);
     put_string(&out, "lanes", lanes);
-    put_whole(&out, "threads", THREADS_USED);
+    put_whole(&out, "threads", measured->threads);
     printf("%s,\"step_us\":%.3f", buffer_string(&out), measured->step * 1e6);
     for (size_t i = 0; i < LENGTH_OF(operations); i++)
         printf(",\"%s_us\":%.3f", operations[i].name, measured->operations[i] * 1e6);
@@ -135,7 +135,8 @@ static void print_json(const char *path, const char *lanes, const figures *measu
 }
 
 static void print_table(const char *path, const char *lanes, const figures *measured) {
-    printf("%s: %" PRIu64 " ticks (%s, %d thread)\n", path, measured->ticks, lanes, THREADS_USED);
+    printf("%s: %" PRIu64 " ticks (%s, %" PRIu64 " thread%s)\n", path, measured->ticks, lanes,
+           measured->threads, measured->threads == 1 ? "" : "s");
     printf("  %-11s%12.1f us\n", "step", measured->step * 1e6);
     for (size_t i = 0; i < LENGTH_OF(operations); i++)
         printf("  %-11s%12.1f us\n", operations[i].name, measured->operations[i] * 1e6);
@@ -146,9 +147,11 @@ int command_bench(const command_line *given) {
     failure problem = {0};
     timeline line;
     const char *path = given->files[0];
-    if (timeline_open(&line, path, given->lanes, &problem)) {
+    if (timeline_open(&line, path, given->lanes, &problem) &&
+        timeline_use_threads(&line, given->threads, &problem)) {
         figures measured = {.ticks =
-                                given->ticks == NOT_GIVEN ? line.last_tick - line.first_tick : given->ticks};
+                                given->ticks == NOT_GIVEN ? line.last_tick - line.first_tick : given->ticks,
+                            .threads = given->threads};
         if (timeline_prepare_run(&line, measured.ticks, &problem) && measured.ticks == 0)
             fail(&problem, EXIT_BAD_INPUT, "%s: there are no ticks to time; give --ticks", path);
         if (!has_failed(&problem) && time_steps(&line, &measured, &problem) &&

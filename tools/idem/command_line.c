@@ -44,7 +44,7 @@ static const struct option {
     [RECORD] = {"--record", "FILE", "write a recording"},
     [SAVE] = {"--save", "FILE", "write a snapshot after the last tick"},
     [LANES] = {"--lanes", "SET", "scalar, avx2, avx512 or neon (the best that the processor has)"},
-    [THREADS] = {"--threads", "N", "use up to N threads (1); this version always uses 1"},
+    [THREADS] = {"--threads", "N", "use up to N threads (1); no result changes"},
     [SYNC_TEST] = {"--sync-test", "DEPTH",
                    "at every tick, roll back DEPTH ticks, run them again and compare"},
     [LIMIT] = {"--limit", "N", "list at most N fields (10)"},
@@ -186,7 +186,7 @@ static void set_option(command_line *given, option_id id, const char *text, fail
         given->lanes = read_lanes(text, problem);
         break;
     case THREADS:
-        given->threads = read_count(id, text, 1, 1024, problem);
+        given->threads = read_count(id, text, 1, IDEM_MAX_WORKERS, problem);
         break;
     case SYNC_TEST:
         given->sync_depth = read_count(id, text, 1, 10000, problem);

@@ -106,12 +106,12 @@ static void print_summary(run *work) {
         put_whole(&out, "ticks", tick);
         put_hex(&out, "hash", hash);
         put_string(&out, "lanes", lanes);
-        put_whole(&out, "threads", THREADS_USED);
+        put_whole(&out, "threads", given->threads);
         put_whole(&out, "resimulated_ticks", work->sync.resimulated_ticks);
         put_close(&out, '}');
     } else {
-        buffer_format(&out, "%s: tick %" PRIu64 ", hash %016" PRIx64 " (%s, %d thread)", given->files[0],
-                      tick, hash, lanes, THREADS_USED);
+        buffer_format(&out, "%s: tick %" PRIu64 ", hash %016" PRIx64 " (%s, %" PRIu64 " thread%s)",
+                      given->files[0], tick, hash, lanes, given->threads, given->threads == 1 ? "" : "s");
         if (given->sync_depth)
             buffer_format(&out, "; %" PRIu64 " ticks were run again and matched",
                           work->sync.resimulated_ticks);
@@ -131,7 +131,8 @@ static bool advance(void *line, buffer *results, failure *problem) {
 
 static bool start(run *work) {
     const command_line *given = work->given;
-    if (!timeline_open(&work->line, given->files[0], given->lanes, work->problem))
+    if (!timeline_open(&work->line, given->files[0], given->lanes, work->problem) ||
+        !timeline_use_threads(&work->line, given->threads, work->problem))
         return false;
     work->ticks = given->ticks == NOT_GIVEN ? work->line.last_tick - work->line.first_tick : given->ticks;
     work->sync = (sync_test){work->line.world, given->files[0], (size_t)given->sync_depth, advance,

@@ -3,12 +3,10 @@
 #define IDEM_TOOL_COMMANDS_H
 
 #include "failure.h"
+#include "idem/tasks.h"
 #include "idem/world.h"
 
 #define NOT_GIVEN UINT64_MAX
-
-// The library steps on one thread, however many are asked for.
-enum { THREADS_USED = 1 };
 
 enum { MOST_FRAMES = 100 }; // on a sheet of pictures
 

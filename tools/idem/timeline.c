@@ -46,8 +46,20 @@ bool timeline_open(timeline *line, const char *path, idem_lanes lanes, failure *
 void timeline_close(timeline *line) {
     idem_player_destroy(line->player);
     idem_world_destroy(line->world);
+    idem_pool_destroy(line->pool);
     scene_free(line->scene);
     input_close(&line->file);
+}
+
+bool timeline_use_threads(timeline *line, uint64_t threads, failure *problem) {
+    idem_error error;
+    if (!line->world || threads == 1)
+        return true;
+    if (idem_pool_create((uint32_t)threads, NULL, &line->pool, &error) != IDEM_OK)
+        return fail_library(problem, "--threads", &error);
+    idem_tasks_def tasks = idem_tasks_def_of_pool(line->pool, (uint32_t)threads);
+    return idem_world_set_tasks(line->world, &tasks) == IDEM_OK ||
+           fail_library(problem, "--threads", idem_world_error(line->world));
 }
 
 const idem_world *timeline_world(const timeline *line) {

@@ -3,6 +3,7 @@
 #ifndef IDEM_TOOL_TIMELINE_H
 #define IDEM_TOOL_TIMELINE_H
 
+#include "idem/tasks.h"
 #include "input.h"
 #include "scene.h"
 
@@ -12,12 +13,16 @@ typedef struct timeline {
     scene *scene;        // of a scene
     idem_world *world;   // of a scene or a snapshot
     idem_player *player; // of a recording
+    idem_pool *pool;
     uint64_t first_tick, last_tick;
 } timeline;
 
 // Stands at the first tick. Close it whether or not this succeeds.
 bool timeline_open(timeline *line, const char *path, idem_lanes lanes, failure *problem);
 void timeline_close(timeline *line);
+
+// For a scene or a snapshot.
+bool timeline_use_threads(timeline *line, uint64_t threads, failure *problem);
 
 const idem_world *timeline_world(const timeline *line);
 uint64_t timeline_tick(const timeline *line);
