@@ -99,7 +99,8 @@ IDEM_API idem_status idem_world_open(const void *bytes, size_t size, const idem_
 typedef enum idem_file_kind {
     IDEM_FILE_SNAPSHOT = 1,
     IDEM_FILE_DELTA = 2,
-    IDEM_FILE_RECORDING = 3
+    IDEM_FILE_RECORDING = 3, // of commands
+    IDEM_FILE_RUN = 4        // of inputs
 } idem_file_kind;
 
 typedef struct idem_file_info {

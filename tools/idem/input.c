@@ -88,6 +88,8 @@ const char *input_kind_name(const input *file) {
         return "scene";
     if (file->info.kind == IDEM_FILE_RECORDING)
         return "recording";
+    if (file->info.kind == IDEM_FILE_RUN)
+        return "run";
     return file->info.kind == IDEM_FILE_DELTA ? "delta" : "snapshot";
 }
 

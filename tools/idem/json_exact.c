@@ -32,7 +32,7 @@ static void add_utf16(buffer *out, const uint8_t *bytes, size_t size, size_t hig
 }
 
 // A document starts with a byte-order mark or an ASCII character, so two bytes tell its encoding.
-static void decode(buffer *out, const uint8_t *bytes, size_t size) {
+void decode_text(buffer *out, const uint8_t *bytes, size_t size) {
     bool wide = size >= 2 && size % 2 == 0;
     if (wide && (bytes[1] == 0 || (bytes[0] == 0xFF && bytes[1] == 0xFE)))
         add_utf16(out, bytes, size, 1);
@@ -158,7 +158,7 @@ static json_t *parse_utf8(const char *path, const char *text, failure *problem) 
 
 json_t *exact_parse(const char *path, const char *text, size_t size, failure *problem) {
     buffer decoded = {0};
-    decode(&decoded, (const uint8_t *)text, size);
+    decode_text(&decoded, (const uint8_t *)text, size);
     const char *start = buffer_string(&decoded);
     bool has_zero = strlen(start) != decoded.size;
     if (strncmp(start, "\xEF\xBB\xBF", 3) == 0)

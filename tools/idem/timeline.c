@@ -40,6 +40,11 @@ bool timeline_open(timeline *line, const char *path, idem_lanes lanes, failure *
         return open_scene(line, lanes, problem);
     if (line->file.info.kind == IDEM_FILE_RECORDING)
         return open_recording(line, lanes, problem);
+    if (line->file.info.kind == IDEM_FILE_RUN)
+        return fail(problem, EXIT_BAD_INPUT,
+                    "%s: this is a run of inputs, which needs its game: `idem verify --game` checks it, and "
+                    "`idem log` turns it into a recording",
+                    path);
     return open_snapshot(line, lanes, problem);
 }
 
