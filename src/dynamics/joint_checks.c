@@ -85,19 +85,16 @@ static idem_status check_anchor(const idem_world *world, const struct placement 
     return IDEM_OK;
 }
 
-static idem_status check_frame(const idem_world *world, uint32_t body, const struct placement *frame,
+static idem_status check_frame(const idem_world *world, bool moves, const struct placement *frame,
                                idem_error *error) {
     TRY(idm_check_placement(world, frame, error));
-    return body == NO_INDEX || is_static(world, body) ? IDEM_OK : check_anchor(world, frame, error);
+    return moves ? check_anchor(world, frame, error) : IDEM_OK;
 }
 
-idem_status idm_check_joint(const idem_world *world, const uint32_t bodies[2], const struct joint_spec *spec,
-                            idem_error *error) {
-    if (bodies[0] == bodies[1]) {
-        return FAIL(error, IDEM_INVALID, "a and b are the same body");
-    }
+idem_status idm_check_joint_spec(const idem_world *world, const struct joint_spec *spec, const bool moves[2],
+                                 idem_error *error) {
     for (int side = 0; side < 2; side++) {
-        idem_status status = check_frame(world, bodies[side], &spec->frames[side], error);
+        idem_status status = check_frame(world, moves[side], &spec->frames[side], error);
         if (status != IDEM_OK) {
             idm_error_prefix(error, "frame_%c.", side == 0 ? 'a' : 'b');
             return status;
@@ -105,6 +102,15 @@ idem_status idm_check_joint(const idem_world *world, const uint32_t bodies[2], c
         TRY(check_drive(spec, side, error));
     }
     return check_spatial_settings(world->dimensions, spec, error);
+}
+
+idem_status idm_check_joint(const idem_world *world, const uint32_t bodies[2], const struct joint_spec *spec,
+                            idem_error *error) {
+    if (bodies[0] == bodies[1]) {
+        return FAIL(error, IDEM_INVALID, "a and b are the same body");
+    }
+    const bool moves[2] = {can_move(world, bodies[0]), can_move(world, bodies[1])};
+    return idm_check_joint_spec(world, spec, moves, error);
 }
 
 idem_status idm_check_anchors(const idem_world *world, uint32_t body, idem_error *error) {

@@ -4,10 +4,6 @@
 
 #define MAX_LEVER_RATIO 32
 
-static bool can_move(const idem_world *world, uint32_t body) {
-    return body != NO_INDEX && !is_static(world, body);
-}
-
 struct pose idm_joint_end(const idem_world *world, uint32_t joint, int side) {
     const struct joint *record = joint_at(world, joint);
     struct pose end = pose_of_placement(world->dimensions, &record->spec.frames[side]);

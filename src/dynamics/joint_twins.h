@@ -22,12 +22,6 @@ static idem_status read_joint_def(joint_def *def, const joint_def *given, idem_e
     return idm_def_read(def, sizeof *def, sizeof *def, given, "def", error);
 }
 
-static struct drive drive_of(const idem_joint_drive *d) {
-    return (struct drive){
-        d->limited,       d->lower,       d->upper,    d->spring_hertz, d->spring_damping_ratio,
-        d->spring_target, d->motor_speed, d->max_force};
-}
-
 static idem_joint_drive public_drive(const struct drive *d) {
     return (idem_joint_drive){d->limited != 0,         d->lower,         d->upper,       d->spring_hertz,
                               d->spring_damping_ratio, d->spring_target, d->motor_speed, d->max_force};
@@ -37,7 +31,7 @@ static struct joint_spec joint_spec_of(const joint_def *def) {
     struct joint_spec spec = {.kind = (uint32_t)def->kind,
                               .collide = def->collide,
                               .frames = {placement_of(def->frame_a), placement_of(def->frame_b)},
-                              .drives = {drive_of(&def->linear), drive_of(&def->angular)},
+                              .drives = {drive_from(&def->linear), drive_from(&def->angular)},
                               .break_force = def->break_force,
                               .break_torque = def->break_torque,
                               .owner = def->owner,

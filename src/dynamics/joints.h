@@ -23,6 +23,12 @@ struct drive {
     idem_fx motor_speed, max_force;
 };
 
+static inline struct drive drive_from(const idem_joint_drive *d) {
+    return (struct drive){
+        d->limited,       d->lower,       d->upper,    d->spring_hertz, d->spring_damping_ratio,
+        d->spring_target, d->motor_speed, d->max_force};
+}
+
 // All that the caller chooses about a joint, but its bodies. In 2D the last three are as a def begins.
 struct joint_spec {
     uint32_t kind, collide;
@@ -75,6 +81,10 @@ ALWAYS_INLINE bool is_live_dynamic(const idem_world *world, uint32_t body) {
     return body != NO_INDEX && is_dynamic(world, body) && body_at(world, body)->enabled;
 }
 
+static inline bool can_move(const idem_world *world, uint32_t body) {
+    return body != NO_INDEX && !is_static(world, body);
+}
+
 static inline idem_joint joint_handle(const idem_world *world, uint32_t joint) {
     return (idem_joint){joint, joint_at(world, joint)->generation};
 }
@@ -125,6 +135,10 @@ idem_status idm_check_joint_handle(const idem_world *world, idem_joint joint, id
 // What the ranges of its fields leave open. It reads no cache.
 idem_status idm_check_joint(const idem_world *world, const uint32_t bodies[2], const struct joint_spec *spec,
                             idem_error *error);
+
+// The same before there are bodies, of which `moves` tells whether each is other than static.
+idem_status idm_check_joint_spec(const idem_world *world, const struct joint_spec *spec, const bool moves[2],
+                                 idem_error *error);
 
 // Whether a body's anchors allow it to be other than static.
 idem_status idm_check_anchors(const idem_world *world, uint32_t body, idem_error *error);
