@@ -16,13 +16,15 @@ typedef enum idem_draw_role {
     IDEM_DRAW_BOUNDS = 5,
     IDEM_DRAW_CONTACT = 6,
     IDEM_DRAW_CENTRE = 7,
-    IDEM_DRAW_JOINT = 8
+    IDEM_DRAW_JOINT = 8,
+    IDEM_DRAW_ROD = 10, // these two have the null body
+    IDEM_DRAW_PARTICLE = 11
 } idem_draw_role;
 
 // Either callback may be null. They must not change the world.
 typedef struct idem_draw_def {
     uint32_t size;
-    bool shapes;   // outlines (true)
+    bool shapes;   // outlines, rods and particles (true)
     bool bounds;   // the boxes by which shapes are found (false)
     bool contacts; // points and normals (false)
     bool centres;  // of mass (false)

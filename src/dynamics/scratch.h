@@ -31,6 +31,12 @@ struct scratch {
     struct buffer joint_order;    // keyed: those by bucket
     struct buffer joint_seats, joint_runs, joint_batches, attitudes; // see joint_rows.h
     struct buffer broken_joints;                                     // uint32_t
+    struct buffer payload;                                           // of a command that is being made
+    struct buffer obstacles;                                         // keyed: see struct lookout
+    struct buffer stirred_rods;                                      // bool for each rod
+    struct buffer rod_neighbours; // keyed: the bodies that one of them is tied to or near
+    struct buffer rod_links;      // struct link: movers that share a rod
+    struct buffer strands, rod_nodes, rod_contacts, puppets, puppet_of, band; // see rod_solver.h
     struct buffer paths;          // struct path: the bodies that need sweeping
     struct buffer crossings;      // struct crossing: the sensors that one of them met
     struct buffer crossed;        // keyed: the sensors and shapes that passed through each other

@@ -9,7 +9,7 @@ static void empty_lists(struct scratch *scratch) {
         0;
     scratch->movers.size = scratch->links.size = scratch->notable.size = scratch->paths.size = 0;
     scratch->joint_links.size = scratch->broken_joints.size = scratch->deferred_pairs.size = 0;
-    scratch->crossed.size = scratch->events.size = 0;
+    scratch->rod_links.size = scratch->crossed.size = scratch->events.size = 0;
 }
 
 static idem_status let_layers_join(idem_world *world, enum step_moment moment) {
@@ -29,7 +29,9 @@ static idem_status run_phases(idem_world *world) {
     idm_colour_new_contacts(world);
     idm_wake_touched_bodies(world);
     idm_wake_joined_bodies(world);
+    TRY(let_layers_join(world, BEFORE_FORCES));
     TRY(idm_apply_forces(world));
+    TRY(let_layers_join(world, BEFORE_SOLVER));
     TRY(idm_solve(world));
     TRY(idm_report_touches(world));
     TRY(idm_move_bodies(world));

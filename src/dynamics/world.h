@@ -10,7 +10,7 @@
 #include "idem/world.h"
 
 // Where in a step the layers have their turn.
-enum step_moment { BEFORE_CONTACTS, AFTER_MOTION, BEFORE_EVENTS };
+enum step_moment { BEFORE_CONTACTS, BEFORE_FORCES, BEFORE_SOLVER, AFTER_MOTION, BEFORE_EVENTS };
 
 // What one folder adds to every world. src/idem.c lists them. Any function may be null.
 struct layer {
