@@ -4,6 +4,7 @@
 #include "character/surroundings.h"
 #include "dynamics/bodies.h"
 #include "dynamics/events.h"
+#include "dynamics/joints.h"
 #include "dynamics/sleep.h"
 #include "dynamics/surfaces.h"
 
@@ -324,6 +325,7 @@ static idem_status commit(struct move *move, uint32_t index) {
     if (!vec3_is_zero(move->slide.position)) {
         idm_shift_character(world, body, position);
         idm_wake_touching(world, move->around.shape);
+        idm_wake_joined(world, body);
     }
     return IDEM_OK;
 }
