@@ -31,7 +31,7 @@ ALWAYS_INLINE idem_vec3 vec3_during(idem_vec3 rate, int64_t time) {
 }
 
 // What is at right angles to a unit vector.
-ALWAYS_INLINE idem_vec3 vec3_across(idem_vec3 v, idem_vec3 unit) {
+ALWAYS_INLINE idem_vec3 vec3_beside(idem_vec3 v, idem_vec3 unit) {
     return vec3_step(v, unit, -vec3_dot(v, unit));
 }
 

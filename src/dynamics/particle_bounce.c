@@ -134,7 +134,7 @@ static void bounce(struct leg *leg, struct hop *hop) {
     idem_vec3 normal = impact->normal;
     idem_material material = idm_material_at(world, impact->shape, impact->feature);
     idem_vec3 surface =
-        vec3_add(impact->surface_velocity, vec3_across(idm_belt_velocity(world, impact->shape), normal));
+        vec3_add(impact->surface_velocity, vec3_beside(idm_belt_velocity(world, impact->shape), normal));
     idem_vec3 relative = vec3_sub(hop->velocity, surface);
     idem_fx friction = idm_wide_sqrt(wide_mul(material.friction, hop->spec->friction));
     idem_fx rising = vec3_dot(relative, normal);
@@ -145,7 +145,7 @@ static void bounce(struct leg *leg, struct hop *hop) {
     idem_fx speed = fx_mul(falling, lateness) - rising;
     idem_fx restitution = fx_max(material.restitution, hop->spec->restitution);
     idem_fx given = fx_max(-rising, 0);
-    idem_vec3 sliding = vec3_across(relative, normal);
+    idem_vec3 sliding = vec3_beside(relative, normal);
     idem_fx threshold =
         fx_max(metres(tuning, settings_at(world, 0)->bounce_metres_a_second), 2 * fx_abs(falling));
     if (restitution > 0 && speed > threshold) {
@@ -155,7 +155,7 @@ static void bounce(struct leg *leg, struct hop *hop) {
         // It stays down, so the surface also bears the second half of gravity, with what grip is left.
         idem_vec3 slower = rubbed(sliding, friction, given);
         if (falling > 0 && rising <= 0) {
-            idem_vec3 later = vec3_step(slower, vec3_across(hop->gain, normal), FX_ONE / 2);
+            idem_vec3 later = vec3_step(slower, vec3_beside(hop->gain, normal), FX_ONE / 2);
             hop->gain = vec3_times(vec3_sub(rubbed(later, friction, falling / 2), slower), 2);
         }
         sliding = slower;

@@ -166,7 +166,7 @@ static void take(const struct meeting *meeting, const struct candidate *candidat
     contacts[at] = (struct rod_contact){
         .normal = normal,
         .point = pose_apply(world->dimensions, &meeting->frame, found->point),
-        .belt = vec3_across(vec3_during(idm_belt_velocity(world, meeting->shape), job->time), normal),
+        .belt = vec3_beside(vec3_during(idm_belt_velocity(world, meeting->shape), job->time), normal),
         .along = candidate->along,
         .distance = found->distance,
         .friction = idm_wide_sqrt(wide_mul(friction, job->rod->spec.friction)),

@@ -121,7 +121,7 @@ static void add_segment(const struct rod_job *job, struct band *band, int segmen
     }
     if (node->tension > 0) {
         // The faster a segment turns, the less a straight-line step is worth, and the more it is damped.
-        idem_vec3 sway = vec3_across(vec3_sub(node[1].stride, node[0].stride), node->direction);
+        idem_vec3 sway = vec3_beside(vec3_sub(node[1].stride, node[0].stride), node->direction);
         idem_fx turn = fx_min(fx_div_sat(vec3_largest(sway), node->length), FX_ONE);
         idm_band_add_springs(band, &span, node->tension,
                              vec3_scale(sway, fx_min(SWAY_DAMPING + 4 * turn, FX_ONE)));
@@ -217,7 +217,7 @@ static void add_contact(const struct rod_job *job, struct band *band, int segmen
     idm_band_add_spring(band, &span, normal, contact->yields[0].stiffness, contact->offset);
 
     idem_fx least_slip = over_time(job->world->tuning.slop / 32, job->time);
-    idem_fx slip = fx_max(vec3_length(vec3_across(slip_of(node, contact), normal)), least_slip + 1);
+    idem_fx slip = fx_max(vec3_length(vec3_beside(slip_of(node, contact), normal)), least_slip + 1);
     idem_fx damper = as_load(press, fx_mul(contact->friction, job->world->tuning.slop), slip);
     idem_vec3 tangent = {-normal.y, normal.x, 0};
     if (job->world->dimensions == 3) {
