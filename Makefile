@@ -25,7 +25,8 @@ VERIFIER_OBJECTS := $(call objects,tools/cross/verify.c)
 INCLUDES := -Iinclude -Isrc -Itools
 COMPILE = $(CC) -std=c17 $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
-LIBRARY_LIBS := -lzstd -pthread $(LDLIBS)
+SYSTEM_LIBS ?= -lzstd -pthread
+LIBRARY_LIBS := $(SYSTEM_LIBS) $(LDLIBS)
 TOOL_LIBS := -ljansson -lpng $(LIBRARY_LIBS) -lm
 TEST_LIBS := -lcriterion -lmpfr -lgmp $(TOOL_LIBS)
 CHECKED_CFLAGS := -O1 -g1 -DIDEM_CHECKED -fsanitize=address,undefined -fno-sanitize-recover=all \
@@ -39,7 +40,7 @@ export CC CXX CPPFLAGS JOBS WARNINGS
 
 .DELETE_ON_ERROR:
 .SUFFIXES:
-.PHONY: all library demo test run-tests test-checked test-cross recordings bench lint format clean help FORCE
+.PHONY: all library demo test run-tests test-checked test-threads test-cross recordings bench lint format clean help FORCE
 
 all: $(BUILD)/libidem.a $(BUILD)/idem ## the library and the tool; installs nothing
 
@@ -67,6 +68,11 @@ run-tests: export ASAN_OPTIONS := abort_on_error=1:$(ASAN_OPTIONS)
 run-tests: export UBSAN_OPTIONS := abort_on_error=1:print_stacktrace=1:$(UBSAN_OPTIONS)
 run-tests: $(BUILD)/tests $(if $(TOOL_SOURCES),$(BUILD)/idem)
 	IDEM_TOOL=$(abspath $(BUILD)/idem) $(BUILD)/tests $(ARGS)
+
+test-threads: ## the tests of threads, under ThreadSanitizer
+	@$(PACKAGES) install library tool tests
+	@TSAN_OPTIONS=halt_on_error=1:abort_on_error=1 $(MAKE) $(IN_PARALLEL) run-tests BUILD=$(BUILD)/threads \
+	    CFLAGS='-O1 -g1 -fsanitize=thread' TESTS=tests/dynamics/threads_test.c
 
 test-cross: ## verify tests/recordings with other compilers and processors; ONLY=word picks some
 	@$(PACKAGES) install library cross

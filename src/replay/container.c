@@ -1,18 +1,15 @@
-// The header of every file, and the one place that calls zstd.
+// The header of every file, and the bounds on its zstd frames.
 #include "replay/container.h"
 
 #include "core/error.h"
 #include "core/store.h"
+#include "replay/zstd_frame.h"
 
 #include <inttypes.h>
-
-#define ZSTD_STATIC_LINKING_ONLY // for contexts with an allocator
-#include <zstd.h>
 
 // Where the header keeps what.
 enum { AT_SIGNATURE = 8, AT_KIND = 12, AT_FORMAT_VERSION = 16, AT_REVISION = 20, AT_CHECKSUM = 24 };
 
-#define COMPRESSION_LEVEL 3
 #define FREE_UNPACKED_BYTES (UINT64_C(64) << 20)
 #define MAX_PACKING_RATIO 256
 
@@ -80,32 +77,6 @@ idem_status idm_header_read(struct span file, idem_file_kind kind, uint32_t *rev
     return IDEM_OK;
 }
 
-// zstd does not say how large a block is when it frees it, so each begins with its size.
-enum { SIZE_PREFIX = 16 };
-
-static void *allocate_for_zstd(void *allocator, size_t size) {
-    size_t whole = size + SIZE_PREFIX;
-    unsigned char *block = whole > size ? idm_allocate(allocator, whole) : NULL;
-    if (!block) {
-        return NULL;
-    }
-    memcpy(block, &whole, sizeof whole);
-    return block + SIZE_PREFIX;
-}
-
-static void release_for_zstd(void *allocator, void *memory) {
-    if (memory) {
-        unsigned char *block = (unsigned char *)memory - SIZE_PREFIX;
-        size_t whole;
-        memcpy(&whole, block, sizeof whole);
-        idm_release(allocator, block, whole);
-    }
-}
-
-static ZSTD_customMem zstd_memory(const idem_allocator *allocator) {
-    return (ZSTD_customMem){allocate_for_zstd, release_for_zstd, (void *)allocator};
-}
-
 // The fewest packed bytes that may unpack to `size`.
 static uint64_t least_packed_size(uint64_t size) {
     return size <= FREE_UNPACKED_BYTES ? 0 : (size - FREE_UNPACKED_BYTES - 1) / MAX_PACKING_RATIO + 1;
@@ -127,18 +98,13 @@ static size_t pad(unsigned char *frame, size_t size, size_t least) {
 
 idem_status idm_compress(struct span bytes, struct buffer *packed, const idem_allocator *allocator,
                          idem_error *error) {
-    size_t bound = ZSTD_compressBound(bytes.size);
-    ZSTD_CCtx *context =
-        make_room(packed, allocator, bound) ? ZSTD_createCCtx_advanced(zstd_memory(allocator)) : NULL;
-    if (!context) {
+    size_t bound = bytes.size + bytes.size / 128 + 128; // what zstd needs for bytes that it cannot pack
+    if (bound < bytes.size || !make_room(packed, allocator, bound)) {
         return FAIL_MEMORY(error);
     }
-    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
-    ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
     unsigned char *frame = packed->data + packed->size;
-    size_t size = ZSTD_compress2(context, frame, bound, bytes.data, bytes.size);
-    ZSTD_freeCCtx(context);
-    if (ZSTD_isError(size)) { // with room for the worst case, nothing else can go wrong
+    size_t size = idm_zstd_pack(bytes, frame, bound, allocator);
+    if (size == 0) { // with room for the worst case, nothing else can go wrong
         return FAIL_MEMORY(error);
     }
     packed->size += pad(frame, size, (size_t)least_packed_size(bytes.size));
@@ -152,12 +118,10 @@ static bool is_padding(const unsigned char *at, size_t size) {
 
 // Finds the sizes of the frame and of its content, and checks them before any memory is spent on them.
 static idem_status measure_frame(struct span packed, size_t *frame_size, uint64_t *size, idem_error *error) {
-    if (packed.size < 4 || load_u32(packed.data) != ZSTD_MAGICNUMBER) {
+    if (packed.size < 4 || load_u32(packed.data) != ZSTD_FRAME_MAGIC) {
         return FAIL(error, IDEM_DAMAGED, "a zstd frame is missing");
     }
-    *frame_size = ZSTD_findFrameCompressedSize(packed.data, packed.size);
-    *size = ZSTD_getFrameContentSize(packed.data, packed.size);
-    if (ZSTD_isError(*frame_size) || *size >= ZSTD_CONTENTSIZE_ERROR) {
+    if (!idm_zstd_measure(packed, frame_size, size)) {
         return FAIL(error, IDEM_DAMAGED, "a zstd frame is cut short, malformed or of no stated size");
     }
     if (!is_padding(packed.data + *frame_size, packed.size - *frame_size)) {
@@ -176,18 +140,11 @@ idem_status idm_decompress(struct span packed, struct buffer *bytes, const idem_
     size_t frame_size;
     uint64_t size;
     TRY(measure_frame(packed, &frame_size, &size, error));
-    ZSTD_DCtx *context = make_room(bytes, allocator, size > 0 ? size : 1)
-                             ? ZSTD_createDCtx_advanced(zstd_memory(allocator))
-                             : NULL;
-    if (!context) {
+    if (!make_room(bytes, allocator, size > 0 ? size : 1)) {
         return FAIL_MEMORY(error);
     }
-    size_t result =
-        ZSTD_decompressDCtx(context, bytes->data + bytes->size, (size_t)size, packed.data, frame_size);
-    ZSTD_freeDCtx(context);
-    if (ZSTD_isError(result)) {
-        return FAIL(error, IDEM_DAMAGED, "a zstd frame does not unpack: %s", ZSTD_getErrorName(result));
-    }
-    bytes->size += result;
+    TRY(idm_zstd_unpack((struct span){packed.data, frame_size}, bytes->data + bytes->size, (size_t)size,
+                        allocator, error));
+    bytes->size += (size_t)size;
     return IDEM_OK;
 }

@@ -2,9 +2,9 @@
 #include "replay/game.h"
 #include "replay/match.h"
 #include "replay/ring.h"
+#include "replay/zstd_frame.h"
 
 #include <inttypes.h>
-#include <zstd.h>
 
 static uint64_t largest_body(const idem_match *match, const struct link *link, enum message_type type) {
     const idem_game *game = &match->simulation.game;
@@ -111,9 +111,10 @@ idem_status idm_match_post_state(idem_match *match, struct link *link, const ide
 static idem_status load_state(const idem_match *match, struct span delta, idem_world *world,
                               idem_error *error) {
     if (delta.size > IDEM_FILE_HEADER_SIZE) {
-        uint64_t size =
-            ZSTD_getFrameContentSize(delta.data + IDEM_FILE_HEADER_SIZE, delta.size - IDEM_FILE_HEADER_SIZE);
-        if (size > match->def.max_state_size && size < ZSTD_CONTENTSIZE_ERROR) {
+        struct span packed = {delta.data + IDEM_FILE_HEADER_SIZE, delta.size - IDEM_FILE_HEADER_SIZE};
+        size_t frame_size;
+        uint64_t size;
+        if (idm_zstd_measure(packed, &frame_size, &size) && size > match->def.max_state_size) {
             return BREACH(error, "its state unpacks to %" PRIu64 " bytes, more than max_state_size", size);
         }
     }

@@ -51,7 +51,7 @@ int main(int count, char **arguments) {
     }
     const char *wanted = arguments[1];
     bool tried = false, all_verified = true;
-    for (idem_lanes lanes = IDEM_LANES_SCALAR; lanes <= IDEM_LANES_NEON; lanes++) {
+    for (idem_lanes lanes = IDEM_LANES_SCALAR; lanes <= IDEM_LANES_WASM; lanes++) {
         bool is_wanted = strcmp(wanted, "all") == 0 || strcmp(wanted, idem_lanes_name(lanes)) == 0;
         if (is_wanted && idem_lanes_available(lanes)) {
             tried = true;

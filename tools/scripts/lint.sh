@@ -8,7 +8,7 @@ shift
 if [ $# -gt 0 ]; then
     files=$(find "$@" -type f | sort)
 else
-    files=$(find .ci examples include src tests tools -type f | sort)
+    files=$(find .ci examples include src tests tools -name node_modules -prune -o -type f -print | sort)
 fi
 
 matching() {
@@ -25,6 +25,11 @@ echo "clang-format"
 matching '\.(c|h|cpp|inc)$' | xargs -r clang-format --dry-run --Werror || status=1
 echo "shellcheck"
 matching '\.sh$|^\.ci/run$' | xargs -r shellcheck || status=1
+if [ -n "$(matching '\.mjs$')" ]; then
+    echo "eslint and tsc"
+    [ -d tools/node_modules ] || npm --prefix tools ci --silent
+    npm --prefix tools run --silent lint || status=1
+fi
 echo "clang-tidy"
 # The adapters in tools/bench/peers need other engines' headers, so they are formatted but not analysed.
 # IDEM_CHECKED tells the analyser the invariants; without carets clang does not count hidden warnings aloud.

@@ -15,10 +15,17 @@ tests header mpfr.h libmpfr-dev mpfr-devel mpfr
 lint program clang-format clang-format clang-tools-extra clang-format
 lint program clang-tidy clang-tidy clang-tools-extra llvm
 lint program shellcheck shellcheck ShellCheck shellcheck
+lint program npm npm npm node
 ci program g++ g++ gcc-c++ gcc
 cross program gcc gcc gcc gcc
 cross program clang clang clang llvm
 cross header simde/simde-common.h libsimde-dev simde-devel simde
+cross program wasm-ld lld lld lld
+cross program llvm-ar llvm llvm llvm
+cross program node nodejs nodejs node
+cross program zstd zstd zstd zstd
+cross path /usr/lib/wasm32-wasi/libc.a wasi-libc wasi-libc-static wasi-libc
+cross wasm-runtime libclang_rt-wasm32 libclang-rt-dev-wasm32 - wasi-runtimes
 cross program qemu-aarch64 qemu-user qemu-user -
 cross program aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu - -
 cross program arm-linux-gnueabihf-gcc gcc-arm-linux-gnueabihf - -
@@ -33,6 +40,8 @@ is_present() {
     case $1 in
     header) echo "#include <$2>" | ${CC:-cc} ${CPPFLAGS:-} -E -x c - ;;
     program) command -v "$2" ;;
+    path) [ -e "$2" ] ;;
+    wasm-runtime) [ -e "$(clang --target=wasm32-wasi -print-libgcc-file-name)" ] ;;
     libc) echo '#include <stdio.h>' | "$2-gcc" -E -x c - && [ "$("$2-gcc" -print-file-name=libc.a)" != libc.a ] ;;
     esac >/dev/null 2>&1
 }

@@ -22,23 +22,31 @@ emulated-avx512 gcc avx512 - - -O1 -DIDEM_EMULATE_AVX512 -Wno-psabi
 qemu-aarch64 aarch64-linux-gnu-gcc all qemu-aarch64 arm64 -O2
 qemu-arm arm-linux-gnueabihf-gcc all qemu-arm armhf -O2
 qemu-s390x s390x-linux-gnu-gcc all qemu-s390x s390x -O2
+node-wasm clang all node - -O2 -msimd128 --target=wasm32-wasi -DIDEM_HOST_ZSTD
 '
 
 # The functions below work on the configuration that the loop at the end has read.
 build() {
-    includes='' libraries=''
+    includes='' libraries='' system='-lzstd -pthread' archiver=ar
     if [ "$architecture" != - ]; then
         zstd=$root/zstd-$architecture
         "$(dirname "$0")/unpack-zstd.sh" "$architecture" "$zstd" || return 1
         includes="-isystem $zstd" libraries="-static -L$zstd"
+    elif [ "$emulator" = node ]; then
+        # The host's other headers must stay out of the way.
+        mkdir -p "$folder/include"
+        cp "$(echo '#include <xxhash.h>' | cc -M -x c - | grep -o '[^ ]*/xxhash\.h' | head -1)" "$folder/include"
+        includes="-isystem $folder/include" libraries=-Wl,-z,stack-size=1048576 system=-lc archiver=llvm-ar
     fi
     MAKEFLAGS='' "${MAKE:-make}" -j"${JOBS:-2}" BUILD="$folder" CC="$compiler" WARNINGS="${WARNINGS:-}" CFLAGS="$flags" \
-        CPPFLAGS="$includes" LDFLAGS="$libraries" "$folder/verify"
+        CPPFLAGS="$includes" LDFLAGS="$libraries" SYSTEM_LIBS="$system" AR="$archiver" "$folder/verify"
 }
 
 verify() {
     if [ "$emulator" = - ]; then
         "$folder/verify" "$lanes" "$@"
+    elif [ "$emulator" = node ]; then
+        node --no-warnings tools/cross/wasm-host.mjs "$folder/verify" "$lanes" "$@"
     else
         "$emulator" "$folder/verify" "$lanes" "$@"
     fi
