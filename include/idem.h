@@ -21,6 +21,7 @@
 #include "idem/joint.h"
 #include "idem/match.h"
 #include "idem/query.h"
+#include "idem/ragdoll.h"
 #include "idem/random.h"
 #include "idem/recording.h"
 #include "idem/ring.h"

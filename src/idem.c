@@ -1,4 +1,5 @@
 // Lists the layers that make up a world, and creates worlds from that list.
+#include "character/ragdoll.h"
 #include "character/records.h"
 #include "collision2d/collision2d.h"
 #include "collision3d/collision3d.h"
@@ -7,8 +8,13 @@
 #include "replay/layer.h"
 #include "terrain/field_assets.h"
 
-static const struct layer *const layers[] = {&idm_dynamics_layer,  &idm_joint_layer,  &idm_terrain_layer,
-                                             &idm_character_layer, &idm_replay_layer, NULL};
+static const struct layer *const layers[] = {&idm_dynamics_layer,
+                                             &idm_joint_layer,
+                                             &idm_terrain_layer,
+                                             &idm_character_layer,
+                                             &idm_ragdoll_layer,
+                                             &idm_replay_layer,
+                                             NULL};
 
 static const struct asset_type *const asset_types[] = {&idm_hull2_asset,
                                                        &idm_chain_asset,

@@ -36,6 +36,7 @@ struct command {
         uint64_t bits;
     } result;
     void *output; // for what does not fit there; it may be null
+    bool is_part; // of another command, which alone is recorded
 };
 
 // The gate. It refuses a null world and a failed one.

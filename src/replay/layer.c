@@ -28,7 +28,7 @@ void idm_replay_replaced(idem_world *world, const struct timeline_mark *mark) {
 }
 
 static void applied(idem_world *world, const struct command *command) {
-    if (recorder_of(world)) {
+    if (recorder_of(world) && !command->is_part) {
         idm_recorder_applied(recorder_of(world), command);
     }
 }

@@ -117,6 +117,10 @@ TestEachDimension(limits, a_warm_step_checkpoint_and_restore_allocate_nothing) {
     match.def.allocator = ledger_allocator(&ledger);
     idem_world *world = match_world(&match);
     match_play(&match, world, 0, false);
+    idem_body character; // a probe for its floor, which is one of the answers, has buffers of its own
+    for (size_t count; idem_world_characters(world, &character, 1, &count, NULL) == IDEM_OK && count > 0;) {
+        ACCEPTS(idem_body_destroy(world, character));
+    }
     idem_checkpoint *start, *latest;
     ACCEPTS(idem_checkpoint_create(&match.def.allocator, &start, NULL));
     ACCEPTS(idem_checkpoint_create(&match.def.allocator, &latest, NULL));

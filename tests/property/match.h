@@ -83,7 +83,7 @@ struct move {
 #define MOVE(weight, function) \
     { #function, weight, function }
 
-extern const struct move body_moves[], shape_moves[], terrain_moves[], character_moves[],
+extern const struct move body_moves[], shape_moves[], terrain_moves[], character_moves[], joint_moves[],
     world_moves[]; // each ends with {0}
 
 const struct move *dice_move(struct dice *dice);
@@ -102,6 +102,7 @@ uint64_t match_play(const struct match *match, idem_world *world, int turn, bool
 // ---- Observing (observe.c): digests of what a game can read
 
 uint64_t observe_events(const idem_world *world);
+void observe_joints(struct dice *dice); // moves_joint.c
 uint64_t observe_answers(const struct match *match, const idem_world *world, int turn);
 
 // For longer runs by hand: the number in an environment variable, or `usual`.

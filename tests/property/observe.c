@@ -75,5 +75,6 @@ uint64_t observe_answers(const struct match *match, const idem_world *world, int
     struct dice dice = dice_for(match, world, OBSERVING + turn);
     ask_queries(&dice);
     read_lists(&dice);
+    observe_joints(&dice);
     return dice.digest;
 }

@@ -80,7 +80,7 @@ static void check(struct trial *trial, idem_world *world, int turn, uint64_t res
 
 // ---- Running straight, and counting what happens
 
-static size_t commands_accepted[COMMAND_IDS], events_seen[IDEM_EVENT_LAND + 1];
+static size_t commands_accepted[COMMAND_IDS], events_seen[IDEM_EVENT_BREAK + 1];
 static uint32_t kinds_made;
 
 static void count_command(idem_world *world, const struct command *command) {

@@ -174,7 +174,7 @@ Test(tool_text, mistakes_are_named_before_anything_is_written) {
          "do not fit"},
         {"'ignored':[['a','b']]", "ignored[0][0]: "},
         {"'tick_rate':1", "bad.json: tick_rate: "},
-        {"'joints':[{}]", "joints are not supported"},
+        {"'joints':[{}]", "joints[0]: the key \"type\" is missing"},
     };
     scratch_write_text("kept", "precious");
     IN_BOTH_DIMENSIONS(d) {

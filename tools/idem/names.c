@@ -65,6 +65,10 @@ bool name_is_live(const name_entry *entry, const idem_world *world) {
     name_target target = entry->target;
     if (entry->kind == NAME_BODY)
         return idem_body_exists(world, (idem_body){target.index, target.generation});
+    if (entry->kind == NAME_JOINT)
+        return idem_joint_exists(world, (idem_joint){target.index, target.generation});
+    if (entry->kind == NAME_RAGDOLL)
+        return idem_ragdoll_exists(world, (idem_ragdoll){target.index, target.generation});
     return entry->kind != NAME_SHAPE ||
            idem_shape_exists(world, (idem_shape){target.index, target.generation});
 }
@@ -114,6 +118,10 @@ const char *name_of_body(const name_book *book, idem_body body) {
 
 const char *name_of_shape(const name_book *book, idem_shape shape) {
     return name_of(book, NAME_SHAPE, (name_target){shape.index, shape.generation});
+}
+
+const char *name_of_joint(const name_book *book, idem_joint joint) {
+    return name_of(book, NAME_JOINT, (name_target){joint.index, joint.generation});
 }
 
 const char *name_of_zone(const name_book *book, uint64_t zone) {

@@ -10,7 +10,15 @@
 #define NAMES_BLOCK "idem-names"
 
 // An entry of NAME_PIECES counts the pieces that have been named after a body.
-typedef enum name_kind { NAME_BODY, NAME_SHAPE, NAME_ZONE, NAME_PIECES, NAME_KINDS } name_kind;
+typedef enum name_kind {
+    NAME_BODY,
+    NAME_SHAPE,
+    NAME_ZONE,
+    NAME_PIECES,
+    NAME_JOINT,
+    NAME_RAGDOLL,
+    NAME_KINDS
+} name_kind;
 
 // A handle; for a zone its number, and for pieces their count, with 0.
 typedef struct name_target {
@@ -56,6 +64,7 @@ bool names_find(const name_book *book, const idem_world *world, name_kind kind, 
 // Null for a thing without a name. They also know what was destroyed just before the last step.
 const char *name_of_body(const name_book *book, idem_body body);
 const char *name_of_shape(const name_book *book, idem_shape shape);
+const char *name_of_joint(const name_book *book, idem_joint joint);
 const char *name_of_zone(const name_book *book, uint64_t zone);
 
 #endif

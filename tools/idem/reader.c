@@ -138,12 +138,6 @@ node required(object *keys, const char *key) {
     return found;
 }
 
-void not_supported(object *keys, const char *key) {
-    node found = optional(keys, key);
-    if (found.json && !(json_is_array(found.json) && json_array_size(found.json) == 0))
-        refuse(found, "%s are not supported by this version", key);
-}
-
 bool object_finish(object *keys) {
     const char *given = NULL;
     json_t *value = NULL;

@@ -50,8 +50,7 @@ static inline bool is_given(node at) {
 object as_object(node at);
 node optional(object *keys, const char *key);
 node required(object *keys, const char *key);
-void not_supported(object *keys, const char *key); // refuses it, unless it is absent or an empty list
-bool object_finish(object *keys);                  // refuses unknown keys; true if nothing has failed
+bool object_finish(object *keys); // refuses unknown keys; true if nothing has failed
 
 size_t list_length(node list); // 0 if it is absent
 node list_item(const node *list, size_t index);

@@ -3,6 +3,7 @@
 
 #include "input.h"
 #include "json_exact.h"
+#include "scene_joint.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -23,9 +24,9 @@ static object top_of(const stage *at) {
 // ---- Actions
 
 static const action_type *as_action_type(node place) {
-    static const action_type *const tables[] = {body_actions,     shape_actions, query_actions,
-                                                world_actions,    block_actions, terrain_actions,
-                                                character_actions};
+    static const action_type *const tables[] = {body_actions,      shape_actions, query_actions,
+                                                world_actions,     block_actions, terrain_actions,
+                                                character_actions, joint_actions, ragdoll_actions};
     const action_type *types[MOST_ACTION_TYPES];
     const char *names[MOST_ACTION_TYPES];
     size_t count = 0;
@@ -147,6 +148,8 @@ static void populate(stage *at) {
     node characters = optional(&top, "characters");
     for (size_t i = 0; i < list_length(characters); i++)
         make_character(at, list_item(&characters, i));
+    make_ragdolls(at, optional(&top, "ragdolls"));
+    make_joints(at, optional(&top, "joints"));
     node ignored = optional(&top, "ignored");
     for (size_t i = 0; i < list_length(ignored); i++)
         ignore_pair(at, list_item(&ignored, i));
@@ -206,7 +209,8 @@ static void read_settings(stage *at) {
     optional(&keys, "blocks");
     at->scene->action_count = list_length(optional(&keys, "actions"));
     optional(&keys, "characters");
-    not_supported(&keys, "joints");
+    optional(&keys, "ragdolls");
+    optional(&keys, "joints");
     object_finish(&keys);
 }
 

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const kind_words[NAME_KINDS] = {"body", "shape", "zone"};
+static const char *const kind_words[NAME_KINDS] = {
+    "body", "shape", "zone", [NAME_JOINT] = "joint", [NAME_RAGDOLL] = "ragdoll"};
 
 bool changed(stage *at, object *keys, idem_status status) {
     return status == IDEM_OK || refuse_for_library(keys->at, idem_world_error(at->world));
@@ -47,7 +48,7 @@ static bool names_a_piece(const stage *at, const char *name) {
     return has_pieces;
 }
 
-static name_target look_up(stage *at, node place, name_kind kind) {
+name_target look_up_name(stage *at, node place, name_kind kind) {
     bool is_piece = kind == NAME_BODY && names_a_piece(at, as_name(place));
     const char *name =
         is_piece ? as_name(place) : as_declared_name(at, place, kind_words[kind], at->scene->declared[kind]);
@@ -58,17 +59,17 @@ static name_target look_up(stage *at, node place, name_kind kind) {
 }
 
 idem_body as_body(stage *at, node name) {
-    name_target target = look_up(at, name, NAME_BODY);
+    name_target target = look_up_name(at, name, NAME_BODY);
     return (idem_body){target.index, target.generation};
 }
 
 idem_shape as_shape(stage *at, node name) {
-    name_target target = look_up(at, name, NAME_SHAPE);
+    name_target target = look_up_name(at, name, NAME_SHAPE);
     return (idem_shape){target.index, target.generation};
 }
 
 uint64_t as_zone(stage *at, node name) {
-    return look_up(at, name, NAME_ZONE).index;
+    return look_up_name(at, name, NAME_ZONE).index;
 }
 
 const char *declare_name(stage *at, node place, name_kind kind) {

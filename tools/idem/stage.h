@@ -55,6 +55,7 @@ bool answered(stage *at, object *keys, idem_status status);
 // ---- Names (stage.c). Without a world, these only check that the scene gives the name somewhere.
 
 const char *as_declared_name(stage *at, node place, const char *what, json_t *declared);
+name_target look_up_name(stage *at, node place, name_kind kind);
 idem_body as_body(stage *at, node name);
 idem_shape as_shape(stage *at, node name);
 uint64_t as_zone(stage *at, node name);

@@ -1,6 +1,8 @@
 // Traces, and the results of actions.
 #include "trace.h"
 
+#include "either_joint.h"
+
 #include <stdlib.h>
 
 static void put_point(buffer *out, const char *key, const idem_world *world, idem_vec3 value) {
@@ -252,10 +254,11 @@ static const struct event_form {
     [IDEM_EVENT_SLEEP] = {"sleep", false, false, false},
     [IDEM_EVENT_OUT_OF_RANGE] = {"out_of_range", false, false, false},
     [IDEM_EVENT_LAND] = {"land", true, true, true},
-    [IDEM_EVENT_BREAK] = {"break", true, false, false},
 };
 
 static void put_event(buffer *out, const idem_world *world, const name_book *names, const idem_event *event) {
+    if (event->type == IDEM_EVENT_BREAK)
+        put_break_event(out, world, names, event);
     if (event->type >= LENGTH_OF(event_forms))
         return;
     const struct event_form *form = &event_forms[event->type];
@@ -316,6 +319,7 @@ void put_trace_line(buffer *out, idem_world *world, const name_book *names, cons
     put_hex(out, "hash", idem_world_hash(world));
     put_named_bodies(out, world, names);
     put_named_characters(out, world, names);
+    put_named_joints(out, world, names);
     size_t count = 0;
     const idem_event *events = idem_world_events(world, &count);
     put_open(out, "events", '[');
