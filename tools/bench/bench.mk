@@ -8,7 +8,7 @@ PEER_LIBS :=
 # $(call peer,NAME,name,header,library)
 define peer
 ifneq ($$($(1)_PREFIX),)
-BENCH_OBJECTS += $$(BUILD)/obj/tools/bench/peers/$(2).o
+BENCH_OBJECTS += $$(BUILD)/obj/tools/bench/peers/$(2).o $$(call objects,$$(wildcard tools/bench/peers/$(2)_trials.c))
 PEER_FLAGS += -isystem $$($(1)_PREFIX)/include '-D$(1)_ENGINE=&bench_$(2)'
 PEER_LIBS += $$(foreach lib,$$(wildcard $$(abspath $$($(1)_PREFIX))/lib $$(abspath $$($(1)_PREFIX))/lib64), \
                  -L$$(lib) -Xlinker -rpath -Xlinker $$(lib)) -l$(4)
@@ -32,7 +32,7 @@ $(BUILD)/stamps/bench: FORCE
 	$(if $(strip $(PEER_PROBLEMS)),$(error $(strip $(PEER_PROBLEMS))))
 	$(call stamp,$(BENCH_LINK) $(BENCH_OBJECTS) $(PEER_FLAGS) $(PEER_LIBS) $(CXXFLAGS) $(JOLT_FLAGS))
 
-PEER_USERS := $(filter $(BUILD)/obj/tools/bench/peers/% %/race.o,$(BENCH_OBJECTS))
+PEER_USERS := $(filter $(BUILD)/obj/tools/bench/peers/% %/race.o %/trials.o,$(BENCH_OBJECTS))
 $(PEER_USERS): $(BUILD)/stamps/bench
 $(PEER_USERS): private EXTRA_FLAGS = $(PEER_FLAGS)
 

@@ -6,6 +6,11 @@
 #include "bench/engine.h"
 
 #define BENCH_SECTIONS(SECTION) \
+    SECTION(bench_on_ground) \
+    SECTION(bench_casts) \
+    SECTION(bench_rollback) \
+    SECTION(bench_activity) \
+    SECTION(bench_threads) \
     SECTION(bench_terrain) \
     /* end of the list */
 
