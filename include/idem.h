@@ -7,6 +7,7 @@
 #include "idem/base.h"
 #include "idem/block.h"
 #include "idem/body.h"
+#include "idem/camera.h"
 #include "idem/character.h"
 #include "idem/desync.h"
 #include "idem/draw.h"
