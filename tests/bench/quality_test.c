@@ -60,3 +60,17 @@ Test(bench_quality, sinking_drifting_and_lost_bodies) {
     cr_expect_eq(judge(2, ball, about_z(0, -0.1, 0), ball, about_z(10.1, 1, 0)).lost, 2);
     cr_expect_eq(judge(2, ball, about_z(0, 1, 0), ball, about_z(NAN, 1, 0)).lost, 1);
 }
+
+Test(bench_quality, a_joint_has_a_gap_and_its_bodies_no_overlap) {
+    bench_body bodies[2] = {box, box};
+    bench_joint joint = {.bodies = {0, 1}, .frames = {{.anchor = {1, 0, 0}}, {.anchor = {0, 0.25, 0}}}};
+    bench_scene scene = {.dimensions = 2,
+                         .half_width = 9,
+                         .bodies = bodies,
+                         .body_count = 2,
+                         .joints = &joint,
+                         .joint_count = 1};
+    const bench_pose poses[2] = {bench_pose2(0, 1, 0, 1), bench_pose2(0.3, 1.35, 1, 0)};
+    cr_expect_float_eq(bench_widest_gap(&scene, poses), 0.5, 1e-9);
+    cr_expect_float_eq(bench_judge(&scene, poses).overlap, 0, 1e-9);
+}

@@ -10,7 +10,7 @@ static const char usage[] =
     "Usage: bench [WORD...] [--runs N] [--lanes scalar|avx2|avx512|neon] [--no-peers] [--write FOLDER]\n"
     "\n"
     "  WORD            only the section of that name, or the scenes with the word in theirs: pyramid2d,\n"
-    "                  pile2d, arena2d, pyramid3d, pile3d, arena3d\n"
+    "                  pile2d, arena2d, net2d, ragdolls2d, and the same in 3d\n"
     "  --runs N        the best of N runs counts, 1 to 1,000 (3)\n"
     "  --lanes NAME    Idem's instruction set (the best that the processor has)\n"
     "  --no-peers      time Idem alone\n"

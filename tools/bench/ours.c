@@ -3,6 +3,7 @@
 
 #include "idem/body.h"
 #include "idem/fx.h"
+#include "idem/joint.h"
 #include "idem/shape.h"
 #include "idem/state.h"
 
@@ -49,7 +50,7 @@ static idem_body add_body2(idem_world *world, const bench_body *from) {
     idem_body body = idem_body2_create(world, &def);
     require(world, !idem_body_is_null(body));
     idem_shape2_def shape = idem_shape2_def_of(geometry_of(from, 2));
-    shape.density = IDEM_FX(BENCH_DENSITY);
+    shape.density = idem_fx_from_double(bench_density(from));
     shape.material.friction = IDEM_FX(BENCH_FRICTION);
     require(world, !idem_shape_is_null(idem_shape2_create(world, body, &shape)));
     return body;
@@ -61,10 +62,50 @@ static idem_body add_body3(idem_world *world, const bench_body *from) {
     idem_body body = idem_body3_create(world, &def);
     require(world, !idem_body_is_null(body));
     idem_shape3_def shape = idem_shape3_def_of(geometry_of(from, 3));
-    shape.density = IDEM_FX(BENCH_DENSITY);
+    shape.density = idem_fx_from_double(bench_density(from));
     shape.material.friction = IDEM_FX(BENCH_FRICTION);
     require(world, !idem_shape_is_null(idem_shape3_create(world, body, &shape)));
     return body;
+}
+
+static idem_pose3 to_frame3(const bench_frame *frame) {
+    const double *q = frame->rotation;
+    idem_vec3 v = to_vec3((bench_vec){q[0], q[1], q[2]});
+    return (idem_pose3){to_vec3(frame->anchor), {v.x, v.y, v.z, idem_fx_from_double(q[3])}};
+}
+
+static idem_joint add_joint(const game *self, const bench_joint *from) {
+    idem_body a = self->bodies[from->bodies[0]], b = self->bodies[from->bodies[1]];
+    idem_joint_drive drive = {.limited = from->is_limited,
+                              .lower = idem_fx_from_double(from->lower),
+                              .upper = idem_fx_from_double(from->upper),
+                              .max_force = idem_fx_from_double(from->friction)};
+    if (idem_world_dimensions(self->world) == 2) {
+        idem_joint2_def def = idem_joint2_def_of(IDEM_JOINT_HINGE, a, b);
+        def.frame_a.position = to_vec2(from->frames[0].anchor);
+        def.frame_b.position = to_vec2(from->frames[1].anchor);
+        def.angular = drive;
+        return idem_joint2_create(self->world, &def);
+    }
+    idem_joint3_def def = idem_joint3_def_of(from->is_ball ? IDEM_JOINT_BALL : IDEM_JOINT_HINGE, a, b);
+    def.frame_a = to_frame3(&from->frames[0]);
+    def.frame_b = to_frame3(&from->frames[1]);
+    def.angular = drive;
+    def.swing_limit = from->is_ball && from->is_limited ? idem_fx_from_double(from->swing_limit) : IDEM_FX_PI;
+    return idem_joint3_create(self->world, &def);
+}
+
+static void join_bodies(const game *self, const bench_scene *scene) {
+    for (size_t i = 0; i < scene->joint_count; i++) {
+        require(self->world, !idem_joint_is_null(add_joint(self, &scene->joints[i])));
+    }
+    for (size_t a = 0; a < scene->body_count; a++) {
+        for (size_t b = a + 1;
+             b < scene->body_count && bench_are_grouped(&scene->bodies[a], &scene->bodies[b]); b++) {
+            require(self->world,
+                    idem_body_set_ignored(self->world, self->bodies[a], self->bodies[b], true) == IDEM_OK);
+        }
+    }
 }
 
 static void *create(const bench_scene *scene, idem_lanes lanes) {
@@ -80,6 +121,7 @@ static void *create(const bench_scene *scene, idem_lanes lanes) {
     for (size_t i = 0; i < scene->body_count; i++) {
         self->bodies[i] = (scene->dimensions == 2 ? add_body2 : add_body3)(self->world, &scene->bodies[i]);
     }
+    join_bodies(self, scene);
     for (size_t i = 0; i < RING_SIZE; i++) {
         bench_require(ring[i] || idem_checkpoint_create(NULL, &ring[i], &error) == IDEM_OK, error.message);
     }

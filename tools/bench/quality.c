@@ -10,6 +10,7 @@ typedef struct solid {
     double half[3], radius;
     double reach; // no point is further from the centre
     bool is_box, is_static;
+    size_t body;
 } solid;
 
 static double dot(bench_vec a, bench_vec b) {
@@ -110,6 +111,33 @@ static bool is_inside(const bench_scene *scene, bench_vec at) {
     return at.y >= 0 && fabs(at.x) <= scene->half_width && fabs(at.z) <= scene->half_width;
 }
 
+static bool are_kept_apart(const bench_scene *scene, size_t a, size_t b) {
+    for (size_t i = 0; i < scene->joint_count; i++) {
+        const size_t *bodies = scene->joints[i].bodies;
+        if ((bodies[0] == a && bodies[1] == b) || (bodies[0] == b && bodies[1] == a)) {
+            return true;
+        }
+    }
+    return bench_are_grouped(&scene->bodies[a], &scene->bodies[b]);
+}
+
+static bench_vec anchor_of(const bench_joint *joint, int side, const bench_pose *poses) {
+    const bench_pose *pose = &poses[joint->bodies[side]];
+    bench_vec own = joint->frames[side].anchor;
+    return add_scaled(add_scaled(add_scaled(pose->position, own.x, pose->axes[0]), own.y, pose->axes[1]),
+                      own.z, pose->axes[2]);
+}
+
+double bench_widest_gap(const bench_scene *scene, const bench_pose *poses) {
+    double widest = 0;
+    for (size_t i = 0; i < scene->joint_count; i++) {
+        const bench_joint *joint = &scene->joints[i];
+        bench_vec gap = add_scaled(anchor_of(joint, 1, poses), -1, anchor_of(joint, 0, poses));
+        widest = isnan(dot(gap, gap)) ? INFINITY : fmax(widest, dot(gap, gap));
+    }
+    return sqrt(widest);
+}
+
 bench_quality bench_judge(const bench_scene *scene, const bench_pose *poses) {
     size_t last = scene->body_count - 1, kept = 0;
     bench_vec moved = add_scaled(poses[last].position, -1, scene->bodies[last].position);
@@ -121,9 +149,12 @@ bench_quality bench_judge(const bench_scene *scene, const bench_pose *poses) {
             continue;
         }
         solids[kept] = solid_of(&scene->bodies[i], poses[i], scene->dimensions);
+        solids[kept].body = i;
         for (size_t other = 0; other < kept; other++) {
             double overlap = overlap_of(&solids[kept], &solids[other]);
-            quality.overlap = overlap > quality.overlap ? overlap : quality.overlap;
+            if (overlap > quality.overlap && !are_kept_apart(scene, i, solids[other].body)) {
+                quality.overlap = overlap;
+            }
         }
         kept++;
     }

@@ -6,10 +6,13 @@
 
 typedef struct bench_quality {
     double sink, drift; // of the last body from its start, down and sideways, in metres
-    double overlap;     // the deepest of any two bodies that are not both static
+    double overlap;     // the deepest of any two bodies that can meet
     size_t lost;        // bodies below the floor or outside the bin
 } bench_quality;
 
 bench_quality bench_judge(const bench_scene *scene, const bench_pose *poses);
+
+// Between the two anchors of any joint, in metres.
+double bench_widest_gap(const bench_scene *scene, const bench_pose *poses);
 
 #endif

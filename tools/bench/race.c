@@ -22,36 +22,36 @@
 static const struct {
     const char *name, *variable;
     int dimensions;
+    bool has_joints; // whether its adapter builds them
     const bench_engine *engine;
 } peers[PEER_COUNT] = {
-    {"Box2D", "BOX2D_PREFIX", 2, BOX2D_ENGINE},
-    {"Box3D", "BOX3D_PREFIX", 3, BOX3D_ENGINE},
-    {"Jolt", "JOLT_PREFIX", 3, JOLT_ENGINE},
+    {"Box2D", "BOX2D_PREFIX", 2, true, BOX2D_ENGINE},
+    {"Box3D", "BOX3D_PREFIX", 3, true, BOX3D_ENGINE},
+    {"Jolt", "JOLT_PREFIX", 3, false, JOLT_ENGINE},
 };
 
 typedef struct entrant {
     const bench_engine *engine;
     double step_us, save_us; // the mean over a run's ticks, in the best run so far
     bench_quality quality;
+    double gap; // the widest of any joint at any tick
 } entrant;
 
 static entrant enter(const bench_engine *engine) {
     return (entrant){.engine = engine, .step_us = INFINITY, .save_us = INFINITY};
 }
 
-static bench_quality judge(const bench_engine *engine, const void *world, const bench_scene *scene) {
-    bench_pose *poses = bench_allocate(scene->body_count * sizeof *poses);
+static void read_poses(const bench_engine *engine, const void *world, const bench_scene *scene,
+                       bench_pose *poses) {
     for (size_t i = 0; i < scene->body_count; i++) {
         poses[i] = engine->pose(world, i);
     }
-    bench_quality quality = bench_judge(scene, poses);
-    free(poses);
-    return quality;
 }
 
 static void run_once(entrant *runner, const bench_scene *scene, idem_lanes lanes) {
     const bench_engine *engine = runner->engine;
     void *world = engine->create(scene, lanes);
+    bench_pose *poses = bench_allocate(scene->body_count * sizeof *poses);
     double stepping = 0, saving = 0;
     for (int tick = 0; tick < scene->ticks; tick++) {
         double start = bench_now_us();
@@ -62,10 +62,16 @@ static void run_once(entrant *runner, const bench_scene *scene, idem_lanes lanes
             engine->save(world);
             saving += bench_now_us() - stepped;
         }
+        if (scene->joint_count > 0 && !engine->save) {
+            read_poses(engine, world, scene, poses);
+            runner->gap = fmax(runner->gap, bench_widest_gap(scene, poses));
+        }
     }
     runner->step_us = fmin(runner->step_us, stepping / scene->ticks);
     runner->save_us = fmin(runner->save_us, saving / scene->ticks);
-    runner->quality = judge(engine, world, scene);
+    read_poses(engine, world, scene, poses);
+    runner->quality = bench_judge(scene, poses);
+    free(poses);
     engine->destroy(world);
 }
 
@@ -78,7 +84,12 @@ static void print_row(const bench_scene *scene, const entrant *runner, const cha
     } else {
         printf(" %9s %9s", "-", "-");
     }
-    printf(" %10.1f %5zu\n", quality->overlap * 1e3, quality->lost);
+    printf(" %10.1f %5zu", quality->overlap * 1e3, quality->lost);
+    if (scene->joint_count > 0) {
+        printf(" %7.1f\n", runner->gap * 1e3);
+    } else {
+        printf(" %7s\n", "-");
+    }
 }
 
 static idem_lanes lanes_in_use(idem_lanes wanted) {
@@ -100,8 +111,8 @@ void bench_print_heading(idem_lanes lanes, int runs, bool with_peers) {
             printf("%s is left out: set %s to where it is installed.\n", peers[i].name, peers[i].variable);
         }
     }
-    printf("\n%-10s %-6s %9s %9s %18s %9s %9s %10s %5s\n", "scene", "engine", "step us", "Idem/peer",
-           "checkpoint+hash", "sink mm", "drift mm", "overlap mm", "lost");
+    printf("\n%-10s %-6s %9s %9s %18s %9s %9s %10s %5s %7s\n", "scene", "engine", "step us", "Idem/peer",
+           "checkpoint+hash", "sink mm", "drift mm", "overlap mm", "lost", "gap mm");
     fflush(stdout);
 }
 
@@ -113,7 +124,8 @@ void bench_race(const bench_scene *scene, idem_lanes lanes, int runs, bool with_
     field[OURS_SAVING] = enter(&bench_idem_with_rollback);
     size_t count = FIRST_PEER;
     for (size_t i = 0; with_peers && i < PEER_COUNT; i++) {
-        if (peers[i].engine && peers[i].dimensions == scene->dimensions) {
+        if (peers[i].engine && peers[i].dimensions == scene->dimensions &&
+            (peers[i].has_joints || scene->joint_count == 0)) {
             field[count++] = enter(peers[i].engine);
         }
     }

@@ -1,6 +1,8 @@
 // Generates the benchmark scenes, and writes them as scene files.
 #include "bench/scenes.h"
 
+#include "idem/ragdoll.h"
+
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -11,15 +13,21 @@ typedef struct recipe {
     int dimensions;
     int base;           // a pyramid's bottom row
     int count, columns; // a pile's bodies, and how many are dropped side by side
+    int side;           // a net's
+    int ragdolls;
 } recipe;
 
 static const recipe recipes[BENCH_SCENE_COUNT] = {
     {"pyramid2d", 2, .base = 100},
     {"pile2d", 2, .count = 2000, .columns = 50},
     {"arena2d", 2, .count = 200, .columns = 20},
+    {"net2d", 2, .side = 60},
+    {"ragdolls2d", 2, .ragdolls = 100, .columns = 20},
     {"pyramid3d", 3, .base = 40},
     {"pile3d", 3, .count = 2000, .columns = 14},
     {"arena3d", 3, .count = 200, .columns = 5},
+    {"net3d", 3, .side = 40},
+    {"ragdolls3d", 3, .ragdolls = 100, .columns = 4},
 };
 
 static void add(bench_scene *scene, bench_body body, bench_vec position) {
@@ -94,14 +102,23 @@ const char *bench_scene_name(size_t index) {
 
 bool bench_scene_create(size_t index, bench_scene *scene) {
     const recipe *from = &recipes[index];
-    int capacity = MAX_STATIC_BODIES + from->count + from->base * (from->base + 1) / 2;
+    int capacity = MAX_STATIC_BODIES + from->count + from->base * (from->base + 1) / 2 +
+                   from->side * from->side + from->ragdolls * IDEM_HUMANOID_BONES;
     *scene = (bench_scene){.name = from->name, .dimensions = from->dimensions};
     scene->bodies = calloc((size_t)capacity, sizeof *scene->bodies);
-    if (!scene->bodies) {
+    scene->joints = calloc(2 * (size_t)capacity, sizeof *scene->joints);
+    if (!scene->bodies || !scene->joints) {
+        bench_scene_destroy(scene);
         return false;
     }
     if (from->base > 0) {
         add_pyramid(scene, from->base);
+    } else if (from->side > 0) {
+        bench_add_net(scene, from->side);
+    } else if (from->ragdolls > 0) {
+        scene->half_width = scene->dimensions == 3 ? 2 : 10;
+        add_bin(scene);
+        bench_add_ragdolls(scene, from->ragdolls, from->columns);
     } else {
         add_pile(scene, from->count, from->columns);
     }
@@ -110,6 +127,7 @@ bool bench_scene_create(size_t index, bench_scene *scene) {
 
 void bench_scene_destroy(bench_scene *scene) {
     free(scene->bodies);
+    free(scene->joints);
     *scene = (bench_scene){0};
 }
 
@@ -121,8 +139,13 @@ static void write_vector(const char *key, bench_vec vector, int dimensions, FILE
     fputs("]", file);
 }
 
-static void write_body(const bench_body *body, int dimensions, FILE *file) {
+static void write_body(const bench_scene *scene, size_t index, FILE *file) {
+    const bench_body *body = &scene->bodies[index];
+    int dimensions = scene->dimensions;
     fputs(body->is_static ? "  {\"type\": \"static\", " : "  {", file);
+    if (scene->joint_count > 0) {
+        fprintf(file, "\"name\": \"%zu\", ", index);
+    }
     write_vector("position", body->position, dimensions, file);
     fputs(", \"shapes\": [{\"type\": ", file);
     switch (body->form) {
@@ -138,15 +161,56 @@ static void write_body(const bench_body *body, int dimensions, FILE *file) {
         write_vector("half_extents", body->half_extents, dimensions, file);
         break;
     }
+    if (body->density > 0) {
+        fprintf(file, ", \"density\": %.17g", body->density);
+    }
     fputs("}]}", file);
+}
+
+static void write_joint(const bench_joint *joint, int dimensions, FILE *file) {
+    fprintf(file, "  {\"type\": \"%s\"", joint->is_ball ? "ball" : "hinge");
+    for (int side = 0; side < 2; side++) {
+        const double *q = joint->frames[side].rotation;
+        fprintf(file, ", \"%c\": \"%zu\", \"frame_%c\": {", "ab"[side], joint -> bodies[side], "ab"[side]);
+        write_vector("position", joint->frames[side].anchor, dimensions, file);
+        if (dimensions == 3) {
+            fprintf(file, ", \"rotation\": [%.17g, %.17g, %.17g, %.17g]", q[0], q[1], q[2], q[3]);
+        }
+        fputs("}", file);
+    }
+    if (joint->is_limited) {
+        fprintf(file, ", \"limits\": [%.17g, %.17g]", joint->lower, joint->upper);
+    }
+    if (joint->is_limited && joint->is_ball) {
+        fprintf(file, ", \"swing_limit\": %.17g", joint->swing_limit);
+    }
+    fprintf(file, ", \"motor_torque\": %.17g}", joint->friction);
+}
+
+static void write_groups(const bench_scene *scene, FILE *file) {
+    const char *comma = "";
+    for (size_t a = 0; a < scene->body_count; a++) {
+        for (size_t b = a + 1;
+             b < scene->body_count && bench_are_grouped(&scene->bodies[a], &scene->bodies[b]); b++) {
+            fprintf(file, "%s[\"%zu\", \"%zu\"]", comma, a, b);
+            comma = ", ";
+        }
+    }
 }
 
 void bench_scene_write(const bench_scene *scene, FILE *file) {
     fprintf(file, "{\"dimensions\": %d, \"ticks\": %d, \"sleep\": false, \"bodies\": [\n", scene->dimensions,
             scene->ticks);
     for (size_t i = 0; i < scene->body_count; i++) {
-        write_body(&scene->bodies[i], scene->dimensions, file);
+        write_body(scene, i, file);
         fputs(i + 1 < scene->body_count ? ",\n" : "\n", file);
     }
+    fputs("], \"joints\": [\n", file);
+    for (size_t i = 0; i < scene->joint_count; i++) {
+        write_joint(&scene->joints[i], scene->dimensions, file);
+        fputs(i + 1 < scene->joint_count ? ",\n" : "\n", file);
+    }
+    fputs("], \"ignored\": [", file);
+    write_groups(scene, file);
     fputs("]}\n", file);
 }

@@ -27,7 +27,23 @@ typedef struct bench_body {
     double radius, half_length; // a capsule lies along y
     bench_vec half_extents;
     bench_vec position;
+    double density; // 0 is BENCH_DENSITY
+    int group;      // unless 0, bodies of one group do not meet; they follow each other in the scene
 } bench_body;
+
+typedef struct bench_frame {
+    bench_vec anchor;
+    double rotation[4]; // x, y, z, w; in 2D the identity
+} bench_frame;
+
+// A hinge about its frames' z, or a ball joint whose limits are those of its twist.
+typedef struct bench_joint {
+    size_t bodies[2];
+    bench_frame frames[2]; // in the bodies' own
+    bool is_ball, is_limited;
+    double lower, upper, swing_limit;
+    double friction; // a torque
+} bench_joint;
 
 typedef struct bench_scene {
     const char *name;
@@ -36,9 +52,23 @@ typedef struct bench_scene {
     double half_width; // of the bin or the floor, whose top is at y = 0
     bench_body *bodies;
     size_t body_count;
+    bench_joint *joints;
+    size_t joint_count;
 } bench_scene;
 
-#define BENCH_SCENE_COUNT 6
+#define BENCH_SCENE_COUNT 10
+
+static inline double bench_density(const bench_body *body) {
+    return body->density > 0 ? body->density : BENCH_DENSITY;
+}
+
+static inline bool bench_are_grouped(const bench_body *a, const bench_body *b) {
+    return a->group != 0 && a->group == b->group;
+}
+
+// scenes_jointed.c. The scene has room for the bodies, and for two joints each.
+void bench_add_net(bench_scene *scene, int side);
+void bench_add_ragdolls(bench_scene *scene, int count, int columns);
 
 const char *bench_scene_name(size_t index);
 bool bench_scene_create(size_t index, bench_scene *scene); // false if out of memory

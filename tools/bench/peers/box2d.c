@@ -17,7 +17,8 @@ static b2BodyId add_body(b2WorldId world, const bench_body *from) {
     b2BodyId body = b2CreateBody(world, &def);
 
     b2ShapeDef shape = b2DefaultShapeDef();
-    shape.density = (float)BENCH_DENSITY;
+    shape.density = (float)bench_density(from);
+    shape.filter.groupIndex = -from->group;
     shape.material.friction = (float)BENCH_FRICTION;
     float radius = (float)from->radius, half = (float)from->half_length;
     if (from->form == BENCH_BALL) {
@@ -31,6 +32,24 @@ static b2BodyId add_body(b2WorldId world, const bench_body *from) {
     return body;
 }
 
+static b2Transform frame_of(const bench_frame *frame) {
+    return (b2Transform){{(float)frame->anchor.x, (float)frame->anchor.y}, b2Rot_identity};
+}
+
+static void add_joint(const flat_world *world, const bench_joint *from) {
+    b2RevoluteJointDef def = b2DefaultRevoluteJointDef();
+    def.base.bodyIdA = world->bodies[from->bodies[0]];
+    def.base.bodyIdB = world->bodies[from->bodies[1]];
+    def.base.localFrameA = frame_of(&from->frames[0]);
+    def.base.localFrameB = frame_of(&from->frames[1]);
+    def.enableLimit = from->is_limited;
+    def.lowerAngle = (float)from->lower;
+    def.upperAngle = (float)from->upper;
+    def.enableMotor = from->friction > 0;
+    def.maxMotorTorque = (float)from->friction;
+    b2CreateRevoluteJoint(world->id, &def);
+}
+
 static void *create(const bench_scene *scene, idem_lanes lanes) {
     (void)lanes;
     b2WorldDef def = b2DefaultWorldDef();
@@ -41,6 +60,9 @@ static void *create(const bench_scene *scene, idem_lanes lanes) {
     world->id = b2CreateWorld(&def);
     for (size_t i = 0; i < scene->body_count; i++) {
         world->bodies[i] = add_body(world->id, &scene->bodies[i]);
+    }
+    for (size_t i = 0; i < scene->joint_count; i++) {
+        add_joint(world, &scene->joints[i]);
     }
     return world;
 }

@@ -16,7 +16,8 @@ static b3BodyId add_body(b3WorldId world, const bench_body *from) {
     b3BodyId body = b3CreateBody(world, &def);
 
     b3ShapeDef shape = b3DefaultShapeDef();
-    shape.density = (float)BENCH_DENSITY;
+    shape.density = (float)bench_density(from);
+    shape.filter.groupIndex = -from->group;
     shape.baseMaterial.friction = (float)BENCH_FRICTION;
     float radius = (float)from->radius, half = (float)from->half_length;
     if (from->form == BENCH_BALL) {
@@ -31,6 +32,42 @@ static b3BodyId add_body(b3WorldId world, const bench_body *from) {
     return body;
 }
 
+static b3Transform frame_of(const bench_frame *frame) {
+    const double *q = frame->rotation;
+    return (b3Transform){{(float)frame->anchor.x, (float)frame->anchor.y, (float)frame->anchor.z},
+                         {{(float)q[0], (float)q[1], (float)q[2]}, (float)q[3]}};
+}
+
+static void set_ends(const solid_world *world, const bench_joint *from, b3JointDef *base) {
+    base->bodyIdA = world->bodies[from->bodies[0]];
+    base->bodyIdB = world->bodies[from->bodies[1]];
+    base->localFrameA = frame_of(&from->frames[0]);
+    base->localFrameB = frame_of(&from->frames[1]);
+}
+
+static void add_joint(const solid_world *world, const bench_joint *from) {
+    if (from->is_ball) {
+        b3SphericalJointDef def = b3DefaultSphericalJointDef();
+        set_ends(world, from, &def.base);
+        def.enableConeLimit = def.enableTwistLimit = from->is_limited;
+        def.coneAngle = (float)from->swing_limit;
+        def.lowerTwistAngle = (float)from->lower;
+        def.upperTwistAngle = (float)from->upper;
+        def.enableMotor = from->friction > 0;
+        def.maxMotorTorque = (float)from->friction;
+        b3CreateSphericalJoint(world->id, &def);
+        return;
+    }
+    b3RevoluteJointDef def = b3DefaultRevoluteJointDef();
+    set_ends(world, from, &def.base);
+    def.enableLimit = from->is_limited;
+    def.lowerAngle = (float)from->lower;
+    def.upperAngle = (float)from->upper;
+    def.enableMotor = from->friction > 0;
+    def.maxMotorTorque = (float)from->friction;
+    b3CreateRevoluteJoint(world->id, &def);
+}
+
 static void *create(const bench_scene *scene, idem_lanes lanes) {
     (void)lanes;
     b3WorldDef def = b3DefaultWorldDef();
@@ -41,6 +78,9 @@ static void *create(const bench_scene *scene, idem_lanes lanes) {
     world->id = b3CreateWorld(&def);
     for (size_t i = 0; i < scene->body_count; i++) {
         world->bodies[i] = add_body(world->id, &scene->bodies[i]);
+    }
+    for (size_t i = 0; i < scene->joint_count; i++) {
+        add_joint(world, &scene->joints[i]);
     }
     return world;
 }
