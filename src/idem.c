@@ -4,17 +4,15 @@
 #include "collision2d/collision2d.h"
 #include "collision3d/collision3d.h"
 #include "dynamics/joints.h"
+#include "dynamics/particles.h"
+#include "dynamics/rods.h"
 #include "dynamics/terrain_layer.h"
 #include "replay/layer.h"
 #include "terrain/field_assets.h"
 
-static const struct layer *const layers[] = {&idm_dynamics_layer,
-                                             &idm_joint_layer,
-                                             &idm_terrain_layer,
-                                             &idm_character_layer,
-                                             &idm_ragdoll_layer,
-                                             &idm_replay_layer,
-                                             NULL};
+static const struct layer *const layers[] = {&idm_dynamics_layer, &idm_joint_layer,    &idm_terrain_layer,
+                                             &idm_rod_layer,      &idm_particle_layer, &idm_character_layer,
+                                             &idm_ragdoll_layer,  &idm_replay_layer,   NULL};
 
 static const struct asset_type *const asset_types[] = {&idm_hull2_asset,
                                                        &idm_chain_asset,

@@ -1,6 +1,7 @@
 // Keeps fat boxes round moving shapes, and finds the pairs that begin and end.
 #include "dynamics/broad_phase.h"
 
+#include "dynamics/obstacles.h"
 #include "dynamics/pairs.h"
 #include "dynamics/step.h"
 #include "dynamics/team.h"
@@ -43,6 +44,7 @@ void idm_place_shape(idem_world *world, uint32_t shape) {
         idm_tree_move(tree_of(world, shape), leaf, box);
     }
     idm_unpair_shape(world, shape);
+    idm_disturb_near(world, shape);
 }
 
 void idm_lift_shape(idem_world *world, uint32_t shape) {

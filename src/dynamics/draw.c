@@ -4,6 +4,8 @@
 #include "dynamics/broad_phase.h"
 #include "dynamics/joints.h"
 #include "dynamics/pairs.h"
+#include "dynamics/particles.h"
+#include "dynamics/rods.h"
 
 #define NORMAL_LENGTH FX_RATIO(1, 5) // metres
 
@@ -160,6 +162,10 @@ idem_status idem_world_draw(const idem_world *world, const idem_draw_def *given,
         if (shows_joint(&pen, pen.body.index)) {
             draw_joint(&pen, joint);
         }
+    }
+    if (def.shapes) {
+        idm_draw_rods(world, &def);
+        idm_draw_particles(world, &def);
     }
     if (def.contacts) {
         FOR_EACH_BIT (contact, table_of(world, CACHE_USED_CONTACTS)) {

@@ -3,6 +3,7 @@
 
 #include "dynamics/events.h"
 #include "dynamics/joints.h"
+#include "dynamics/obstacles.h"
 #include "dynamics/pairs.h"
 #include "dynamics/scratch.h"
 #include "dynamics/step.h"
@@ -22,7 +23,7 @@ void idm_set_awake(idem_world *world, uint32_t body, bool awake) {
                 activate_pair(world, end / 2);
             }
         }
-        FOR_EACH_JOINT(end, world, body) {
+        FOR_EACH_JOINT (end, world, body) {
             bitset_put(edit_table(world, CACHE_ACTIVE_JOINTS), end / 2, true);
         }
     }
@@ -48,7 +49,7 @@ void idm_set_island_awake(idem_world *world, uint32_t body, bool awake) {
                 }
             }
         }
-        FOR_EACH_JOINT(end, world, reached) {
+        FOR_EACH_JOINT (end, world, reached) {
             uint32_t other = joined_body(world, end);
             if (is_live_dynamic(world, other) && is_awake(world, other) != awake) {
                 idm_set_awake(world, other, awake);
@@ -76,6 +77,7 @@ void idm_rouse(idem_world *world, uint32_t body) {
 }
 
 void idm_wake_touching(idem_world *world, uint32_t shape) {
+    idm_disturb_near(world, shape);
     FOR_EACH_PAIR (end, world, shape) {
         if (has_contacts(world, end / 2) && is_dynamic(world, other_body(world, end))) {
             idm_rouse(world, other_body(world, end));
@@ -185,6 +187,7 @@ idem_status idm_put_islands_to_sleep(idem_world *world) {
     keep_conveyed_awake(world, nodes);
     join_islands(&scratch->links, nodes);
     join_islands(&scratch->joint_links, nodes);
+    join_islands(&scratch->rod_links, nodes);
     for (uint32_t i = 0; i < count; i++) {
         if (nodes[find_root(nodes, i)].is_ready) {
             idm_set_awake(world, movers[i].body, false);

@@ -4,6 +4,7 @@
 #include "dynamics/bodies.h"
 #include "dynamics/broad_phase.h"
 #include "dynamics/forms.h"
+#include "dynamics/obstacles.h"
 #include "dynamics/pairs.h"
 #include "dynamics/scratch.h"
 #include "dynamics/sleep.h"
@@ -119,6 +120,7 @@ static void wake_near_change(idem_world *world, const struct terrain_change *cha
     struct waking waking = {world, change, shape_pose(world, change->shape)};
     struct bounds bounds = idm_bounds_at(world->dimensions, &change->bounds, &waking.frame);
     struct grid_box box = grid_box_round(world, &bounds, 4 * world->tuning.margin);
+    idm_disturb(world, &box);
     idm_tree_query(table_of(world, CACHE_MOVING_TREE), &box, wake_if_near, &waking);
     if (!is_static(world, shape_at(world, change->shape)->body)) {
         idm_tree_query(table_of(world, CACHE_STATIC_TREE), &box, wake_if_near, &waking);

@@ -11,8 +11,8 @@
 
 enum { SETTING_UP = 1 << 30, GRID = 5, FIRST_SPAWNS = 14 };
 
-static const struct move *const move_lists[] = {body_moves,      shape_moves, terrain_moves,
-                                                character_moves, joint_moves, world_moves};
+static const struct move *const move_lists[] = {body_moves,  shape_moves, terrain_moves, character_moves,
+                                                joint_moves, world_moves, rod_moves,     particle_moves};
 
 static void choose_settings(struct match *match, struct dice *dice) {
     idem_world_def *def = &match->def;

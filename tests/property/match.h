@@ -85,6 +85,7 @@ struct move {
 
 extern const struct move body_moves[], shape_moves[], terrain_moves[], character_moves[], joint_moves[],
     world_moves[]; // each ends with {0}
+extern const struct move rod_moves[], particle_moves[];
 
 const struct move *dice_move(struct dice *dice);
 void make_terrains(struct match *match, struct dice *dice); // a grid and a field, then loose ones

@@ -69,6 +69,10 @@ bool name_is_live(const name_entry *entry, const idem_world *world) {
         return idem_joint_exists(world, (idem_joint){target.index, target.generation});
     if (entry->kind == NAME_RAGDOLL)
         return idem_ragdoll_exists(world, (idem_ragdoll){target.index, target.generation});
+    if (entry->kind == NAME_ROD)
+        return idem_rod_exists(world, (idem_rod){target.index, target.generation});
+    if (entry->kind == NAME_SWARM)
+        return idem_swarm_exists(world, (idem_swarm){target.index, target.generation});
     return entry->kind != NAME_SHAPE ||
            idem_shape_exists(world, (idem_shape){target.index, target.generation});
 }

@@ -17,6 +17,8 @@ typedef enum name_kind {
     NAME_PIECES,
     NAME_JOINT,
     NAME_RAGDOLL,
+    NAME_ROD,
+    NAME_SWARM,
     NAME_KINDS
 } name_kind;
 

@@ -4,6 +4,7 @@
 #include "input.h"
 #include "json_exact.h"
 #include "scene_joint.h"
+#include "scene_ropes.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -24,9 +25,9 @@ static object top_of(const stage *at) {
 // ---- Actions
 
 static const action_type *as_action_type(node place) {
-    static const action_type *const tables[] = {body_actions,      shape_actions, query_actions,
-                                                world_actions,     block_actions, terrain_actions,
-                                                character_actions, joint_actions, ragdoll_actions};
+    static const action_type *const tables[] = {
+        body_actions,      shape_actions, query_actions,   world_actions, block_actions, terrain_actions,
+        character_actions, joint_actions, ragdoll_actions, rod_actions,   swarm_actions};
     const action_type *types[MOST_ACTION_TYPES];
     const char *names[MOST_ACTION_TYPES];
     size_t count = 0;
@@ -150,6 +151,8 @@ static void populate(stage *at) {
         make_character(at, list_item(&characters, i));
     make_ragdolls(at, optional(&top, "ragdolls"));
     make_joints(at, optional(&top, "joints"));
+    make_rods(at, optional(&top, "rods"));
+    make_swarms(at, optional(&top, "swarms"));
     node ignored = optional(&top, "ignored");
     for (size_t i = 0; i < list_length(ignored); i++)
         ignore_pair(at, list_item(&ignored, i));
@@ -205,6 +208,8 @@ static void read_settings(stage *at) {
         as_number(optional(&keys, "bounce_metres_a_second"), def->bounce_metres_a_second);
     def->hit_metres_a_second = as_number(optional(&keys, "hit_metres_a_second"), def->hit_metres_a_second);
     optional(&keys, "bodies");
+    optional(&keys, "rods");
+    optional(&keys, "swarms");
     optional(&keys, "ignored");
     optional(&keys, "blocks");
     at->scene->action_count = list_length(optional(&keys, "actions"));

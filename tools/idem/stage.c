@@ -6,8 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const kind_words[NAME_KINDS] = {
-    "body", "shape", "zone", [NAME_JOINT] = "joint", [NAME_RAGDOLL] = "ragdoll"};
+static const char *const kind_words[NAME_KINDS] = {"body",
+                                                   "shape",
+                                                   "zone",
+                                                   [NAME_JOINT] = "joint",
+                                                   [NAME_RAGDOLL] = "ragdoll",
+                                                   [NAME_ROD] = "rod",
+                                                   [NAME_SWARM] = "swarm"};
 
 bool changed(stage *at, object *keys, idem_status status) {
     return status == IDEM_OK || refuse_for_library(keys->at, idem_world_error(at->world));

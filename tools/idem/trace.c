@@ -2,6 +2,7 @@
 #include "trace.h"
 
 #include "either_joint.h"
+#include "scene_ropes.h"
 
 #include <stdlib.h>
 
@@ -318,6 +319,8 @@ void put_trace_line(buffer *out, idem_world *world, const name_book *names, cons
     put_whole(out, "tick", idem_world_tick(world));
     put_hex(out, "hash", idem_world_hash(world));
     put_named_bodies(out, world, names);
+    put_named_rods(out, world, names);
+    put_named_swarms(out, world, names);
     put_named_characters(out, world, names);
     put_named_joints(out, world, names);
     size_t count = 0;

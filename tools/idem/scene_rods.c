@@ -1,0 +1,238 @@
+// A scene's rods, their actions and their part of a trace.
+#include "scene_ropes.h"
+
+#include "json_exact.h"
+
+#include <stdlib.h>
+
+static idem_rod rod_of(stage *at, object *keys) {
+    name_target target = look_up_name(at, required(keys, "rod"), NAME_ROD);
+    return (idem_rod){target.index, target.generation};
+}
+
+static idem_fx as_stiffness(node at, idem_fx fallback) {
+    static const char *const words[] = {"rigid"};
+    if (at.json && exact_string(at.json))
+        return as_choice(at, "stiffness", words, 1) == 0 ? IDEM_ROD_RIGID : fallback;
+    return as_number(at, fallback);
+}
+
+static idem_rod_def read_rod_def(object *keys, idem_rod_def def) {
+    def.radius = as_number(optional(keys, "radius"), def.radius);
+    def.length = as_number(optional(keys, "length"), def.length);
+    def.mass = as_number(optional(keys, "mass"), def.mass);
+    def.stretch_stiffness = as_stiffness(optional(keys, "stretch_stiffness"), def.stretch_stiffness);
+    def.bend_stiffness = as_stiffness(optional(keys, "bend_stiffness"), def.bend_stiffness);
+    def.damping = as_number(optional(keys, "damping"), def.damping);
+    def.gravity_scale = as_number(optional(keys, "gravity_scale"), def.gravity_scale);
+    def.friction = as_number(optional(keys, "friction"), def.friction);
+    def.filter = read_filter(keys, def.filter);
+    def.owner = as_bits(optional(keys, "owner"), def.owner);
+    return def;
+}
+
+// Reads "point", a number or "last", and gives where that is now.
+static uint32_t read_point(stage *at, object *keys, idem_rod rod, idem_vec3 *place) {
+    static const char *const words[] = {"last"};
+    node point = required(keys, "point");
+    bool is_last = point.json && exact_string(point.json) && as_choice(point, "point", words, 1) == 0;
+    uint32_t index = is_last ? 0 : (uint32_t)as_whole(point, 0, IDEM_ROD_MAX_POINTS - 1, 0);
+    idem_rod_point *points = allocate_zeroed(IDEM_ROD_MAX_POINTS, sizeof *points);
+    size_t count = 1;
+    idem_rod_points(at->world, rod, points, IDEM_ROD_MAX_POINTS, &count, NULL);
+    index = is_last ? (uint32_t)count - 1 : index;
+    *place = points[index].position;
+    free(points);
+    return index;
+}
+
+static void pin(stage *at, object *keys, idem_rod rod) {
+    idem_vec3 place;
+    uint32_t point = read_point(at, keys, rod, &place);
+    place = as_vector(optional(keys, "position"), place);
+    if (ready(at, keys))
+        changed(at, keys,
+                is_flat(at->world) ? idem_rod2_pin(at->world, rod, point, xy(place))
+                                   : idem_rod3_pin(at->world, rod, point, place));
+}
+
+static void tie(stage *at, object *keys, idem_rod rod) {
+    idem_vec3 place;
+    uint32_t point = read_point(at, keys, rod, &place);
+    idem_body body = as_body(at, required(keys, "body"));
+    node offset = optional(keys, "offset");
+    idem_vec3 anchor = as_vector(offset, (idem_vec3){0});
+    if (!ready(at, keys))
+        return;
+    at->depends_on_motion |= !offset.json;
+    either_body now = either_body_read(at->world, body);
+    if (is_flat(at->world)) {
+        idem_vec2 local = idem_pose2_unapply((idem_pose2){xy(now.def.position), now.angle}, xy(place));
+        changed(at, keys, idem_rod2_tie(at->world, rod, point, body, offset.json ? xy(anchor) : local));
+    } else {
+        idem_vec3 local = idem_pose3_unapply((idem_pose3){now.def.position, now.def.rotation}, place);
+        changed(at, keys, idem_rod3_tie(at->world, rod, point, body, offset.json ? anchor : local));
+    }
+}
+
+// Each stretch between the scene's points is cut into equal segments.
+static size_t read_line(object *keys, idem_vec3 *points) {
+    node list = required(keys, "points");
+    node cuts = optional(keys, "segments");
+    size_t segments = (size_t)as_whole(cuts, 1, IDEM_ROD_MAX_POINTS - 1, 1);
+    size_t given = list_length(list);
+    if (given < 2 || (given - 1) * segments >= IDEM_ROD_MAX_POINTS) {
+        refuse(list, "expected 2 to %d points, with those that \"segments\" adds", IDEM_ROD_MAX_POINTS);
+        return 0;
+    }
+    points[0] = as_vector(list_item(&list, 0), (idem_vec3){0});
+    for (size_t i = 1; i < given; i++) {
+        idem_vec3 *from = &points[(i - 1) * segments];
+        idem_vec3 way = idem_vec3_sub(as_vector(list_item(&list, i), (idem_vec3){0}), *from);
+        for (size_t cut = 1; cut <= segments; cut++) {
+            idem_fx share = (idem_fx)cut * IDEM_FX_ONE / (idem_fx)segments;
+            from[cut] = idem_vec3_add(*from, idem_vec3_scale(way, share));
+        }
+    }
+    return (given - 1) * segments + 1;
+}
+
+static void hold_all(stage *at, node list, idem_rod rod, void (*hold)(stage *, object *, idem_rod)) {
+    for (size_t i = 0; i < list_length(list); i++) {
+        object keys = as_object(list_item(&list, i));
+        hold(at, &keys, rod);
+    }
+}
+
+static void make_rod(stage *at, node place) {
+    object keys = as_object(place);
+    const char *name = as_new_name(at, optional(&keys, "name"), NAME_ROD);
+    idem_rod_def def = read_rod_def(&keys, idem_rod_def_default());
+    idem_vec3 *points = allocate_zeroed(IDEM_ROD_MAX_POINTS, sizeof *points);
+    size_t count = read_line(&keys, points);
+    node pins = optional(&keys, "pins"), ties = optional(&keys, "ties");
+    idem_rod rod = {0, 0};
+    if (ready(at, &keys)) {
+        idem_vec2 flat[IDEM_ROD_MAX_POINTS] = {{0, 0}};
+        for (size_t i = 0; i < count; i++)
+            flat[i] = xy(points[i]);
+        rod = is_flat(at->world) ? idem_rod2_create(at->world, &def, flat, count)
+                                 : idem_rod3_create(at->world, &def, points, count);
+        if (changed(at, &keys, idem_rod_is_null(rod) ? IDEM_INVALID : IDEM_OK) && name)
+            names_add(&at->scene->names, NAME_ROD, name, (name_target){rod.index, rod.generation});
+    }
+    free(points);
+    hold_all(at, pins, rod, pin);
+    hold_all(at, ties, rod, tie);
+}
+
+void make_rods(stage *at, node rods) {
+    for (size_t i = 0; i < list_length(rods); i++)
+        make_rod(at, list_item(&rods, i));
+}
+
+// ---- Actions
+
+static void add_rod(stage *at, object *keys) {
+    node rod = required(keys, "rod");
+    if (object_finish(keys))
+        make_rod(at, rod);
+}
+
+static void remove_rod(stage *at, object *keys) {
+    idem_rod rod = rod_of(at, keys);
+    if (ready(at, keys) && changed(at, keys, idem_rod_destroy(at->world, rod)))
+        at->scene->names.unsaved = true;
+}
+
+static void set_rod(stage *at, object *keys) {
+    idem_rod rod = rod_of(at, keys);
+    idem_rod_def def = idem_rod_def_default();
+    idem_rod_read(at->world, rod, &def, NULL);
+    def = read_rod_def(keys, def);
+    def.length = idem_fx_add(def.length, as_number(optional(keys, "lengthen"), 0));
+    if (ready(at, keys))
+        changed(at, keys, idem_rod_set(at->world, rod, &def));
+}
+
+static void pin_rod(stage *at, object *keys) {
+    pin(at, keys, rod_of(at, keys));
+}
+
+static void move_pin(stage *at, object *keys) {
+    idem_rod rod = rod_of(at, keys);
+    idem_vec3 place;
+    uint32_t point = read_point(at, keys, rod, &place);
+    place = idem_vec3_add(place, as_vector(required(keys, "by"), (idem_vec3){0}));
+    if (ready(at, keys))
+        changed(at, keys,
+                is_flat(at->world) ? idem_rod2_pin(at->world, rod, point, xy(place))
+                                   : idem_rod3_pin(at->world, rod, point, place));
+}
+
+static void tie_rod(stage *at, object *keys) {
+    tie(at, keys, rod_of(at, keys));
+}
+
+static void release_rod(stage *at, object *keys) {
+    idem_rod rod = rod_of(at, keys);
+    uint32_t point = read_point(at, keys, rod, &(idem_vec3){0});
+    if (ready(at, keys))
+        changed(at, keys, idem_rod_release(at->world, rod, point));
+}
+
+static void set_rod_velocity(stage *at, object *keys) {
+    idem_rod rod = rod_of(at, keys);
+    uint32_t point = read_point(at, keys, rod, &(idem_vec3){0});
+    idem_vec3 velocity = as_vector(required(keys, "velocity"), (idem_vec3){0});
+    if (ready(at, keys))
+        changed(at, keys,
+                is_flat(at->world) ? idem_rod2_set_velocity(at->world, rod, point, xy(velocity))
+                                   : idem_rod3_set_velocity(at->world, rod, point, velocity));
+}
+
+const action_type rod_actions[] = {
+    {"add_rod", add_rod},
+    {"remove_rod", remove_rod},
+    {"set_rod", set_rod},
+    {"pin_rod", pin_rod},
+    {"move_pin", move_pin},
+    {"tie_rod", tie_rod},
+    {"release_rod", release_rod},
+    {"set_rod_velocity", set_rod_velocity},
+    {NULL, NULL},
+};
+
+// ---- Traces
+
+static void put_rod(buffer *out, const idem_world *world, const char *name, idem_rod rod) {
+    size_t count = 0;
+    idem_rod_points(world, rod, NULL, 0, &count, NULL);
+    idem_rod_point *points = allocate_zeroed(count, sizeof *points);
+    idem_rod_points(world, rod, points, count, &count, NULL);
+    put_open(out, name, '{');
+    put_open(out, "points", '[');
+    for (size_t i = 0; i < count; i++)
+        put_vector(out, NULL, points[i].position, idem_world_dimensions(world));
+    put_close(out, ']');
+    put_open(out, "tensions", '[');
+    for (size_t i = 0; i + 1 < count; i++)
+        put_number(out, NULL, points[i].tension);
+    put_close(out, ']');
+    put_bool(out, "awake", idem_rod_is_awake(world, rod));
+    put_close(out, '}');
+    free(points);
+}
+
+void put_named_rods(buffer *out, const idem_world *world, const name_book *names) {
+    size_t count = 0;
+    for (const name_entry *entry = names->entries; entry && entry < names->entries + names->count; entry++) {
+        if (entry->kind != NAME_ROD || !name_is_live(entry, world))
+            continue;
+        if (count++ == 0)
+            put_open(out, "rods", '{');
+        put_rod(out, world, entry->name, (idem_rod){entry->target.index, entry->target.generation});
+    }
+    if (count > 0)
+        put_close(out, '}');
+}
