@@ -136,7 +136,8 @@ IDEM_API idem_status idem_run_branch(const idem_run *run, const idem_rules *rule
                                      uint64_t tick, const idem_run_recorder_def *def,
                                      idem_run_recorder **recorder, idem_world **world, idem_error *error);
 
-// Writes ticks `first` to `last` of a level as a command log, which plays without the game.
+// Writes ticks `first` to `last` of a level as a command log, which plays without the game. It checks the run
+// up to there.
 IDEM_API idem_status idem_run_write_log(const idem_run *run, const idem_rules *rules, uint32_t level,
                                         uint64_t first, uint64_t last, const idem_recorder_def *def,
                                         idem_error *error);

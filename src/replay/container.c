@@ -2,6 +2,7 @@
 #include "replay/container.h"
 
 #include "core/error.h"
+#include "core/revision.h"
 #include "core/store.h"
 #include "replay/zstd_frame.h"
 
@@ -47,7 +48,7 @@ idem_status idem_file_identify(const void *bytes, size_t size, idem_file_info *i
     const unsigned char *header = bytes;
     TRY(check_header(header, size, error));
     uint32_t kind = load_u32(header + AT_KIND);
-    if (kind < IDEM_FILE_SNAPSHOT || kind > IDEM_FILE_RECORDING) {
+    if (kind < IDEM_FILE_SNAPSHOT || kind > IDEM_FILE_RUN) {
         return FAIL(error, IDEM_UNSUPPORTED, "the file is of kind %" PRIu32 ", which this build lacks", kind);
     }
     *info = (idem_file_info){(idem_file_kind)kind, load_u32(header + AT_FORMAT_VERSION),
@@ -56,7 +57,8 @@ idem_status idem_file_identify(const void *bytes, size_t size, idem_file_info *i
 }
 
 static const char *kind_name(idem_file_kind kind) {
-    return kind == IDEM_FILE_SNAPSHOT ? "snapshot" : kind == IDEM_FILE_DELTA ? "delta" : "recording";
+    static const char *const names[] = {"snapshot", "delta", "recording of commands", "run of inputs"};
+    return names[kind - IDEM_FILE_SNAPSHOT];
 }
 
 idem_status idm_header_read(struct span file, idem_file_kind kind, uint32_t *revision, idem_error *error) {
@@ -66,9 +68,9 @@ idem_status idm_header_read(struct span file, idem_file_kind kind, uint32_t *rev
         return FAIL(error, IDEM_UNSUPPORTED, "the file has format version %" PRIu32 "; this build reads %d",
                     info.format_version, IDEM_FORMAT_VERSION);
     }
-    if (info.revision < 1 || info.revision > IDEM_REVISION) {
+    if (info.revision < 1 || info.revision > NEWEST_REVISION) {
         return FAIL(error, IDEM_UNSUPPORTED, "the file has revision %" PRIu32 "; this build's newest is %d",
-                    info.revision, IDEM_REVISION);
+                    info.revision, NEWEST_REVISION);
     }
     if (info.kind != kind) {
         return FAIL(error, IDEM_INVALID, "the file is a %s, not a %s", kind_name(info.kind), kind_name(kind));

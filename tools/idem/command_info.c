@@ -2,6 +2,7 @@
 #include "commands.h"
 
 #include "idem.h"
+#include "run_file.h"
 #include "timeline.h"
 
 #include <stdio.h>
@@ -85,6 +86,48 @@ static void describe_recording(facts *list, const timeline *line, failure *probl
     timeline_require_finished(line, problem);
 }
 
+static void state_text(facts *list, const char *key, const char *value) {
+    put_string(&list->value, NULL, value);
+    state(list, key);
+}
+
+static void describe_levels(facts *list, const idem_run *run) {
+    put_open(&list->value, NULL, '[');
+    for (uint32_t i = 0; i < idem_run_read(run)->level_count; i++) {
+        idem_result claim;
+        put_open(&list->value, NULL, '{');
+        put_run_level(&list->value, idem_run_read_level(run, i));
+        put_result(&list->value, "claimed_result", "claimed_splits",
+                   idem_run_claim(run, i, &claim, NULL) == IDEM_OK ? &claim : NULL);
+        put_close(&list->value, '}');
+    }
+    put_close(&list->value, ']');
+    state(list, "levels");
+}
+
+static void describe_run(facts *list, const input *file, failure *problem) {
+    *problem = (failure){0}; // that it does not play without its game
+    idem_run *run = run_of_bytes(file->path, &file->bytes, problem);
+    if (!run)
+        return;
+    const idem_run_info *info = idem_run_read(run);
+    state_text(list, "game", info->game);
+    state_text(list, "game_version", info->version);
+    put_notes(&list->value, NULL, info);
+    state(list, "notes");
+    state_whole(list, "ticks", info->ticks);
+    state_text(list, "digest", digest_text(info->digest).text);
+    state_whole(list, "keyframes", info->keyframes);
+    state_whole(list, "keyframe_bytes", info->keyframe_bytes);
+    state_whole(list, "rewinds", info->rewinds);
+    state_whole(list, "abandoned_ticks", info->abandoned_ticks);
+    state_bool(list, "finished", info->has_end);
+    describe_levels(list, run);
+    if (!info->has_end)
+        fail(problem, EXIT_BAD_INPUT, "%s: the file is unfinished: it has no end mark", file->path);
+    idem_run_destroy(run);
+}
+
 static void describe(const command_line *given, const char *path, failure *problem) {
     timeline line;
     bool opened = timeline_open(&line, path, IDEM_LANES_BEST, problem);
@@ -97,8 +140,7 @@ static void describe(const command_line *given, const char *path, failure *probl
         } else {
             buffer_format(&list.out, "%s:", path);
         }
-        put_string(&list.value, NULL, input_kind_name(&line.file));
-        state(&list, "kind");
+        state_text(&list, "kind", input_kind_name(&line.file));
         state_whole(&list, "bytes", line.file.size);
         if (!line.scene)
             state_whole(&list, "format_version", line.file.info.format_version);
@@ -108,6 +150,8 @@ static void describe(const command_line *given, const char *path, failure *probl
             state_whole(&list, "revision", line.file.info.revision);
         if (line.player)
             describe_recording(&list, &line, problem);
+        if (line.file.info.kind == IDEM_FILE_RUN)
+            describe_run(&list, &line.file, problem);
         printf("%s%s\n", buffer_string(&list.out), given->json ? "}" : "");
         buffer_free(&list.value);
         buffer_free(&list.out);

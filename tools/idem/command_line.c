@@ -1,6 +1,7 @@
 // The command line: commands, options and help.
 #include "commands.h"
 
+#include "idem/run.h"
 #include "reader.h"
 #include "scene.h"
 
@@ -29,11 +30,28 @@ typedef enum option_id {
     ANGLES,
     EYE,
     SHOW,
+    GAME,
+    LEVEL,
+    SEED,
+    SETTINGS,
+    PLAYERS,
+    SEGMENT_THREADS,
+    JOBS,
+    MAX_TICKS,
+    MAX_SECONDS,
+    MAX_MEMORY,
+    PROGRESS,
+    LEVEL_NUMBER,
+    FROM,
+    LAST_TICK,
+    OUTPUT_FILE,
     JSON,
     OPTION_COUNT
 } option_id;
 
-#define WITH(option) (1U << (option))
+#define WITH(option) (UINT64_C(1) << (option))
+#define BATCH_OPTIONS (WITH(JOBS) | WITH(MAX_TICKS) | WITH(MAX_SECONDS) | WITH(MAX_MEMORY) | WITH(PROGRESS))
+#define REMAKING_OPTIONS (WITH(GAME) | WITH(LEVEL) | WITH(OUTPUT_FILE))
 
 static const struct option {
     const char *name, *value, *help;
@@ -59,24 +77,41 @@ static const struct option {
     [ANGLES] = {"--angles", "A,B", "3D: look from A degrees around (from +z to +x) and B above (30,25)"},
     [EYE] = {"--eye", "X,Y,Z", "3D: look from this point"},
     [SHOW] = {"--show", "LIST", "also draw any of contacts,bounds,centres"},
+    [GAME] = {"--game", "LIB", "the game that runs are played with, as a shared library"},
+    [LEVEL] = {"--level", "FILE", "the level; for a run over several, give each in the order of play"},
+    [SEED] = {"--seed", "N", "accept only runs with this seed"},
+    [SETTINGS] = {"--settings", "FILE", "accept only runs whose settings are the bytes of this file"},
+    [PLAYERS] = {"--players", "N", "accept only runs with places for N players"},
+    [SEGMENT_THREADS] = {"--threads", "N", "check each run of inputs in up to N segments at once (1)"},
+    [JOBS] = {"--jobs", "N", "check N files at once (1)"},
+    [MAX_TICKS] = {"--max-ticks", "N", "fail a file with more ticks (16777216)"},
+    [MAX_SECONDS] = {"--max-seconds", "N", "fail a file that takes longer (600)"},
+    [MAX_MEMORY] = {"--max-memory", "MIB", "fail a file that takes more memory (2048)"},
+    [PROGRESS] = {"--progress", NULL, "report progress even if standard error is no terminal"},
+    [LEVEL_NUMBER] = {"--level-number", "N", "the level that ticks are of, counted from 0 (the last)"},
+    [FROM] = {"--from", "N", "begin at tick N (0)"},
+    [LAST_TICK] = {"--tick", "N", "keep the run up to tick N (the level's last)"},
+    [OUTPUT_FILE] = {"-o", "FILE", "write it there; also --output"},
     [JSON] = {"--json", NULL, "print one JSON object for each file"},
 };
 
 static const struct command {
     const char *name, *files, *help;
     size_t file_count; // 0 for one or more
-    unsigned options;
+    uint64_t options;
     int (*run)(const command_line *given);
 } commands[] = {
     {"run", "SCENE|SNAPSHOT", "Simulate a scene, or go on from a snapshot", 1,
      WITH(TICKS) | WITH(TRACE) | WITH(RECORD) | WITH(SAVE) | WITH(LANES) | WITH(THREADS) | WITH(SYNC_TEST) |
          WITH(JSON),
      command_run},
-    {"verify", "RECORDING...", "Play recordings again and check every hash", 0,
-     WITH(LANES) | WITH(THREADS) | WITH(JSON), command_verify},
+    {"verify", "FILE...", "Prove runs with their game, or check that recordings are consistent", 0,
+     WITH(GAME) | WITH(LEVEL) | WITH(SEED) | WITH(SETTINGS) | WITH(PLAYERS) | BATCH_OPTIONS | WITH(LANES) |
+         WITH(SEGMENT_THREADS) | WITH(JSON),
+     command_verify},
     {"bench", "SCENE|SNAPSHOT", "Time the step, and the operations on the final state", 1,
      WITH(TICKS) | WITH(LANES) | WITH(THREADS) | WITH(JSON), command_bench},
-    {"info", "FILE...", "Describe scenes, snapshots and recordings", 0, WITH(JSON), command_info},
+    {"info", "FILE...", "Describe scenes, snapshots, recordings and runs", 0, WITH(JSON), command_info},
     {"dump", "FILE", "Print the whole state of a scene, snapshot or recording as JSON", 1, WITH(TICK),
      command_dump},
     {"diff", "FILE FILE", "Find the first tick and the fields at which two files differ", 2,
@@ -85,6 +120,15 @@ static const struct command {
      WITH(OUTPUT) | WITH(PICTURE_TICKS) | WITH(SHEET) | WITH(COLUMNS) | WITH(SIZE) | WITH(CENTRE) |
          WITH(SPAN) | WITH(ANGLES) | WITH(EYE) | WITH(SHOW),
      command_render},
+    {"export", "RUN", "Print a run's inputs as text to edit", 1, WITH(OUTPUT_FILE), command_export},
+    {"import", "TEXT", "Play inputs from text, and record them as a run", 1,
+     REMAKING_OPTIONS | WITH(MAX_TICKS), command_import},
+    {"trim", "RUN", "Cut a run off after a tick, and drop what it abandoned", 1,
+     REMAKING_OPTIONS | WITH(LEVEL_NUMBER) | WITH(LAST_TICK), command_trim},
+    {"branch", "RUN TEXT", "Keep a run up to a tick, and go on with inputs from text", 2,
+     REMAKING_OPTIONS | WITH(LEVEL_NUMBER) | WITH(LAST_TICK) | WITH(MAX_TICKS), command_branch},
+    {"log", "RUN", "Turn a level of a run into a recording, which plays without the game", 1,
+     REMAKING_OPTIONS | WITH(LEVEL_NUMBER) | WITH(FROM) | WITH(LAST_TICK), command_log},
 };
 
 // ---- Help
@@ -97,7 +141,8 @@ static void print_overview(FILE *out) {
     (void)fputs(
         "\n`idem COMMAND --help` lists a command's options, and `idem --version` prints the versions.\n"
         "Exit status: 0 success; 1 diverged or different; 2 wrong usage or a bad file; 3 a file from a\n"
-        "format or simulation revision that this build lacks.\n",
+        "format or simulation revision that this build lacks. With a game, `verify` has more: 3 also for\n"
+        "another game, level or setup; 4 illegal input; 5 unfinished; 6 over a limit; 7 the game failed.\n",
         out);
 }
 
@@ -160,46 +205,63 @@ static idem_lanes read_lanes(const char *text, failure *problem) {
 static const char **text_of(command_line *given, option_id id) {
     picture_texts *picture = &given->picture;
     const char **const places[OPTION_COUNT] = {
-        [TRACE] = &given->trace,     [RECORD] = &given->record,         [SAVE] = &given->save,
-        [OUTPUT] = &picture->output, [PICTURE_TICKS] = &picture->ticks, [SIZE] = &picture->size,
-        [CENTRE] = &picture->centre, [SPAN] = &picture->span,           [ANGLES] = &picture->angles,
-        [EYE] = &picture->eye,       [SHOW] = &picture->show,
+        [TRACE] = &given->trace,
+        [RECORD] = &given->record,
+        [SAVE] = &given->save,
+        [OUTPUT] = &picture->output,
+        [PICTURE_TICKS] = &picture->ticks,
+        [SIZE] = &picture->size,
+        [CENTRE] = &picture->centre,
+        [SPAN] = &picture->span,
+        [ANGLES] = &picture->angles,
+        [EYE] = &picture->eye,
+        [SHOW] = &picture->show,
+        [GAME] = &given->game.library,
+        [SETTINGS] = &given->game.settings,
+        [OUTPUT_FILE] = &given->output,
     };
     return places[id];
 }
 
+typedef struct count_option {
+    uint64_t *place, low, high;
+} count_option;
+
+// The same for a whole number, with its range.
+static count_option count_of(command_line *given, option_id id) {
+    const count_option counts[OPTION_COUNT] = {
+        [TICKS] = {&given->ticks, 0, MOST_TICKS},
+        [TICK] = {&given->tick, 0, NOT_GIVEN - 1},
+        [SHEET] = {&given->sheet, 2, MOST_FRAMES},
+        [COLUMNS] = {&given->columns, 1, MOST_FRAMES},
+        [THREADS] = {&given->threads, 1, IDEM_MAX_WORKERS},
+        [SYNC_TEST] = {&given->sync_depth, 1, 10000},
+        [LIMIT] = {&given->limit, 1, 100000},
+        [SEED] = {&given->game.seed, 0, UINT64_MAX},
+        [PLAYERS] = {&given->game.players, 1, IDEM_MAX_PLAYERS},
+        [SEGMENT_THREADS] = {&given->threads, 1, 1024},
+        [JOBS] = {&given->jobs, 1, 512},
+        [MAX_TICKS] = {&given->limits.ticks, 1, UINT64_MAX},
+        [MAX_SECONDS] = {&given->limits.seconds, 1, UINT32_MAX},
+        [MAX_MEMORY] = {&given->limits.mebibytes, 1, UINT32_MAX},
+        [LEVEL_NUMBER] = {&given->level_number, 0, IDEM_RUN_MAX_LEVELS - 1},
+        [FROM] = {&given->from, 0, NOT_GIVEN - 1},
+        [LAST_TICK] = {&given->tick, 0, NOT_GIVEN - 1},
+    };
+    return counts[id];
+}
+
 static void set_option(command_line *given, option_id id, const char *text, failure *problem) {
-    switch (id) {
-    case TICKS:
-        given->ticks = read_count(id, text, 0, MOST_TICKS, problem);
-        break;
-    case TICK:
-        given->tick = read_count(id, text, 0, NOT_GIVEN - 1, problem);
-        break;
-    case SHEET:
-        given->sheet = read_count(id, text, 2, MOST_FRAMES, problem);
-        break;
-    case COLUMNS:
-        given->columns = read_count(id, text, 1, MOST_FRAMES, problem);
-        break;
-    case LANES:
+    count_option count = count_of(given, id);
+    const char **place = text_of(given, id);
+    if (count.place)
+        *count.place = read_count(id, text, count.low, count.high, problem);
+    else if (place)
+        *place = text;
+    else if (id == LEVEL)
+        given->game.levels[given->game.level_count++] = text;
+    else if (id == LANES)
         given->lanes = read_lanes(text, problem);
-        break;
-    case THREADS:
-        given->threads = read_count(id, text, 1, IDEM_MAX_WORKERS, problem);
-        break;
-    case SYNC_TEST:
-        given->sync_depth = read_count(id, text, 1, 10000, problem);
-        break;
-    case LIMIT:
-        given->limit = read_count(id, text, 1, 100000, problem);
-        break;
-    case JSON:
-        given->json = true;
-        break;
-    default:
-        *text_of(given, id) = text;
-    }
 }
 
 // The option that an argument names, before any "=", or OPTION_COUNT.
@@ -211,7 +273,8 @@ static option_id find_option(const struct command *command, const char *argument
     for (unsigned id = 0; id < OPTION_COUNT; id++) {
         if (!(command->options & WITH(id)))
             continue;
-        if (strcmp(name, options[id].name) == 0 || (id == OUTPUT && strcmp(name, "--output") == 0))
+        if (strcmp(name, options[id].name) == 0 ||
+            ((id == OUTPUT || id == OUTPUT_FILE) && strcmp(name, "--output") == 0))
             return (option_id)id;
         choices[count++] = options[id].name;
     }
@@ -220,7 +283,7 @@ static option_id find_option(const struct command *command, const char *argument
 }
 
 // Returns how many arguments the option took. They end with a null pointer.
-static size_t read_option(const struct command *command, char **arguments, unsigned *seen,
+static size_t read_option(const struct command *command, char **arguments, uint64_t *seen,
                           command_line *given, failure *problem) {
     option_id id = find_option(command, arguments[0], problem);
     if (id == OPTION_COUNT)
@@ -228,7 +291,7 @@ static size_t read_option(const struct command *command, char **arguments, unsig
     const char *equals = strchr(arguments[0], '=');
     bool takes_next = options[id].value && !equals && arguments[1] && strncmp(arguments[1], "--", 2) != 0;
     const char *text = takes_next ? arguments[1] : equals ? equals + 1 : "";
-    if (*seen & WITH(id))
+    if ((*seen & WITH(id)) && id != LEVEL)
         fail(problem, EXIT_BAD_INPUT, "%s is given twice", options[id].name);
     else if (options[id].value && !*text)
         fail(problem, EXIT_BAD_INPUT, "%s needs a value: %s %s", options[id].name, options[id].name,
@@ -242,10 +305,17 @@ static size_t read_option(const struct command *command, char **arguments, unsig
 }
 
 static int run_command(const struct command *command, size_t count, char **arguments) {
-    command_line given = {allocate_zeroed(count, sizeof *given.files), .ticks = NOT_GIVEN, .tick = NOT_GIVEN,
-                          .threads = 1, .limit = 10};
+    command_line given = {allocate_zeroed(count, sizeof *given.files),
+                          .ticks = NOT_GIVEN,
+                          .tick = NOT_GIVEN,
+                          .threads = 1,
+                          .limit = 10,
+                          .jobs = 1,
+                          .level_number = NOT_GIVEN,
+                          .game.levels = allocate_zeroed(count, sizeof *given.game.levels),
+                          .limits = {DEFAULT_MAX_TICKS, DEFAULT_MAX_SECONDS, DEFAULT_MAX_MEBIBYTES}};
     failure problem = {0};
-    unsigned seen = 0;
+    uint64_t seen = 0;
     bool only_files = false, help = false;
     for (size_t i = 0; i < count; i++) {
         if (only_files || arguments[i][0] != '-' || !arguments[i][1])
@@ -257,6 +327,10 @@ static int run_command(const struct command *command, size_t count, char **argum
         else
             i += read_option(command, arguments + i, &seen, &given, &problem) - 1;
     }
+    given.json = seen & WITH(JSON);
+    given.progress = seen & WITH(PROGRESS);
+    given.game.has_seed = seen & WITH(SEED);
+    given.is_batch = seen & BATCH_OPTIONS;
     if (given.file_count == 0 || (command->file_count && given.file_count != command->file_count))
         fail(&problem, EXIT_BAD_INPUT, "too %s files; usage: idem %s %s [OPTION...]",
              given.file_count > command->file_count ? "many" : "few", command->name, command->files);
@@ -266,6 +340,7 @@ static int run_command(const struct command *command, size_t count, char **argum
     else
         status = has_failed(&problem) ? failure_report(&problem) : command->run(&given);
     free(given.files);
+    free(given.game.levels);
     return status;
 }
 

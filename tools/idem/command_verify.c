@@ -1,65 +1,116 @@
-// idem verify: plays recordings from their start, and checks every hash.
+// idem verify: without a game, plays recordings from their start and checks every hash.
 #include "commands.h"
 
 #include "progress.h"
 #include "timeline.h"
+#include "verify_runs.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-static void play(timeline *line, failure *problem) {
+// A batch shows the progress of all its files together.
+static void play(const command_line *given, timeline *line, job *file) {
+    uint64_t ticks = line->last_tick - line->first_tick;
+    if (ticks > given->limits.ticks) {
+        fail(&file->problem, EXIT_OVER_LIMIT, "%s: the recording has more than %" PRIu64 " ticks", file->path,
+             given->limits.ticks);
+        return;
+    }
     progress work = progress_start("verifying", line->first_tick, line->last_tick);
-    while (!idem_player_playback(line->player).at_end && timeline_step(line, problem))
-        progress_show(&work, timeline_tick(line));
+    file->board->ticks = (size_t)ticks;
+    while (!idem_player_playback(line->player).at_end && timeline_step(line, &file->problem)) {
+        file->board->ticks_done++;
+        if (!given->is_batch)
+            progress_show(&work, timeline_tick(line));
+    }
     progress_end(&work);
     // All was played from the start, so this only gives the verdict.
     idem_error error;
-    if (!has_failed(problem) && idem_player_verify(line->player, &error) != IDEM_OK)
-        fail_library(problem, line->file.path, &error);
+    if (!has_failed(&file->problem) && idem_player_verify(line->player, &error) != IDEM_OK)
+        fail_library(&file->problem, line->file.path, &error);
 }
 
-static void print_json(const timeline *line, const idem_playback *played, const failure *problem) {
-    buffer out = {0};
-    put_open(&out, NULL, '{');
-    put_string(&out, "file", line->file.path);
-    put_bool(&out, "ok", !has_failed(problem));
-    put_whole(&out, "ticks", played->ticks_checked);
+// Success is never "verified", which a leaderboard could take for proof.
+static const char *verdict_of(const timeline *line, const failure *problem) {
+    switch (problem->exit_status) {
+    case 0:
+        return "consistent";
+    case EXIT_DIVERGED:
+        return "diverged";
+    case EXIT_UNSUPPORTED:
+        return "other_revision";
+    case EXIT_OVER_LIMIT:
+        return "over_limit";
+    default:
+        break;
+    }
     if (line->player)
-        put_hex(&out, "hash", played->hash);
-    else
-        put_string(&out, "hash", NULL);
-    if (played->diverged)
-        put_whole(&out, "first_bad_tick", played->first_bad_tick);
-    if (has_failed(problem))
-        put_string(&out, "error", problem->message);
-    printf("%s}\n", buffer_string(&out));
-    buffer_free(&out);
+        return idem_player_info(line->player).finished ? "damaged" : "unfinished";
+    if (line->file.descriptor < 0)
+        return "unreadable";
+    bool is_other =
+        line->file.is_scene || (line->file.info.kind && line->file.info.kind != IDEM_FILE_RECORDING);
+    return is_other ? "not_a_recording" : "damaged";
 }
 
-static void verify(const command_line *given, const char *path, failure *problem) {
+static void write_json(job *file, const char *verdict, const idem_player *player) {
+    idem_playback played = idem_player_playback(player);
+    begin_verdict(file, verdict, "consistency");
+    put_whole(&file->out, "ticks", played.ticks_checked);
+    if (player)
+        put_hex(&file->out, "hash", played.hash);
+    else
+        put_string(&file->out, "hash", NULL);
+    if (played.diverged)
+        put_whole(&file->out, "first_bad_tick", played.first_bad_tick);
+    end_verdict(file);
+}
+
+static void verify(const batch *work, job *file) {
     timeline line;
-    bool opened = timeline_open(&line, path, given->lanes, problem);
+    bool opened = timeline_open(&line, file->path, work->given->lanes, &file->problem);
     if (line.file.is_scene || (opened && !line.player)) {
-        *problem = (failure){0}; // its mistakes as a scene are beside the point
-        fail(problem, EXIT_BAD_INPUT, "%s: this is %s not a recording; `idem run --record` makes one", path,
+        file->problem = (failure){0}; // its mistakes as a scene are beside the point
+        fail(&file->problem, EXIT_BAD_INPUT, "%s: this is %s not a recording; `idem run --record` makes one",
+             file->path,
              line.file.size == 0 ? "empty,"
              : !opened           ? "damaged, or"
              : line.scene        ? "a scene,"
                                  : "a snapshot,");
     }
-    idem_playback played = {0};
-    if (line.player) {
-        play(&line, problem);
-        played = idem_player_playback(line.player);
-    }
-    if (given->json)
-        print_json(&line, &played, problem);
-    else if (!has_failed(problem))
-        printf("%s: verified %" PRIu64 " ticks, hash %016" PRIx64 "\n", path, played.ticks_checked,
-               played.hash);
+    if (opened || line.file.info.kind)
+        (void)snprintf(file->board->kind, sizeof file->board->kind, "%s", input_kind_name(&line.file));
+    if (line.player)
+        play(work->given, &line, file);
+    idem_playback played = idem_player_playback(line.player);
+    if (work->given->json)
+        write_json(file, verdict_of(&line, &file->problem), line.player);
+    else if (!has_failed(&file->problem))
+        buffer_format(&file->out,
+                      "%s: verified %" PRIu64 " ticks, hash %016" PRIx64
+                      " (only consistency was checked, not fair play)\n",
+                      file->path, played.ticks_checked, played.hash);
     timeline_close(&line);
 }
 
+static void report_loss(const batch *work, job *file, const char *verdict) {
+    if (work->given->json)
+        write_json(file, verdict, NULL);
+}
+
+static void verify_here(const command_line *given, const char *path, failure *problem) {
+    job_board board = {0};
+    job file = {.path = path, .board = &board};
+    verify(&(batch){.given = given}, &file);
+    (void)fputs(buffer_string(&file.out), stdout);
+    buffer_free(&file.out);
+    *problem = file.problem;
+}
+
 int command_verify(const command_line *given) {
-    return for_each_file(given, verify);
+    const game_options *game = &given->game;
+    if (game->library || game->level_count > 0 || game->has_seed || game->settings || game->players)
+        return verify_runs(given);
+    batch work = {.given = given, .treat = verify, .report_loss = report_loss};
+    return given->is_batch ? batch_run(&work) : for_each_file(given, verify_here);
 }

@@ -15,6 +15,22 @@ typedef struct picture_texts {
     const char *output, *ticks, *size, *centre, *span, *angles, *eye, *show;
 } picture_texts;
 
+// The game and levels that runs are played with, and what is pinned.
+typedef struct game_options {
+    const char *library, *settings; // paths, or null
+    const char **levels;
+    size_t level_count;
+    bool has_seed;
+    uint64_t seed, players; // players are 0 if they are not pinned
+} game_options;
+
+// For each file that is verified.
+typedef struct limits {
+    uint64_t ticks, seconds, mebibytes;
+} limits;
+
+enum { DEFAULT_MAX_TICKS = 1 << 24, DEFAULT_MAX_SECONDS = 600, DEFAULT_MAX_MEBIBYTES = 2048 };
+
 typedef struct command_line {
     const char **files;
     size_t file_count;
@@ -23,8 +39,14 @@ typedef struct command_line {
     uint64_t threads, sync_depth, limit;
     uint64_t sheet, columns; // or 0
     picture_texts picture;
+    game_options game;
+    limits limits;
+    uint64_t jobs;
+    bool is_batch; // jobs, limits or progress were asked for
+    const char *output;
+    uint64_t from, level_number; // the latter may be NOT_GIVEN
     idem_lanes lanes;
-    bool json;
+    bool json, progress;
 } command_line;
 
 // Each prints its own messages, and returns the exit status.
@@ -35,6 +57,11 @@ int command_info(const command_line *given);
 int command_dump(const command_line *given);
 int command_diff(const command_line *given);
 int command_render(const command_line *given);
+int command_export(const command_line *given);
+int command_import(const command_line *given);
+int command_trim(const command_line *given);
+int command_branch(const command_line *given);
+int command_log(const command_line *given);
 
 // For commands that take several files: treats each, and returns the highest exit status.
 int for_each_file(const command_line *given, void (*treat)(const command_line *, const char *, failure *));

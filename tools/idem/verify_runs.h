@@ -1,0 +1,13 @@
+// idem verify --game, and the line of JSON that it shares with the check of recordings.
+#ifndef IDEM_TOOL_VERIFY_RUNS_H
+#define IDEM_TOOL_VERIFY_RUNS_H
+
+#include "batch.h"
+
+int verify_runs(const command_line *given);
+
+// A line has these members first and last. `checked` says what a success would prove.
+void begin_verdict(job *file, const char *verdict, const char *checked);
+void end_verdict(job *file);
+
+#endif
