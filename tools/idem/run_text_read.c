@@ -24,6 +24,8 @@ typedef struct scanner {
     unsigned settled; // a bit for each of the statements that the present level has had
 } scanner;
 
+static const char not_utf8[] = "this is not UTF-8 or UTF-16; save the file as UTF-8";
+
 FORMATTED(2, 3) static bool refuse_line(const scanner *in, const char *format, ...) {
     char cause[512];
     va_list arguments;
@@ -61,7 +63,7 @@ static bool take_quoted(scanner *in) {
         return refuse_line(
             in, "%s",
             json_error_code(&error) == json_error_invalid_utf8
-                ? "this is not UTF-8 or UTF-16; save the file as UTF-8"
+                ? not_utf8
                 : "what is in quotation marks must be a string of JSON, with \\\\ for a backslash");
     buffer_add(&in->word, json_string_value(string));
     json_decref(string);
@@ -154,12 +156,22 @@ static void read_game(scanner *in) {
     }
 }
 
+// Jansson takes only well-formed UTF-8.
+static char *read_note_text(scanner *in, const char *what) {
+    const char *word = required_word(in, what);
+    json_t *checked = json_string(word);
+    if (!checked)
+        refuse_line(in, "%s", not_utf8);
+    json_decref(checked);
+    return copy_string(word);
+}
+
 static void read_note(scanner *in) {
     run_text *text = in->text;
     text->notes = with_room(text->notes, text->note_count, sizeof *text->notes);
     idem_note *note = &text->notes[text->note_count++];
-    note->key = copy_string(required_word(in, "the note's key"));
-    note->value = copy_string(required_word(in, "the note's value"));
+    note->key = read_note_text(in, "the note's key");
+    note->value = read_note_text(in, "the note's value");
     if (!*note->key)
         refuse_line(in, "the note's key is empty");
 }
