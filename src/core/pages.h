@@ -6,6 +6,7 @@
 #include "core/store.h"
 
 #define GROUP_PAGES (UINT32_C(1) << TABLE_GROUP_SHIFT)
+#define CACHE_LINE 64
 
 static inline uint32_t u32_min(uint32_t a, uint32_t b) {
     return a < b ? a : b;
@@ -17,6 +18,33 @@ static inline uint32_t pages_for(const struct table *table, uint32_t records) {
 
 static inline uint32_t groups_for(uint32_t pages) {
     return pages == 0 ? 0 : ((pages - 1) >> TABLE_GROUP_SHIFT) + 1;
+}
+
+// A table is one block: its records, from the start of a cache line, and then the rows that track them.
+static inline uint64_t tracking_offset(const struct table *table) {
+    return ((uint64_t)table->capacity * table->record_size + 7) / 8 * 8;
+}
+
+static inline uint64_t table_block_size(const struct table *table) {
+    uint32_t pages = pages_for(table, table->capacity);
+    return CACHE_LINE + tracking_offset(table) +
+           (uint64_t)pages * (sizeof(uint64_t) + sizeof(struct page_hash)) +
+           (uint64_t)groups_for(pages) * 3 * sizeof(uint64_t);
+}
+
+static inline unsigned char *next_cache_line(unsigned char *at) {
+    return at + (CACHE_LINE - (uintptr_t)at % CACHE_LINE);
+}
+
+static inline void lay_out_table(struct table *table, unsigned char *records) {
+    uint32_t pages = pages_for(table, table->capacity);
+    uint32_t groups = groups_for(pages);
+    table->records = records;
+    table->group_stamps = (void *)(records + (size_t)tracking_offset(table));
+    table->summed_stamps = table->group_stamps + groups;
+    table->group_sums = table->summed_stamps + groups;
+    table->page_stamps = table->group_sums + groups;
+    table->page_hashes = (void *)(table->page_stamps + pages);
 }
 
 // How many records a page that is in use holds.

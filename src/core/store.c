@@ -92,6 +92,8 @@ void idm_store_free(struct store *store) {
     for (uint32_t i = 0; i < store->table_count; i++) {
         idm_table_free(&store->tables[store->ids[i]]);
     }
+    idm_release(&store->allocator, store->nursery, store->nursery_size);
+    store->nursery = NULL;
     leave_lineage(store);
     set_epoch(store, 1);
 }

@@ -33,6 +33,8 @@ struct store {
     idem_allocator allocator;
     uint64_t epoch, epoch_end; // the stamp of writes now, and the first that is not this store's to use
     struct lineage *lineage;   // whose stamps these are; null until they are first shared
+    void *nursery;             // one block in which the small tables of a fork start
+    size_t nursery_size;
 };
 
 // Neither allocates.
@@ -49,7 +51,10 @@ uint64_t idm_store_hash(struct store *store, hash_function *hash);
 // changed no content, when there is no memory.
 bool idm_store_checkpoint(struct store *checkpoint, struct store *store);
 bool idm_store_restore(struct store *store, const struct store *checkpoint);
-bool idm_store_fork(struct store *empty, const struct store *store);
+
+// Makes a store with another's tables, contents and allocator; `fork` need not be initialised. Without memory
+// it returns false, and the fork is empty.
+bool idm_store_fork(struct store *fork, const struct store *store);
 
 // The first run of records, from `from` on, in which a table of two stores may differ. Both ends are NO_INDEX
 // if there is none.

@@ -94,29 +94,6 @@ bool idm_store_restore(struct store *store, const struct store *checkpoint) {
     return copy_store(store, checkpoint);
 }
 
-static void restamp(uint64_t *stamps, uint32_t count, uint64_t old_stamp, uint64_t new_stamp) {
-    for (uint32_t i = 0; i < count; i++) {
-        if (stamps[i] == old_stamp) {
-            stamps[i] = new_stamp;
-        }
-    }
-}
-
-// The parent is only read, so its epoch goes on: what bears that stamp counts as the fork's own writing.
-bool idm_store_fork(struct store *empty, const struct store *store) {
-    CHECK(!empty->lineage);
-    if (!copy_store(empty, store)) {
-        return false;
-    }
-    for (uint32_t i = 0; i < empty->table_count; i++) {
-        struct table *table = &empty->tables[empty->ids[i]];
-        uint32_t pages = pages_for(table, table->count);
-        restamp(table->page_stamps, pages, store->epoch, empty->epoch);
-        restamp(table->group_stamps, groups_for(pages), store->epoch, empty->epoch);
-    }
-    return true;
-}
-
 // The first page from `page` on whose stamps differ, or `end`. Both tables have that many.
 static uint32_t next_unequal_page(const struct table *a, const struct table *b, uint32_t page, uint32_t end) {
     while (page < end) {

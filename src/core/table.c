@@ -2,7 +2,6 @@
 #include "core/pages.h"
 
 #define SMALLEST_CAPACITY 8
-#define CACHE_LINE 64
 
 void idm_table_init(struct table *table, const struct table_type *type, const idem_allocator *allocator) {
     uint32_t size = type->record.size;
@@ -11,30 +10,6 @@ void idm_table_init(struct table *table, const struct table_type *type, const id
     while (size << (table->page_shift + 1) <= TABLE_PAGE_BYTES) {
         table->page_shift++;
     }
-}
-
-// A table is one block: its records, from the start of a cache line, and then the rows that track them.
-static uint64_t tracking_offset(const struct table *table) {
-    return ((uint64_t)table->capacity * table->record_size + 7) / 8 * 8;
-}
-
-static uint64_t block_size(const struct table *table) {
-    uint32_t pages = pages_for(table, table->capacity);
-    return CACHE_LINE + tracking_offset(table) +
-           (uint64_t)pages * (sizeof(uint64_t) + sizeof(struct page_hash)) +
-           (uint64_t)groups_for(pages) * 3 * sizeof(uint64_t);
-}
-
-static void lay_out(struct table *table, unsigned char *block) {
-    uint32_t pages = pages_for(table, table->capacity);
-    uint32_t groups = groups_for(pages);
-    table->block = block;
-    table->records = block + (CACHE_LINE - (uintptr_t)block % CACHE_LINE);
-    table->group_stamps = (void *)(table->records + (size_t)tracking_offset(table));
-    table->summed_stamps = table->group_stamps + groups;
-    table->group_sums = table->summed_stamps + groups;
-    table->page_stamps = table->group_sums + groups;
-    table->page_hashes = (void *)(table->page_stamps + pages);
 }
 
 static void move_contents(struct table *to, const struct table *from) {
@@ -60,16 +35,17 @@ bool idm_table_reserve(struct table *table, uint32_t capacity) {
     if (grown.capacity < capacity) {
         grown.capacity = capacity;
     }
-    uint64_t size = block_size(&grown);
+    uint64_t size = table_block_size(&grown);
     unsigned char *block = size <= SIZE_MAX / 2 ? idm_allocate_zeroed(table->allocator, (size_t)size) : NULL;
     if (!block) {
         return false;
     }
-    lay_out(&grown, block);
+    grown.block = block;
+    lay_out_table(&grown, next_cache_line(block));
     if (table->count > 0) {
         move_contents(&grown, table);
     }
-    idm_release(table->allocator, table->block, (size_t)block_size(table));
+    idm_release(table->allocator, table->block, (size_t)table_block_size(table));
     *table = grown;
     return true;
 }
@@ -84,7 +60,7 @@ static void release_assets_from(struct table *table, uint32_t first) {
 
 void idm_table_free(struct table *table) {
     release_assets_from(table, 0);
-    idm_release(table->allocator, table->block, (size_t)block_size(table));
+    idm_release(table->allocator, table->block, (size_t)table_block_size(table));
     idm_table_init(table, table->type, table->allocator);
 }
 

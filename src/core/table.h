@@ -49,7 +49,7 @@ struct table {
     uint64_t sum;                         // of the groups' sums
     const struct table_type *type;
     const idem_allocator *allocator;
-    void *block; // that all of the above lie in
+    void *block; // that all of the above lie in; null while that is the store's nursery
 };
 
 // It starts empty, and does not allocate. A store does this for its own tables.

@@ -181,7 +181,6 @@ static void note_copy(struct trial *trial, bool copied, uint32_t to, uint32_t fr
 
 static void fork_over(struct trial *trial, uint32_t to, uint32_t from) {
     struct store fork;
-    init(&fork, &trial->ledger);
     bool copied = idm_store_fork(&fork, &trial->stores[from]);
     if (copied) {
         idm_store_swap(&fork, &trial->stores[to]);
@@ -279,7 +278,6 @@ Test(store, work_follows_what_changed) {
     struct store store, checkpoint, fork;
     init(&store, &ledger);
     init(&checkpoint, &ledger);
-    init(&fork, &ledger);
     struct table *table = sized(&store, LARGE, 4000);
     cr_assert_eq(pages_rehashed(&store, 2000), 2000);
     cr_assert(idm_store_checkpoint(&checkpoint, &store));
@@ -303,10 +301,27 @@ Test(store, work_follows_what_changed) {
     idm_store_free(&fork);
 }
 
+Test(store, the_small_tables_of_a_fork_share_one_allocation_until_they_grow) {
+    struct ledger ledger = {0};
+    struct store store, fork;
+    init(&store, &ledger);
+    sized(&store, SMALL, 3);
+    sized(&store, LARGE, 2);
+    sized(&store, CACHE, 1);
+    size_t requests = ledger.requests;
+    cr_assert(idm_store_fork(&fork, &store));
+    cr_assert_eq(ledger.requests, requests + 1);
+    sized(&store, SMALL, 500);
+    sized(&fork, SMALL, 500);
+    cr_assert_eq(idm_store_hash(&fork, idm_hash_bytes), idm_store_hash(&store, idm_hash_bytes));
+    idm_store_free(&store);
+    idm_store_free(&fork);
+    cr_assert_eq(ledger.bytes, 0);
+}
+
 Test(store, kin_never_share_a_stamp_however_long_they_run) {
     struct store a, b, checkpoint;
     init(&a, NULL);
-    init(&b, NULL);
     init(&checkpoint, NULL);
     sized(&a, SMALL, 1);
     cr_assert(idm_store_checkpoint(&checkpoint, &a) && idm_store_fork(&b, &a));
