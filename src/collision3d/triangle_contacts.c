@@ -123,17 +123,22 @@ static idem_vec3 lowest_beside(const struct convex *convex, idem_vec3 point, ide
     return vec3_advance(convex_place(convex, own), normal, -convex->radius);
 }
 
-// The points still bear weight, as when a plank lies across two ridges, but no longer stand in the way.
+// The points still bear weight, as when a plank lies across two ridges, but no longer stand in the way. One
+// that slides round to a side's lowest line comes no nearer for that, and far from the surface it must touch
+// to count: or a log across one ridge would be propped up on either side of it.
 static void bend(const struct triangle_contacts *contacts, struct manifold *manifold, idem_vec3 normal) {
     int kept = 0;
     for (int i = 0; i < manifold->point_count; i++) {
         struct manifold_point point = manifold->points[i];
         idem_vec3 on_b = vec3_advance(point.on_a, manifold->normal, point.separation);
-        on_b = lowest_beside(&contacts->convex, on_b, normal);
-        idem_fx separation = vec3_dot(normal, vec3_sub(on_b, point.on_a));
-        if (separation <= contacts->set->margin) {
-            manifold->points[kept++] =
-                (struct manifold_point){vec3_advance(on_b, normal, -separation), separation, point.id};
+        idem_vec3 lowest = lowest_beside(&contacts->convex, on_b, normal);
+        idem_fx separation = vec3_dot(normal, vec3_sub(lowest, point.on_a));
+        bool has_slid = !vec3_is_zero(vec3_sub(lowest, on_b));
+        separation = has_slid ? fx_max(separation, point.separation) : separation;
+        idem_vec3 on_a = vec3_advance(lowest, normal, -separation);
+        bool is_far = vec3_largest(vec3_sub(on_a, point.on_a)) > 2 * contacts->set->slop;
+        if (separation <= (has_slid && is_far ? 0 : contacts->set->margin)) {
+            manifold->points[kept++] = (struct manifold_point){on_a, separation, point.id};
         }
     }
     manifold->normal = normal;
@@ -236,6 +241,36 @@ static void add_face_contact(struct triangle_contacts *contacts, const struct fa
     idm_pools_add(&contacts->pools, &face->manifold, contacts->set);
 }
 
+// Whether a point under the face is deeper than it is far from a ridge, or beyond that ridge.
+static bool is_nearer_a_ridge(const struct triangle *triangle, const struct triangle_edge edges[3],
+                              const struct manifold_point *point) {
+    for (int i = 0; i < 3; i++) {
+        idem_vec3 from = triangle->corners[i], span = vec3_sub(triangle->corners[(i + 1) % 3], from);
+        if (is_ridge(&edges[i]) && vec3_dot(idem_vec3_normalize(direction_across(span, triangle->normal)),
+                                            vec3_sub(point->on_a, from)) > point->separation) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Whether the face is surely the way out of a triangle that has a ridge. A shape that only grazes the ridge
+// from beside it would otherwise be pushed out through the face, by far more than it overlaps.
+static bool is_plainly_on(const struct triangle *triangle, const struct triangle_edge edges[3],
+                          const struct face_contact *face, idem_fx slop) {
+    if (face->least >= -face_preference(slop)) {
+        return has_lowest_point(face, slop);
+    }
+    for (int i = 0; i < face->manifold.point_count; i++) {
+        const struct manifold_point *point = &face->manifold.points[i];
+        if (point->separation <= face->height + face_preference(slop) &&
+            !is_nearer_a_ridge(triangle, edges, point)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // For a shape that may be beside the triangle or under it, rather than on it.
 static void collide_with_care(struct triangle_contacts *contacts, const struct convex_pair *pair,
                               const struct triangle *triangle, const struct triangle_edge edges[3],
@@ -278,7 +313,8 @@ void idm_collide_triangle(struct triangle_contacts *contacts, const struct trian
         if (!is_inner) {
             collide_with_care(contacts, &pair, triangle, edges, &face);
         }
-    } else if (face.least >= -2 * set->slop && (is_inner || has_lowest_point(&face, set->slop))) {
+    } else if (face.least >= -2 * set->slop &&
+               (is_inner || is_plainly_on(triangle, edges, &face, set->slop))) {
         add_face_contact(contacts, &face);
     } else {
         collide_with_care(contacts, &pair, triangle, edges, &face);

@@ -150,6 +150,49 @@ Test(grid_contacts, depths_in_3d_are_those_of_the_nearest_facet) {
     check_depths(3);
 }
 
+// A ledge whose ridge runs along z, at x = y = 2.
+static struct model ledge(void) {
+    struct model m = model_empty(3, FX_ONE / 4, 16, 16, 16);
+    model_set(&m, (idem_cell){0, 0, 0}, (idem_cell){8, 8, 16}, 1);
+    model_set(&m, (idem_cell){7, 0, 9}, (idem_cell){8, 7, 16}, 0); // which cuts the faces into rectangles
+    model_build(&m, 0, false);
+    return m;
+}
+
+Test(grid_contacts, a_box_that_grazes_a_ridge_from_beside_is_not_pushed_over_it) {
+    struct model m = ledge();
+    struct geometry box = {.kind = IDEM_BOX, .half_extents = IDEM_VEC3(0.25, 0.25, 0.25)};
+    for (int gap = -8; gap <= 8; gap++) {
+        struct pose pose = pose_identity(3);
+        pose.position = (idem_vec3){IDEM_FX(2.25) + gap * SLOP / 50, IDEM_FX(2.25) - SLOP * 3 / 2, FX_ONE};
+        struct manifold_set set = collide(&m, &box, &pose);
+        cr_expect_lt(fx_abs(least_of(&set) - gap * SLOP / 50), SLOP / 100, "gap %d", gap);
+    }
+    model_free(&m);
+}
+
+Test(grid_contacts, a_log_across_a_ridge_bears_only_on_the_ridge) {
+    struct model m = ledge();
+    struct geometry log = {.kind = IDEM_CYLINDER, .radius = FX_ONE / 2, .half_length = FX_ONE};
+    for (int i = 0; i < 60; i++) {
+        // Its axis is square to (1, 1, 0), and turned by `skew` from straight across.
+        double skew = 0.2 + 0.02 * i, across = cos(skew) * sqrt(0.5), lift = 0.5 * sqrt(0.5);
+        idem_vec3 half_way = idem_vec3_normalize(IDEM_VEC3(-across, 1 + across, sin(skew)));
+        struct pose pose = {IDEM_VEC3(2 + lift, 2 + lift, 2.2),
+                            {.spatial = {half_way.z, 0, -half_way.x, half_way.y}}};
+        struct manifold_set set = collide(&m, &log, &pose);
+        MUST(set.count > 0 && fx_abs(least_of(&set)) < SLOP / 4, "skew %g: no contact", skew);
+        for (int j = 0; j < set.count * MANIFOLD_MAX_POINTS; j++) {
+            const struct manifold *manifold = &set.manifolds[j / MANIFOLD_MAX_POINTS];
+            const struct manifold_point *point = &manifold->points[j % MANIFOLD_MAX_POINTS];
+            MUST(j % MANIFOLD_MAX_POINTS >= manifold->point_count || point->separation > SLOP / 8 ||
+                     fx_abs(point->on_a.x - point->on_a.y) < MARGIN,
+                 "skew %g: it bears on air", skew);
+        }
+    }
+    model_free(&m);
+}
+
 // Over the middle of a floor, along its edge, and along the foot of a wall; small, and larger than a window.
 Test(grid_contacts, borders_of_cells_chunks_and_windows_cause_no_bumps) {
     for (int run = 0; run < 2 * 2 * KINDS; run++) {
