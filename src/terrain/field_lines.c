@@ -5,6 +5,9 @@
 #define MIN_STEPS 4   // along a line, however short
 #define REFINEMENTS 7 // halvings of a step
 #define LEVEL_SHIFT 5 // a line lies on the surface while it rises by less than 1 in 32
+#define FINE_SHIFT 2  // halvings of a step, over facets that the level does not follow
+#define DIP_SHIFT 4   // and in a dip of those
+#define DIP_SAMPLES ((2 << (DIP_SHIFT - FINE_SHIFT)) + 1)
 
 // Facets and the field's level disagree by less than this, in cells.
 #define DOUBT FX_RATIO(1, 3)
@@ -90,12 +93,13 @@ static bool is_rough_near(const struct walk *walk, idem_fx along) {
     return false;
 }
 
-static idem_fx find_lowest(const struct walk *walk, idem_fx along, idem_fx level) {
-    for (int i = 1; i <= REFINEMENTS; i++) {
+// Within a step that was already halved so many times. A tilt of 1 or -1 raises or lowers the far end.
+static idem_fx find_lowest(const struct walk *walk, idem_fx along, idem_fx level, int halvings, int tilt) {
+    for (int i = halvings + 1; i <= REFINEMENTS; i++) {
         idem_fx from = along;
         for (int sign = -1; sign <= 1; sign += 2) {
             idem_fx tried = fx_clamp(from + sign * (walk->step >> i), 0, walk->length);
-            idem_fx found = level_at(walk, tried);
+            idem_fx found = level_at(walk, tried) + tilt * (tried >> LEVEL_SHIFT);
             along = found < level ? tried : along;
             level = fx_min(level, found);
         }
@@ -132,15 +136,17 @@ static bool touch_at(struct walk walk, idem_fx along, bool is_brink, struct fiel
     }
     normal = across_way(&walk, is_brink ? normal : normal_at_dip(&walk, before, after));
     struct field_probe probe = {gap_at(&walk, point), idem_vec3_normalize(normal)};
-    return vec3_dot(normal, probe.normal) > FX_ONE / 4 &&
+    return along >= walk.step >> 5 && along <= walk.length - (walk.step >> 5) &&
+           vec3_dot(normal, probe.normal) > FX_ONE / 4 &&
            touch_along(walk.field, point, probe, walk.set->margin, walk.line->id, touch);
 }
 
 // Three levels in a row, of which the middle one is at `along`. At an end of the line, one is a repeat.
-static bool touch_step(struct walk walk, idem_fx along, const idem_fx levels[3], struct field_touch *touch) {
+static bool touch_step(struct walk walk, idem_fx along, const idem_fx levels[3], bool seeks_dips,
+                       struct field_touch *touch) {
     idem_fx before = levels[0] - levels[1], after = levels[2] - levels[1];
     idem_fx flat = walk.step >> LEVEL_SHIFT, rounding = walk.field->cell_size >> 13;
-    bool is_dip = before >= 0 && after >= 0 && before + after > rounding;
+    bool is_dip = seeks_dips && before >= 0 && after >= 0 && before + after > rounding;
     bool is_brink = fx_abs(fx_min(before, after)) <= flat && fx_max(before, after) > flat;
     if (!is_dip && !is_brink) {
         return false;
@@ -149,11 +155,82 @@ static bool touch_step(struct walk walk, idem_fx along, const idem_fx levels[3],
     if (walk.line->centre && !walk.is_rough) {
         return false;
     }
-    idem_fx level = level_at(&walk, along), found = find_lowest(&walk, along, level);
+    idem_fx level = level_at(&walk, along), found = find_lowest(&walk, along, level, 0, 0);
     is_brink = is_brink && level_at(&walk, found) > level - flat / 8;
+    if (!is_brink && !seeks_dips) {
+        return false;
+    }
     found = is_brink ? find_brink(&walk, along, level, after > before ? 1 : -1) : found;
-    return found >= walk.step >> 5 && found <= walk.length - (walk.step >> 5) &&
-           touch_at(walk, found, is_brink, touch);
+    return touch_at(walk, found, is_brink, touch);
+}
+
+// Whether the cell at a point is so twisted that its facets part from its level by a share of the slop.
+static bool is_twisted(const struct walk *walk, idem_vec3 point) {
+    const struct field *field = walk->field;
+    struct field_cell cell = {0};
+    idm_field_locate(field, field_place(field, field_nearest_in_extent(field, point)), cell.at);
+    idm_field_read_cell(field, &cell);
+    const int32_t *c = cell.corners;
+    int64_t twist = 0;
+    for (int i = 1; i < 8; i++) {
+        int64_t planar = c[0];
+        for (int bit = 1; bit < 8; bit *= 2) {
+            planar += i & bit ? (int64_t)c[bit] - c[0] : 0;
+        }
+        twist = fx_max(twist, fx_abs(c[i] - planar));
+    }
+    return fx_mul_sat(sample_in_cells(twist), field->cell_size) > walk->set->slop / 2;
+}
+
+// The gaps along a dip, so close together that each corner of its facets shows.
+struct dip {
+    idem_fx from, gaps[DIP_SAMPLES];
+};
+
+// Where the line would rest in a dip, were it tilted a little towards one end or not at all.
+static idem_fx find_rest(const struct walk *walk, const struct dip *dip, int tilt) {
+    idem_fx spacing = walk->step >> DIP_SHIFT, best = 0, least = IDEM_FX_MAX;
+    for (int i = 0; i < DIP_SAMPLES; i++) {
+        idem_fx along = fx_clamp(dip->from + i * spacing, 0, walk->length);
+        idem_fx level = dip->gaps[i] + tilt * (along >> LEVEL_SHIFT);
+        best = level < least ? along : best;
+        least = fx_min(least, level);
+    }
+    return find_lowest(walk, best, least, DIP_SHIFT, tilt);
+}
+
+// The bottom of a dip, and the corners beside it that the line may rock onto.
+static void touch_dip(const struct walk *walk, int64_t index, field_touch_visitor *visit, void *context) {
+    struct dip dip = {.from = (index - 1) * (walk->step >> FINE_SHIFT)};
+    for (int i = 0; i < DIP_SAMPLES; i++) {
+        dip.gaps[i] = level_at(walk, fx_clamp(dip.from + i * (walk->step >> DIP_SHIFT), 0, walk->length));
+    }
+    idem_fx bottom = find_rest(walk, &dip, 0);
+    for (int i = 0; i < (dip.gaps[DIP_SAMPLES / 2] <= walk->set->slop ? 3 : 1); i++) {
+        idem_fx along = i == 0 ? bottom : find_rest(walk, &dip, 2 * i - 3);
+        struct field_touch touch;
+        if ((i == 0 || fx_abs(along - bottom) > walk->step >> 5) && touch_at(*walk, along, i > 0, &touch)) {
+            touch.point.id += ((uint32_t)index << 16) + ((uint32_t)i << 14);
+            visit(context, &touch);
+        }
+    }
+}
+
+// An edge rests on the facets, and on twisted ground they have dips that the level lacks. Were one of those
+// found only now and then, the body would rock on it for ever. Finds all within half a step of a place.
+static void touch_facets(struct walk walk, int64_t index, field_touch_visitor *visit, void *context) {
+    walk.is_rough = true;
+    idem_fx fine = walk.step >> FINE_SHIFT, gaps[3] = {0, 0, 0};
+    int64_t first = fx_max(index * (1 << FINE_SHIFT) - (1 << FINE_SHIFT) / 2, 0);
+    int64_t end = fx_min(index * (1 << FINE_SHIFT) + (1 << FINE_SHIFT) / 2, walk.length / fine + 1);
+    for (int64_t i = first - 1; i <= end; i++) {
+        gaps[0] = gaps[1];
+        gaps[1] = gaps[2];
+        gaps[2] = level_at(&walk, fx_clamp(i * fine, 0, walk.length));
+        if (i > first && gaps[1] <= gaps[0] && gaps[1] <= gaps[2] && gaps[1] <= walk.set->margin + fine / 2) {
+            touch_dip(&walk, i - 1, visit, context);
+        }
+    }
 }
 
 void idm_field_touch_line(const struct field *field, const struct field_line *line,
@@ -178,9 +255,14 @@ void idm_field_touch_line(const struct field *field, const struct field_line *li
         levels[0] = i == 0 ? levels[1] : is_fresh ? level_at(&walk, (i - 1) * walk.step) : levels[0];
         levels[2] = i == steps ? levels[1] : level_at(&walk, (i + 1) * walk.step);
         is_fresh = false;
+        bool is_fine = line->radius == 0 && !line->centre && walk.step >> FINE_SHIFT > 0 &&
+                       is_twisted(&walk, point_at(&walk, i * walk.step));
+        if (is_fine) {
+            touch_facets(walk, i, visit, context);
+        }
         struct field_touch touch;
-        if (touch_step(walk, i * walk.step, levels, &touch)) {
-            touch.point.id += (uint32_t)i << 16;
+        if (touch_step(walk, i * walk.step, levels, !is_fine, &touch)) {
+            touch.point.id += (uint32_t)i << (16 + FINE_SHIFT);
             visit(context, &touch);
         }
     }

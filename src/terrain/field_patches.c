@@ -65,7 +65,14 @@ enum vertex_role idm_point_role(const struct field *field, idem_vec3 point, idem
 
 enum vertex_role idm_vertex_role(const struct field *field, const struct field_vertex *vertex,
                                  idem_vec3 direction) {
-    return idm_point_role(field, vertex->point, rough_normal(field, vertex), direction);
+    idem_vec3 normal = rough_normal(field, vertex);
+    idem_fx facing = vec3_dot(normal, direction);
+    if (facing < FACING && facing > -FACING) {
+        // On a sharp brink the cell's gradient may be that of the wall below, so the space above is asked
+        // too.
+        normal = idm_field_probe(field, vec3_advance(vertex->point, direction, field->cell_size / 2)).normal;
+    }
+    return idm_point_role(field, vertex->point, normal, direction);
 }
 
 struct field_touch idm_vertex_touch(const struct field *field, const struct field_vertex *vertex,
