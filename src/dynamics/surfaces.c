@@ -1,4 +1,4 @@
-// Looks up the cells and materials of features, and finds the shapes that are buried.
+// Looks up the cells and materials of features, and finds the shapes that are buried or that roll.
 #include "dynamics/surfaces.h"
 
 #include "dynamics/approach.h"
@@ -6,6 +6,7 @@
 #include "dynamics/pairs.h"
 #include "dynamics/query.h"
 #include "idem/terrain.h"
+#include "terrain/field_assets.h"
 #include "terrain/meeting.h"
 
 // Null unless the shape is a grid.
@@ -158,6 +159,34 @@ bool idm_ease_if_wedged(const idem_world *world, const uint32_t shapes[2], struc
         idm_hold_still(centre_seen_from(world, shapes[side], shapes[0]), radius, set);
     }
     return deepest > 0;
+}
+
+// Of two bodies, only the smaller rolls: moving the points could take them off what rests on a larger one.
+static bool can_roll_on(const idem_world *world, const struct form *form, const struct form *other) {
+    return form->geometry.kind == IDEM_FIELD && is_dynamic(world, form->body) &&
+           (!is_dynamic(world, other->body) ||
+            figure_at(world, form->body)->reach <= figure_at(world, other->body)->reach);
+}
+
+bool idm_round_if_rolling(const idem_world *world, const uint32_t shapes[2], struct manifold_set *set) {
+    const struct form *forms[2] = {form_at(world, shapes[0]), form_at(world, shapes[1])};
+    int side = can_roll_on(world, forms[0], forms[1]) ? 0 : 1, dimensions = world->dimensions;
+    if (set->count == 0 || !can_roll_on(world, forms[side], forms[1 - side])) {
+        return false;
+    }
+    struct pose frame = shape_pose(world, shapes[0]), pose = shape_pose(world, shapes[side]);
+    struct motion motion = read_motion(world, forms[side]->body);
+    idem_vec3 spin = vec3_sub(motion.spin, read_motion(world, forms[1 - side]->body).spin);
+    spin = dimensions == 2 ? spin : unrotate(3, &frame.rotation, spin);
+    idem_fx half_tick = FX_ONE / 2 / world->tuning.tick_rate;
+    struct field_rolling rolling = {.asset = forms[side]->geometry.asset,
+                                    .pose = pose_relative(dimensions, &frame, &pose),
+                                    .centre = pose_unapply(dimensions, &frame, motion.pose.position),
+                                    .half_turn = vec3_scale(spin, half_tick),
+                                    .is_second = side == 1,
+                                    .least_way = fx_mul(world->tuning.sleep_speed, half_tick)};
+    idm_field_round_contacts(&rolling, set);
+    return true;
 }
 
 static bool is_wedged_in(const idem_world *world, uint32_t shape, uint32_t terrain) {

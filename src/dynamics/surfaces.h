@@ -1,4 +1,4 @@
-// What depends on where a shape is touched: the cell and its material, and being buried in terrain.
+// What depends on where a shape is touched: the cell and its material, being buried, and rolling.
 #ifndef IDEM_DYNAMICS_SURFACES_H
 #define IDEM_DYNAMICS_SURFACES_H
 
@@ -18,5 +18,9 @@ bool idm_hold_if_buried(const idem_world *world, const uint32_t shapes[2], struc
 // a pair's manifolds, so that they do not force it into what bars the way; or if it is halfway to its centre,
 // holds it still.
 bool idm_ease_if_wedged(const idem_world *world, const uint32_t shapes[2], struct manifold_set *set);
+
+// Rounds off the contacts of a loose field that rolls. Returns whether it is one that could: its contacts
+// soon go stale even as it rocks, for a few points stand for all its vertices.
+bool idm_round_if_rolling(const idem_world *world, const uint32_t shapes[2], struct manifold_set *set);
 
 #endif

@@ -9,6 +9,7 @@
 #include "dynamics/scratch.h"
 #include "dynamics/sleep.h"
 #include "dynamics/surfaces.h"
+#include "terrain/field_assets.h"
 #include "terrain/meeting.h"
 
 const idem_asset *idem_shape_terrain(const idem_world *world, idem_shape shape) {
@@ -223,7 +224,15 @@ static idem_status rebuild(idem_world *world, idem_error *error) {
     return IDEM_OK;
 }
 
+static idem_status validate(const idem_world *world, idem_error *error) {
+    for (uint32_t slot = 0; slot < table_of(world, TABLE_ASSET_SLOTS)->count; slot++) {
+        TRY(idm_field_check_steepness(idm_store_asset(&world->store, slot), error));
+    }
+    return IDEM_OK;
+}
+
 static const struct command_type *const commands[] = {&idm_brush_command, &idm_brush_polygon_command,
                                                       &idm_stamp_command, &idm_detach_command, NULL};
 
-const struct layer idm_terrain_layer = {.commands = commands, .rebuild = rebuild, .release = release};
+const struct layer idm_terrain_layer = {
+    .commands = commands, .validate = validate, .rebuild = rebuild, .release = release};

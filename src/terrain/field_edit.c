@@ -105,7 +105,7 @@ static idem_status paint_chunk(void *context, const struct placed_block *placed,
 static int side_of_band(const struct painter *painter, const struct cell_box *box) {
     const struct field *field = painter->field;
     const struct field_source *source = painter->source;
-    if (!source->is_bound || !source->distance) {
+    if (!source->is_bound) {
         return 0;
     }
     int32_t middle[3];
@@ -155,41 +155,6 @@ static idem_status paint(struct painter *painter, struct field *painted, idem_er
 
 // ---- Building ----
 
-// The greatest difference of stored values, from a sample of one chunk to the next along an axis.
-static int64_t steepest_in_chunk(const struct chunk_tree *tree, const int32_t low[3]) {
-    int32_t side = chunk_side(tree->dimensions) + 1;
-    struct cell_box whole = cell_box_of_size(tree->size);
-    struct cell_box box = cell_box_moved(cell_box_of_size((const int32_t[]){side, side, side}), low);
-    box = cell_box_overlap(&box, &whole);
-    uint32_t values[17 * 17 * 17]; // which is more than 65 × 65
-    idm_chunks_values(tree, &box, values);
-    int64_t steepest = 0;
-    size_t total = (size_t)cell_box_volume(&box), stride = 1;
-    for (int axis = 0; axis < tree->dimensions; axis++) {
-        size_t span = stride * (size_t)cell_box_side(&box, axis);
-        for (size_t start = 0; start < total; start += span) {
-            for (size_t i = start + stride; i < start + span; i++) {
-                steepest = fx_max(steepest, fx_abs((int64_t)values[i] - values[i - stride]));
-            }
-        }
-        stride = span;
-    }
-    return steepest;
-}
-
-static uint32_t measure_steepness(const struct chunk_tree *tree) {
-    int32_t side = chunk_side(tree->dimensions);
-    int64_t steepest = 0;
-    for (int32_t z = 0; z < tree->size[2]; z += side) {
-        for (int32_t y = 0; y < tree->size[1]; y += side) {
-            for (int32_t x = 0; x < tree->size[0]; x += side) {
-                steepest = fx_max(steepest, 2 * steepest_in_chunk(tree, (const int32_t[]){x, y, z}));
-            }
-        }
-    }
-    return (uint32_t)fx_max((steepest - SAMPLE_ROUNDING + SAMPLE_CELL - 1) / SAMPLE_CELL, 1);
-}
-
 idem_status idm_field_build(const struct field *empty, const struct field_source *source,
                             const idem_allocator *allocator, idem_asset **field, idem_error *error) {
     TRY(require(field, "field", error));
@@ -200,7 +165,7 @@ idem_status idm_field_build(const struct field *empty, const struct field_source
                               .fill = true};
     struct field built;
     TRY(paint(&painter, &built, error));
-    built.steepness = source->is_bound ? 1 : measure_steepness(&built.tree);
+    built.steepness = source->is_bound ? 1 : idm_field_measure_steepness(&built);
     idem_status status = idm_field_create(&built, allocator, field, error);
     idem_asset_release(built.tree.top.asset);
     return status;

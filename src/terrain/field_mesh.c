@@ -317,7 +317,7 @@ static idem_status bake(const struct field *empty, const struct mesh_input *mesh
         bakery.triangles[i] = flatten(&bakery.snapped.mesh, i);
     }
     idm_snapped_mesh_index(&bakery.snapped, bakery.candidates + count);
-    struct field_source source = {.samples = bake_chunk, .context = &bakery, .is_bound = true};
+    struct field_source source = {.samples = bake_chunk, .context = &bakery};
     idem_status status = idm_field_build(empty, &source, allocator, field, error);
     idm_release(allocator, vertices, size);
     return status;

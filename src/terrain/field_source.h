@@ -16,7 +16,7 @@ struct field_source {
 
     const void *context;
 
-    // It changes no faster than the point moves, and `distance` does not read `at`: so what is far from the
+    // `distance` changes no faster than the point moves, and does not read `at`: so what is far from the
     // surface can be skipped.
     bool is_bound;
 };
@@ -30,6 +30,8 @@ idem_status idm_field_read_def(const idem_field_def *given, int dimensions, idem
 // The settings of an empty field. `fit`, unless it is null, stands in for a `min` and `max` of zero.
 idem_status idm_field_lay_out(const idem_field_def *def, const struct bounds *fit, struct field *field,
                               idem_error *error);
+
+uint32_t idm_field_measure_steepness(const struct field *field);
 
 idem_status idm_field_build(const struct field *empty, const struct field_source *source,
                             const idem_allocator *allocator, idem_asset **field, idem_error *error);
