@@ -123,7 +123,7 @@ TestInBoth(rods, go_slack_and_catch_a_crate_without_gain) {
 
 TestInBoth(rods, share_a_load) {
     idem_body crate = crate_at(t, 500, V(0, -3));
-    idem_rod rods[2];
+    idem_rod rods[2] = {{0, 0}};
     for (int i = 0; i < 2; i++) {
         double side = i * 2 - 1;
         rods[i] = rope_between(t, idem_rod_def_default(), V(3.25 * side, 0.25), V(0.25 * side, -2.75), 11);
@@ -232,7 +232,7 @@ TestInBoth(rods, carry_a_load_over_a_box) {
 }
 
 TestInBoth(rods, wake_for_a_body_and_bear_it) {
-    idem_rod rods[2];
+    idem_rod rods[2] = {{0, 0}};
     idem_rod_def def = idem_rod_def_default();
     def.damping = FIXED(2);
     for (int i = 0; i < t->d - 1; i++) {
