@@ -21,6 +21,7 @@ TOOL_OBJECTS := $(call objects,$(TOOL_SOURCES))
 TEST_OBJECTS := $(call objects,$(sort $(wildcard $(TESTS)) $(TEST_HELPERS))) \
                 $(filter-out %/main.o,$(TOOL_OBJECTS)) $(call objects,tools/bench/engine.c tools/bench/quality.c)
 VERIFIER_OBJECTS := $(call objects,tools/cross/verify.c)
+RACE_OBJECTS := $(call objects,tools/threads/main.c $(addprefix tests/dynamics/,threads_test.c lab.c lab_calls.c rig.c))
 
 INCLUDES := -Iinclude -Isrc -Itools
 COMPILE = $(CC) -std=c17 $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS)
@@ -70,9 +71,10 @@ run-tests: $(BUILD)/tests $(if $(TOOL_SOURCES),$(BUILD)/idem)
 	IDEM_TOOL=$(abspath $(BUILD)/idem) $(BUILD)/tests $(ARGS)
 
 test-threads: ## the tests of threads, under ThreadSanitizer
-	@$(PACKAGES) install library tool tests
-	@TSAN_OPTIONS=halt_on_error=1:abort_on_error=1 $(MAKE) $(IN_PARALLEL) run-tests BUILD=$(BUILD)/threads \
-	    CFLAGS='-O1 -g1 -fsanitize=thread' TESTS=tests/dynamics/threads_test.c
+	@$(PACKAGES) install library
+	@$(MAKE) $(IN_PARALLEL) $(BUILD)/threads/races BUILD=$(BUILD)/threads CPPFLAGS='$(CPPFLAGS) -Itools/threads' \
+	    CFLAGS='-O1 -g1 -fsanitize=thread'
+	TSAN_OPTIONS=halt_on_error=1 $(BUILD)/threads/races
 
 test-cross: ## verify tests/recordings with other compilers and processors; ONLY=word picks some
 	@$(PACKAGES) install library cross
@@ -108,7 +110,7 @@ quote = '$(subst ','\'',$(1))'
 stamp = @mkdir -p $(@D); echo $(call quote,$(1)) | cmp -s - $@ || echo $(call quote,$(1)) >$@
 
 $(BUILD)/stamps/compile: FORCE
-	@$(PACKAGES) check library $(if $(filter-out library %/libidem.a %/verify %/bench,$(or $(MAKECMDGOALS),all)),tool)
+	@$(PACKAGES) check library $(if $(filter-out library %/libidem.a %/verify %/races %/bench,$(or $(MAKECMDGOALS),all)),tool)
 	$(call stamp,$(COMPILE) $(TEST_CFLAGS))
 
 $(BUILD)/stamps/library: FORCE
@@ -139,5 +141,8 @@ $(BUILD)/tests: $(TEST_OBJECTS) $(BUILD)/libidem.a $(BUILD)/stamps/link $(BUILD)
 $(BUILD)/verify: $(VERIFIER_OBJECTS) $(BUILD)/libidem.a $(BUILD)/stamps/link
 	$(call quiet,LINK) $(LINK) $(filter %.o %.a,$^) $(LIBRARY_LIBS) -o $@
 
+$(BUILD)/races: $(RACE_OBJECTS) $(BUILD)/libidem.a
+	$(call quiet,LINK) $(LINK) $^ $(LIBRARY_LIBS) -lm -o $@
+
 include tools/bench/bench.mk
--include $(patsubst %.o,%.d,$(LIBRARY_OBJECTS) $(TOOL_OBJECTS) $(TEST_OBJECTS) $(VERIFIER_OBJECTS))
+-include $(patsubst %.o,%.d,$(LIBRARY_OBJECTS) $(TOOL_OBJECTS) $(TEST_OBJECTS) $(VERIFIER_OBJECTS) $(RACE_OBJECTS))
