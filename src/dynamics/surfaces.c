@@ -168,11 +168,11 @@ static bool can_roll_on(const idem_world *world, const struct form *form, const 
             figure_at(world, form->body)->reach <= figure_at(world, other->body)->reach);
 }
 
-bool idm_round_if_rolling(const idem_world *world, const uint32_t shapes[2], struct manifold_set *set) {
+void idm_round_if_rolling(const idem_world *world, const uint32_t shapes[2], struct manifold_set *set) {
     const struct form *forms[2] = {form_at(world, shapes[0]), form_at(world, shapes[1])};
     int side = can_roll_on(world, forms[0], forms[1]) ? 0 : 1, dimensions = world->dimensions;
     if (set->count == 0 || !can_roll_on(world, forms[side], forms[1 - side])) {
-        return false;
+        return;
     }
     struct pose frame = shape_pose(world, shapes[0]), pose = shape_pose(world, shapes[side]);
     struct motion motion = read_motion(world, forms[side]->body);
@@ -186,7 +186,6 @@ bool idm_round_if_rolling(const idem_world *world, const uint32_t shapes[2], str
                                     .is_second = side == 1,
                                     .least_way = fx_mul(world->tuning.sleep_speed, half_tick)};
     idm_field_round_contacts(&rolling, set);
-    return true;
 }
 
 static bool is_wedged_in(const idem_world *world, uint32_t shape, uint32_t terrain) {

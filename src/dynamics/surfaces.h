@@ -19,8 +19,7 @@ bool idm_hold_if_buried(const idem_world *world, const uint32_t shapes[2], struc
 // holds it still.
 bool idm_ease_if_wedged(const idem_world *world, const uint32_t shapes[2], struct manifold_set *set);
 
-// Rounds off the contacts of a loose field that rolls. Returns whether it is one that could: its contacts
-// soon go stale even as it rocks, for a few points stand for all its vertices.
-bool idm_round_if_rolling(const idem_world *world, const uint32_t shapes[2], struct manifold_set *set);
+// If one shape of a pair is a loose field that rolls, this rounds off the corners of its facets.
+void idm_round_if_rolling(const idem_world *world, const uint32_t shapes[2], struct manifold_set *set);
 
 #endif
