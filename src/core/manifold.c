@@ -126,6 +126,20 @@ static int widest_point(const struct choice *choice) {
     return best;
 }
 
+// One that lies between the chosen points but is deeper than they are. Without it an edge on a low hump would
+// fall onto their gaps, and be lifted off again, for ever.
+static int deeper_point(const struct choice *choice) {
+    int best = -1;
+    idem_fx bar = least_separation(choice->points, choice->chosen) - choice->tolerance / 16;
+    for (int i = choice->chosen; i < choice->count; i++) {
+        if (choice->points[i].separation < bar) {
+            best = i;
+            bar = choice->points[i].separation;
+        }
+    }
+    return best;
+}
+
 int idm_manifold_choose(const struct manifold_set *set, idem_vec3 normal, struct manifold_point *points,
                         int count) {
     struct choice choice = {points,
@@ -138,6 +152,9 @@ int idm_manifold_choose(const struct manifold_set *set, idem_vec3 normal, struct
     if (choose(&choice, farthest_point(&choice)) && set->dimensions == 3 &&
         choose(&choice, widest_point(&choice))) {
         choose(&choice, widest_point(&choice));
+    }
+    if (set->dimensions == 3 && choice.chosen > 1 && choice.chosen < MANIFOLD_MAX_POINTS) {
+        choose(&choice, deeper_point(&choice));
     }
     return choice.chosen;
 }

@@ -28,11 +28,16 @@ static int32_t coefficient(idem_fx value) {
     return (int32_t)fx_round_shift(fx_min(value, MAX_FRICTION), 32 - ARM_BITS);
 }
 
+// A loose field rolls as the largest ball inside it would.
+static idem_fx round_radius(const idem_world *world, uint32_t shape) {
+    const struct form *form = form_at(world, shape);
+    return form->geometry.kind == IDEM_FIELD ? form->inner_radius : form->geometry.radius;
+}
+
 // The smaller radius, if both are round: a pebble rolls on a boulder as it does on a floor.
 static idem_fx rolling_radius(const idem_world *world, const uint32_t shapes[2]) {
-    const struct geometry *a = &form_at(world, shapes[0])->geometry;
-    const struct geometry *b = &form_at(world, shapes[1])->geometry;
-    return is_round(a) && is_round(b) ? fx_min(a->radius, b->radius) : a->radius + b->radius;
+    idem_fx a = round_radius(world, shapes[0]), b = round_radius(world, shapes[1]);
+    return a > 0 && b > 0 ? fx_min(a, b) : a + b;
 }
 
 // Shortens a lever until its arms are moderate for both bodies.

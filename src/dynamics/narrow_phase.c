@@ -183,7 +183,12 @@ static idem_fx thinnest(const struct form *a, const struct form *b) {
                                                         : fx_min(a->inner_radius, b->inner_radius);
 }
 
-// Reused for longer, a field's normals would keep a ball rocking in a bowl.
+static bool is_loose_field(const struct form *form) {
+    return form->geometry.kind == IDEM_FIELD && form->inner_radius > 0;
+}
+
+// Reused for longer, a field's normals would keep a ball rocking in a bowl, and the few vertices that stand
+// for a loose field would keep it rocking on a floor.
 static idem_fx field_allowance(const struct tuning *tuning) {
     return tuning->slop / 8;
 }
@@ -259,8 +264,8 @@ static bool find_manifolds(idem_world *world, const struct form *const forms[2],
         struct pose second_shape = form_pose(dimensions, forms[1], &frame->bodies[1]);
         struct pose relative = pose_relative(dimensions, &frame->first_shape, &second_shape);
         world->geometry->collide(&forms[0]->geometry, &forms[1]->geometry, &relative, set);
-        if (frame->has_terrain) {
-            idm_ease_if_wedged(world, record->shapes, set);
+        if (frame->has_terrain && !idm_ease_if_wedged(world, record->shapes, set)) {
+            idm_round_if_rolling(world, record->shapes, set);
         }
     }
     if (forms[0]->one_way || forms[1]->one_way) {
@@ -294,7 +299,8 @@ static idem_status collide_pair(idem_world *world, uint32_t pair, const struct s
     // Shapes that are apart are left alone for exactly as long as they cannot come within the margin.
     idem_fx allowance = set->count == 0 ? set->clearance - tuning->margin
                                         : fx_min(2 * tuning->slop, thinnest(forms[0], forms[1]) / 16);
-    if (set->count > 0 && !vec3_is_zero(set->lead)) {
+    if (set->count > 0 &&
+        (!vec3_is_zero(set->lead) || is_loose_field(forms[0]) || is_loose_field(forms[1]))) {
         allowance = fx_min(allowance, field_allowance(tuning));
     }
     allowance = is_buried ? 2 * tuning->slop : allowance; // every fresh hold gives a little
