@@ -23,12 +23,25 @@ void idem_world_def_init(idem_world_def *def, size_t size, uint32_t dimensions) 
     idm_def_write(def, size, &defaults, sizeof defaults);
 }
 
-idem_world *idm_world_create_empty(const struct engine *engine, const idem_allocator *allocator,
-                                   idem_lanes lanes) {
-    idem_world *world = idm_allocate_zeroed(allocator, sizeof *world);
+// All but its store, which is most of its size, is zeroed.
+static idem_world *allocate_world(const struct engine *engine, const idem_allocator *allocator) {
+    idem_world *world = idm_allocate(allocator, sizeof *world);
     struct scratch *scratch = world ? idm_allocate_zeroed(allocator, sizeof *scratch) : NULL;
     if (!scratch) {
         idm_release(allocator, world, sizeof *world);
+        return NULL;
+    }
+    _Static_assert(offsetof(idem_world, store) == 0, "the store comes first");
+    memset((unsigned char *)world + sizeof world->store, 0, sizeof *world - sizeof world->store);
+    world->engine = engine;
+    world->scratch = scratch;
+    return world;
+}
+
+idem_world *idm_world_create_empty(const struct engine *engine, const idem_allocator *allocator,
+                                   idem_lanes lanes) {
+    idem_world *world = allocate_world(engine, allocator);
+    if (!world) {
         return NULL;
     }
     idm_store_init(&world->store, allocator);
@@ -37,10 +50,23 @@ idem_world *idm_world_create_empty(const struct engine *engine, const idem_alloc
             idm_store_add_table(&world->store, *type);
         }
     }
-    world->engine = engine;
-    world->scratch = scratch;
     world->lanes = idm_lanes_resolve(lanes);
     world->hash_bytes = idm_hash_for(world->lanes);
+    return world;
+}
+
+idem_world *idm_world_fork(const idem_world *parent) {
+    idem_world *world = allocate_world(parent->engine, &parent->store.allocator);
+    if (!world || !idm_store_fork(&world->store, &parent->store)) {
+        idem_world_destroy(world);
+        return NULL;
+    }
+    world->dimensions = parent->dimensions;
+    world->tuning = parent->tuning;
+    world->geometry = parent->geometry;
+    world->lanes = parent->lanes;
+    world->kernels = parent->kernels;
+    world->hash_bytes = parent->hash_bytes;
     return world;
 }
 

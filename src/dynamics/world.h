@@ -50,7 +50,7 @@ struct idem_world {
     idem_error error;
     bool failed;
 
-    // These follow from the settings in the store: see idm_world_adopt.
+    // These follow from the settings in the store: see idm_world_adopt, and idm_world_fork.
     int dimensions;
     struct tuning tuning;
     const struct geometry_functions *geometry;
@@ -67,10 +67,13 @@ struct idem_world {
 
 extern const struct layer idm_dynamics_layer;
 
-// A world whose tables are all there and all empty, to copy or load a store into. Null without memory.
+// A world whose tables are all there and all empty, to load a store into. Null without memory.
 // The lanes must be available.
 idem_world *idm_world_create_empty(const struct engine *engine, const idem_allocator *allocator,
                                    idem_lanes lanes);
+
+// A world with the state, lanes and allocator of a sound one. Null without memory.
+idem_world *idm_world_fork(const idem_world *parent);
 
 idem_status idm_world_create(const struct engine *engine, const idem_world_def *def, idem_world **world,
                              idem_error *error);

@@ -76,12 +76,10 @@ idem_status idem_world_restore(idem_world *world, const idem_checkpoint *checkpo
 idem_status idem_world_fork(const idem_world *world, idem_world **fork, idem_error *error) {
     TRY(require_sound_world(world, error));
     TRY(require(fork, "fork", error));
-    idem_world *made = idm_world_create_empty(world->engine, &world->store.allocator, world->lanes);
-    if (!made || !idm_store_fork(&made->store, &world->store)) {
-        idem_world_destroy(made);
+    idem_world *made = idm_world_fork(world);
+    if (!made) {
         return FAIL_MEMORY(error);
     }
-    idm_world_adopt(made);
     *fork = made;
     return IDEM_OK;
 }
