@@ -13,6 +13,11 @@ enum form { FORM_KNOWN, FORM_NEW, FORM_ALTERED };
 #define TYPE_IDS 256
 #define NO_NUMBER UINT32_MAX
 
+// Loose terrain derives its boxes or pieces anew for each root, and a root that shares its chunks takes only
+// a few dozen bytes. So what a forest derives is bounded by this, plus so many times what it has read.
+#define FREE_DERIVED (UINT64_C(256) << 20)
+#define DERIVED_A_BYTE 16
+
 // ---- Numbers ----
 
 static uint32_t count_of(const struct buffer *assets) {
@@ -197,7 +202,12 @@ static idem_status assemble(struct forest *forest, const struct asset_parts *par
                                                  parts->child_count, forest->allocator, &made, error);
     idm_buffer_free(&decoded, forest->allocator);
     TRY(status);
-    if (number_of(forest, made) != NO_NUMBER) {
+    forest->bytes_read += HEAD_SIZE + made->size;
+    forest->bytes_derived += made->type->dimensions != 0 ? made->derived_size : 0;
+    if (forest->bytes_derived > FREE_DERIVED + DERIVED_A_BYTE * forest->bytes_read) {
+        status =
+            FAIL(error, IDEM_DAMAGED, "loose terrain takes more memory than a file of this size may ask for");
+    } else if (number_of(forest, made) != NO_NUMBER) {
         status = FAIL(error, IDEM_DAMAGED, "a %s is given twice", parts->type->name);
     } else if (give_number(forest, made)) {
         *asset = asset_at(&forest->assets, count_of(&forest->assets) - 1);

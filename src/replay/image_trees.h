@@ -31,6 +31,7 @@ struct forest {
     uint32_t capacity;
     uint32_t last_named; // numbers are given as differences from this
     uint32_t base_count; // the first assets are those of a delta's base
+    uint64_t bytes_read, bytes_derived;
 };
 
 const struct asset_type *idm_find_asset_type(const struct asset_type *const *types, uint32_t id);
