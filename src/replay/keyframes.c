@@ -20,6 +20,11 @@ uint64_t idm_keyframe_tick(const struct keyframes *keyframes, size_t number) {
     return place_of(keyframes, number).tick;
 }
 
+struct span idm_keyframe_bytes(const struct keyframes *keyframes, size_t number) {
+    size_t from = place_of(keyframes, number - 1).end;
+    return (struct span){keyframes->bytes.data + from, place_of(keyframes, number).end - from};
+}
+
 size_t idm_keyframe_before(const struct keyframes *keyframes, uint64_t tick) {
     size_t low = 0;
     for (size_t high = idm_keyframe_count(keyframes); low < high;) {
@@ -63,10 +68,9 @@ static struct span present_image(const struct keyframe_chain *chain) {
 
 static idem_status follow(struct keyframe_chain *chain, const struct keyframes *keyframes,
                           idem_error *error) {
-    size_t from = place_of(keyframes, chain->number).end, to = place_of(keyframes, chain->number + 1).end;
     chain->delta.size = chain->spare.size = 0;
-    TRY(idm_decompress((struct span){keyframes->bytes.data + from, to - from}, &chain->delta,
-                       &chain->allocator, error));
+    TRY(idm_decompress(idm_keyframe_bytes(keyframes, chain->number + 1), &chain->delta, &chain->allocator,
+                       error));
     TRY(idm_image_patch(present_image(chain), span_of(&chain->delta), &chain->spare, &chain->allocator,
                         error));
     struct buffer former = chain->image;

@@ -13,6 +13,7 @@ struct keyframes {
 
 size_t idm_keyframe_count(const struct keyframes *keyframes);
 uint64_t idm_keyframe_tick(const struct keyframes *keyframes, size_t number);
+struct span idm_keyframe_bytes(const struct keyframes *keyframes, size_t number);
 
 // The number of the last one at or before the tick.
 size_t idm_keyframe_before(const struct keyframes *keyframes, uint64_t tick);

@@ -66,8 +66,10 @@ idem_status idm_run_write_level(struct run_writer *writer, const idem_setup *set
     writer->tree.player_count = setup->player_count;
     writer->tree.hash_ticks = settings.tick_rate;
     writer->written = 0;
-    idm_run_writer_rewind(writer, 0);
+    writer->bases.size = 0;
+    idm_keyframes_rewind(&writer->archive, 0);
     TRY(idm_tick_tree_start(&writer->tree, hash, &writer->def.allocator, &writer->failure));
+    TRY(idm_run_writer_rewind(writer, 0));
     TRY(writer->def.keyframe_ticks > 0 ? idm_chain_start(&writer->chain, world, &writer->failure) : IDEM_OK);
 
     unsigned char *at;
@@ -78,17 +80,17 @@ idem_status idm_run_write_level(struct run_writer *writer, const idem_setup *set
     return write_packet(writer);
 }
 
-// Brings the file's timeline to the tree's. Ticks that were abandoned before this never reach the file.
-idem_status idm_run_writer_flush(struct run_writer *writer) {
+// Brings the file's timeline to the tree's, up to a tick. Ticks that were abandoned before this never reach
+// the file.
+static idem_status write_ticks(struct run_writer *writer, uint32_t last) {
     unsigned char *at;
-    writer->waiting_ticks = 0;
     if (writer->shared < writer->written) {
         TRY(begin_entry(writer, 4, &at));
         end_entry(writer, RUN_REWIND, put_u32(at, writer->shared));
     }
-    while (writer->tree.path.size > 0 && writer->shared < last_tick_of(&writer->tree)) {
+    while (writer->shared < last) {
         size_t size;
-        uint32_t count = idm_tick_tree_measure(&writer->tree, writer->shared + 1, &size);
+        uint32_t count = idm_tick_tree_measure(&writer->tree, writer->shared + 1, last, &size);
         TRY(begin_entry(writer, size, &at));
         end_entry(writer, RUN_TICKS, idm_tick_tree_put(&writer->tree, writer->shared + 1, count, at));
         writer->shared += count;
@@ -98,7 +100,43 @@ idem_status idm_run_writer_flush(struct run_writer *writer) {
     return write_packet(writer);
 }
 
-void idm_run_writer_rewind(struct run_writer *writer, uint32_t shared) {
+idem_status idm_run_writer_flush(struct run_writer *writer) {
+    writer->waiting_ticks = 0;
+    return write_ticks(writer, writer->tree.path.size > 0 ? last_tick_of(&writer->tree) : 0);
+}
+
+static uint64_t price_of(struct span packed) {
+    return packed.size * CREDIT_PER_BYTE;
+}
+
+static uint32_t last_keyframe_tick(const struct run_writer *writer) {
+    return (uint32_t)idm_keyframe_tick(&writer->keyframes, idm_keyframe_count(&writer->keyframes));
+}
+
+static idem_status put_keyframe(struct run_writer *writer, uint32_t tick, struct span packed) {
+    writer->credit -= price_of(packed);
+    TRY(write_ticks(writer, tick));
+    TRY(idm_keyframes_add(&writer->keyframes, tick, packed, &writer->def.allocator, &writer->failure));
+    unsigned char *at;
+    TRY(begin_entry(writer, packed.size, &at));
+    end_entry(writer, RUN_KEYFRAME, put_bytes(at, packed.data, packed.size));
+    return write_packet(writer);
+}
+
+// A timeline that is returned to is written anew, and with it the keyframes that it had.
+static idem_status revive_keyframe(struct run_writer *writer, uint32_t tick) {
+    uint32_t node = node_number_of(&writer->tree, tick);
+    size_t number = idm_keyframe_before(&writer->archive, node);
+    if (idm_keyframe_tick(&writer->archive, number) != node ||
+        LIST_ITEMS(writer->bases, uint32_t)[number - 1] !=
+            node_number_of(&writer->tree, last_keyframe_tick(writer))) {
+        return IDEM_OK;
+    }
+    struct span packed = idm_keyframe_bytes(&writer->archive, number);
+    return price_of(packed) <= writer->credit ? put_keyframe(writer, tick, packed) : IDEM_OK;
+}
+
+idem_status idm_run_writer_rewind(struct run_writer *writer, uint32_t shared) {
     if (shared < writer->shared) {
         writer->shared = shared;
         idm_keyframes_rewind(&writer->keyframes, shared);
@@ -106,13 +144,15 @@ void idm_run_writer_rewind(struct run_writer *writer, uint32_t shared) {
             writer->chain.number = 0;
         }
     }
+    for (uint32_t tick = shared; tick < last_tick_of(&writer->tree); tick++) {
+        TRY(revive_keyframe(writer, tick + 1));
+    }
+    return IDEM_OK;
 }
 
 bool idm_run_writer_wants_keyframe(const struct run_writer *writer) {
-    uint64_t last = idm_keyframe_tick(&writer->keyframes, idm_keyframe_count(&writer->keyframes));
-    return writer->def.keyframe_ticks > 0 &&
-           last_tick_of(&writer->tree) - last >= writer->def.keyframe_ticks &&
-           writer->credit >= writer->wanted_credit;
+    return writer->def.keyframe_ticks > 0 && writer->credit >= writer->wanted_credit &&
+           last_tick_of(&writer->tree) - last_keyframe_tick(writer) >= writer->def.keyframe_ticks;
 }
 
 // A keyframe is paid for in advance, so the budget always holds. One that costs too much is tried again when
@@ -120,20 +160,19 @@ bool idm_run_writer_wants_keyframe(const struct run_writer *writer) {
 idem_status idm_run_write_keyframe(struct run_writer *writer, const idem_world *world) {
     struct span packed;
     TRY(idm_chain_pack(&writer->chain, &writer->keyframes, world, &packed, &writer->failure));
-    uint64_t price = packed.size * CREDIT_PER_BYTE;
-    if (price > writer->credit) {
-        writer->wanted_credit = price + price / 4;
+    if (price_of(packed) > writer->credit) {
+        writer->wanted_credit = price_of(packed) + price_of(packed) / 4;
         return IDEM_OK;
     }
-    writer->credit -= price;
     writer->wanted_credit = 0;
-    TRY(idm_run_writer_flush(writer));
-    TRY(idm_keyframes_add(&writer->keyframes, writer->written, packed, &writer->def.allocator,
+    writer->waiting_ticks = 0;
+    const idem_allocator *allocator = &writer->def.allocator;
+    uint32_t tick = last_tick_of(&writer->tree),
+             base = node_number_of(&writer->tree, last_keyframe_tick(writer));
+    TRY(idm_keyframes_add(&writer->archive, node_number_of(&writer->tree, tick), packed, allocator,
                           &writer->failure));
-    unsigned char *at;
-    TRY(begin_entry(writer, packed.size, &at));
-    end_entry(writer, RUN_KEYFRAME, put_bytes(at, packed.data, packed.size));
-    return write_packet(writer);
+    TRY(list_append(&writer->bases, allocator, &base, sizeof base, &writer->failure));
+    return put_keyframe(writer, tick, packed);
 }
 
 idem_status idm_run_write_tick(struct run_writer *writer, const idem_tick *tick, uint64_t hash,
@@ -165,5 +204,7 @@ void idm_run_writer_free(struct run_writer *writer) {
     idm_buffer_free(&writer->packet, &writer->def.allocator);
     idm_tick_tree_free(&writer->tree, &writer->def.allocator);
     idm_keyframes_free(&writer->keyframes, &writer->def.allocator);
+    idm_keyframes_free(&writer->archive, &writer->def.allocator);
+    idm_buffer_free(&writer->bases, &writer->def.allocator);
     idm_chain_free(&writer->chain);
 }

@@ -18,7 +18,9 @@ struct run_writer {
     uint32_t shared;  // and the last that it shares with the tree's
     uint32_t waiting_ticks;
 
-    struct keyframes keyframes;
+    struct keyframes keyframes; // of the file's timeline
+    struct keyframes archive;   // of every timeline, with the number of its node in place of each one's tick
+    struct buffer bases;        // beside those: the node that each is a delta from
     struct keyframe_chain chain;
     uint64_t credit,
         wanted_credit; // in thousandths of a byte: what keyframes may take, and the next may need
@@ -36,7 +38,7 @@ bool idm_run_writer_wants_keyframe(const struct run_writer *writer);
 idem_status idm_run_write_keyframe(struct run_writer *writer, const idem_world *world);
 
 // Call it when the tree's timeline has changed after this tick.
-void idm_run_writer_rewind(struct run_writer *writer, uint32_t shared);
+idem_status idm_run_writer_rewind(struct run_writer *writer, uint32_t shared);
 
 idem_status idm_run_write_result(struct run_writer *writer, uint64_t hash, const idem_result *result);
 idem_status idm_run_write_end(struct run_writer *writer);

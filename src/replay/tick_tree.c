@@ -88,9 +88,9 @@ bool idm_tick_tree_return_to(struct tick_tree *tree, uint64_t tick, uint64_t has
     return false;
 }
 
-uint32_t idm_tick_tree_measure(const struct tick_tree *tree, uint32_t first, size_t *size) {
+uint32_t idm_tick_tree_measure(const struct tick_tree *tree, uint32_t first, uint32_t last, size_t *size) {
     uint32_t tick = first;
-    for (*size = 4; tick <= last_tick_of(tree) && *size < ENTRY_BYTES; tick++) {
+    for (*size = 4; tick <= last && *size < ENTRY_BYTES; tick++) {
         size_t issued = (size_t)node_of_tick(tree, tick)->server_input_count * tree->server_input_size;
         *size += row_size(tree) + VARINT_MAX_SIZE + issued + 1 + 8;
     }

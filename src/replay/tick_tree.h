@@ -22,6 +22,11 @@ static inline uint32_t last_tick_of(const struct tick_tree *tree) {
     return (uint32_t)LIST_COUNT(tree->path, uint32_t) - 1;
 }
 
+// Nodes are numbered as they are added.
+static inline uint32_t node_number_of(const struct tick_tree *tree, uint32_t tick) {
+    return LIST_ITEMS(tree->path, uint32_t)[tick];
+}
+
 static inline void tick_tree_rewind(struct tick_tree *tree, uint32_t tick) {
     tree->path.size = ((size_t)tick + 1) * sizeof(uint32_t);
 }
@@ -33,8 +38,8 @@ idem_status idm_tick_tree_add(struct tick_tree *tree, const idem_tick *tick, uin
 // former one.
 bool idm_tick_tree_return_to(struct tick_tree *tree, uint64_t tick, uint64_t hash, uint32_t *shared);
 
-// How many ticks from `first` on belong in one entry, and the most bytes that its body may take.
-uint32_t idm_tick_tree_measure(const struct tick_tree *tree, uint32_t first, size_t *size);
+// How many ticks from `first` to `last` belong in one entry, and the most bytes that its body may take.
+uint32_t idm_tick_tree_measure(const struct tick_tree *tree, uint32_t first, uint32_t last, size_t *size);
 
 // Writes that body.
 unsigned char *idm_tick_tree_put(const struct tick_tree *tree, uint32_t first, uint32_t count,

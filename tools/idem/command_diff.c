@@ -18,6 +18,18 @@ static bool is_snapshot(const timeline *line) {
     return !line->scene && !line->player;
 }
 
+// A recording may start after commands that followed a step, where the other stands just after that step.
+// Then they meet at the next.
+static bool meet_at_next_step(timeline *a, timeline *b, failure *problem) {
+    uint64_t tick = timeline_tick(a);
+    if (!a->player || !b->player || a->first_tick == b->first_tick || timeline_hash(a) == timeline_hash(b) ||
+        tick == a->last_tick || tick == b->last_tick)
+        return true;
+    failure tried = {0};
+    return (timeline_step(a, &tried) && timeline_step(b, &tried) && timeline_hash(a) == timeline_hash(b)) ||
+           (timeline_seek(a, tick, problem) && timeline_seek(b, tick, problem));
+}
+
 // Brings both to the first tick that they share. Two snapshots are compared as they are.
 static bool line_up(timeline *a, timeline *b, failure *problem) {
     if (is_snapshot(a) && is_snapshot(b))
@@ -26,7 +38,7 @@ static bool line_up(timeline *a, timeline *b, failure *problem) {
     if (earlier->last_tick < later->first_tick && !earlier->scene)
         return fail(problem, EXIT_BAD_INPUT, "%s ends at tick %" PRIu64 ", before %s starts at tick %" PRIu64,
                     earlier->file.path, earlier->last_tick, later->file.path, later->first_tick);
-    return timeline_seek(earlier, later->first_tick, problem);
+    return timeline_seek(earlier, later->first_tick, problem) && meet_at_next_step(a, b, problem);
 }
 
 // Goes on while the hashes agree. A recording that leaves its own hashes is compared all the same, as that is
