@@ -90,20 +90,14 @@ static void cap_speeds(void *context, const struct loop_block *block) {
 
 ALWAYS_INLINE void begin_batch(const struct solver_job *job, size_t index, struct batch *batch) {
     prepare_batch(job, job->seats + index * LANE_COUNT, batch);
+    job->notable[index] = about_to_strike(job->tuning, batch);
     warm_start(job, batch);
-}
-
-ALWAYS_INLINE void end_batch(const struct solver_job *job, size_t index, struct batch *batch) {
-    if (batch->bounces) {
-        bounce(job, batch);
-    }
-    job->notable[index] = store_batch(job, job->seats + index * LANE_COUNT, batch);
 }
 
 CONTACT_PASS(begin_contacts, begin_batch(job, i, batch))
 CONTACT_PASS(push_contacts, push_apart(job, batch, pass->substep % 2 != 0))
 CONTACT_PASS(relax_contacts, relax(job, batch, pass->substep % 2 != 0))
-CONTACT_PASS(end_contacts, end_batch(job, i, batch))
+CONTACT_PASS(end_contacts, job->notable[i] = store_batch(job, job->seats + i * LANE_COUNT, batch))
 JOINT_PASS(begin_joints, prepare_joints(job, &job->joint_runs[i], batch))
 JOINT_PASS(push_joints, solve_joints(job, batch, true))
 JOINT_PASS(ease_joints, relax_joints(job, batch, pass->substep + 1 == job->tuning->substeps))
@@ -140,9 +134,12 @@ static void over_joints(struct pass *pass, loop_block_function *function) {
 }
 
 // `speeds` and `unsolved` both begin as the speeds before the step.
+static void prepare(const struct solver_job *job) {
+    over_contacts(&(struct pass){job, 0, 0}, begin_contacts);
+}
+
 static void solve(const struct solver_job *job) {
     struct pass pass = {job, 0, 0};
-    over_contacts(&pass, begin_contacts);
     over_joints(&pass, begin_joints);
     for (; pass.substep < job->tuning->substeps; pass.substep++) {
         over_bodies(&pass, pass.substep == 0 ? add_first_pulls : begin_substep);
@@ -159,4 +156,4 @@ static void solve(const struct solver_job *job) {
     over_bodies(&pass, cap_speeds);
 }
 
-const struct kernels KERNELS = {LANE_COUNT, sizeof(struct batch), sizeof(struct joint_batch), solve};
+const struct kernels KERNELS = {LANE_COUNT, sizeof(struct batch), sizeof(struct joint_batch), prepare, solve};

@@ -70,7 +70,7 @@ struct batch {
 
     // Rows that no lane has are skipped. In a lane that lacks one, it would change nothing.
     int point_count;
-    bool twists, rolls, bounces;
+    bool twists, rolls;
 
     struct drag_rows roll;
     lane approaches[POINTS]; // the speeds along the normal before the step

@@ -200,7 +200,6 @@ static void prepare_batch(const struct solver_job *job, const struct solver_seat
     batch->max_impulse = from.coupling[WORD_OF(struct coupling, max_impulse)];
     batch->against_fixed = lane_is_positive(from.coupling[WORD_OF(struct coupling, against_fixed)]);
     batch->restitution = from.coupling[WORD_OF(struct coupling, restitution)];
-    batch->bounces = lane_bits(lane_is_positive(batch->restitution)) != 0;
     batch->was_touching = from.load[WORD_OF(load_record, touching)];
 
     struct pair_speeds speeds;
@@ -211,6 +210,21 @@ static void prepare_batch(const struct solver_job *job, const struct solver_seat
 #if DIM == 3
     prepare_twist(&from, batch);
 #endif
+}
+
+// A bit for each lane with a point that comes fast enough for impacts.h, and soon enough.
+ALWAYS_INLINE uint32_t about_to_strike(const struct solver_tuning *tuning, const struct batch *batch) {
+    lane least = lane_select(lane_is_positive(batch->restitution),
+                             lane_min(lane_of(tuning->bounce_speed), lane_of(tuning->impact_speed)),
+                             lane_of(tuning->impact_speed));
+    lane strikes = lane_of(0);
+    for (int i = 0; i < batch->point_count; i++) {
+        const struct point_row *row = &batch->points[i];
+        lane needed = lane_max(least, lane_mul(row->gap, lane_of(tuning->strike_rate), ARM_BITS));
+        lane is_fast = lane_greater(lane_negate(needed), batch->approaches[i]);
+        strikes = lane_or(strikes, lane_and(lane_is_positive(row->response), is_fast));
+    }
+    return lane_bits(strikes);
 }
 
 // Once touching, it takes a wider gap to part, or a resting contact would flicker.

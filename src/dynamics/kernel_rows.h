@@ -4,8 +4,6 @@
 
 #include "dynamics/kernel_batch.h"
 
-#define BOUNCE_ROUNDS 4
-
 // The most speed that one round takes out of a row that only turns: times its response, this still fits.
 #define MAX_TURN_CORRECTION (4 << SPEED_BITS)
 
@@ -154,9 +152,8 @@ ALWAYS_INLINE void resist_sliding(struct batch *batch, struct pair_speeds *speed
     set_drag(batch, slide, speeds, load, changes);
 }
 
-// Takes back the speed that pushing apart gave, now that the bodies have moved, and applies friction.
-static void relax(const struct solver_job *job, struct batch *batch, bool backwards) {
-    update_gaps(job, batch);
+// Stops approach, as far as the gaps call for it, and applies friction.
+ALWAYS_INLINE void stop_and_rub(const struct solver_job *job, struct batch *batch, bool backwards) {
     struct pair_speeds speeds;
     gather_speeds(job->speeds, batch->bodies, &speeds);
     lane parting = speed_along(&speeds, batch->normal);
@@ -175,31 +172,10 @@ static void relax(const struct solver_job *job, struct batch *batch, bool backwa
     scatter_speeds(job->speeds, batch->sinks, &speeds);
 }
 
-// Gives the points that struck their rebound. These impulses are not kept for the next step.
-static void bounce(const struct solver_job *job, const struct batch *batch) {
-    struct pair_speeds speeds;
-    gather_speeds(job->speeds, batch->bodies, &speeds);
-    lane parting = speed_along(&speeds, batch->normal);
-    lane pushing = lane_of(0);
-    lane impulses[POINTS];
-    FOR_UP_TO (i, POINTS) {
-        impulses[i] = lane_of(0);
-    }
-    for (int turn = 0; turn < BOUNCE_ROUNDS * batch->point_count; turn++) {
-        int i = turn % batch->point_count;
-        const struct point_row *row = &batch->points[i];
-        lane struck = lane_and(lane_and(lane_is_positive(row->pushed), lane_is_positive(batch->restitution)),
-                               lane_greater(lane_of(-job->tuning->bounce_speed), batch->approaches[i]));
-        lane speed = lane_add(lane_add(parting, pushing), speed_by_spin(&speeds, &row->arms));
-        speed = lane_add(speed, lane_mul(batch->approaches[i], batch->restitution, UNIT_BITS));
-        lane wanted = lane_sub(impulses[i], lane_mul(speed, lane_and(row->response, struck), UNIT_BITS));
-        lane change = lane_sub(lane_min(lane_max(wanted, lane_of(0)), batch->max_impulse), impulses[i]);
-        impulses[i] = lane_add(impulses[i], change);
-        pushing = lane_add(pushing, change);
-        turn_bodies(&speeds, batch->share, &row->arms, change);
-    }
-    push_bodies(&speeds, batch, pushing, NULL);
-    scatter_speeds(job->speeds, batch->sinks, &speeds);
+// Takes back the speed that pushing apart gave, now that the bodies have moved.
+static void relax(const struct solver_job *job, struct batch *batch, bool backwards) {
+    update_gaps(job, batch);
+    stop_and_rub(job, batch, backwards);
 }
 
 #endif

@@ -66,6 +66,7 @@ struct solver_job {
 
 struct kernels {
     uint32_t lane_count, batch_size, joint_batch_size;
+    void (*prepare)(const struct solver_job *job); // leaves as notable the contacts that are about to strike
     void (*solve)(const struct solver_job *job);
 };
 

@@ -27,6 +27,9 @@ struct scratch {
     struct buffer lane_bodies;    // the solver's arrays
     struct buffer seats, batches; //
     struct buffer notable;        // uint32_t: see struct solver_job
+    struct buffer impact_marks;   // uint8_t for each mover: see impacts.c
+    struct buffer crowded;        // keyed: contacts that are about to bounce in a crowd
+    struct buffer struck;         // keyed: contacts, with the speed of their impact
     struct buffer joint_links;    // struct link: the joints to solve
     struct buffer joint_order;    // keyed: those by bucket
     struct buffer joint_seats, joint_runs, joint_batches, attitudes; // see joint_rows.h

@@ -1,6 +1,7 @@
 // Seats the awake contacts in batches, and runs the kernel on them and on the joints.
 #include "dynamics/solver.h"
 
+#include "dynamics/impacts.h"
 #include "dynamics/pairs.h"
 
 // A link's bucket is by colour, region and number of points.
@@ -137,9 +138,12 @@ idem_status idm_solve(idem_world *world) {
     TRY(make_batches(world, &job));
     TRY(idm_seat_joints(world, &job));
     TRY(idm_load_bodies(world, &job, &bodies));
+    world->kernels->prepare(&job);
+    list_notable(world, &job);
+    TRY(idm_resolve_impacts(world, &job));
     world->kernels->solve(&job);
     idm_unseat_joints(world, &job);
     idm_unload_bodies(world, &job, &bodies);
     list_notable(world, &job);
-    return IDEM_OK;
+    return idm_record_impacts(world);
 }

@@ -9,6 +9,7 @@
 #define JOINT_TURN (IDEM_FX_PI / 2) // four substeps a period
 #define JOINT_DAMPING_RATIO 2
 #define MAX_PUSH_SPEED FX_INT(3)
+#define IMPACT_SPEED FX_RATIO(3, 2)
 #define SLEEP_SPEED FX_RATIO(1, 20)
 
 static int64_t duration(int64_t over, int64_t under) {
@@ -44,6 +45,10 @@ static void tune_solver(struct tuning *tuning, const struct settings *settings) 
     solver->max_push = speed_to_lanes(tuning, metres(tuning, MAX_PUSH_SPEED));
     solver->bounce_speed = speed_to_lanes(tuning, metres(tuning, settings->bounce_metres_a_second));
     solver->hit_speed = speed_to_lanes(tuning, metres(tuning, settings->hit_metres_a_second));
+    solver->impact_speed = speed_to_lanes(tuning, metres(tuning, IMPACT_SPEED));
+    // The last substep looks one further, and a quarter more allows for what gravity adds meanwhile.
+    solver->strike_time = 5 * (solver->substeps + 1) << (ARM_BITS - 2 - solver->gap_shift);
+    solver->strike_rate = (int32_t)((INT64_C(1) << 2 * ARM_BITS) / solver->strike_time);
     solver->touch_gap = gap_from_distance(tuning, tuning->slop / 4);
     solver->part_gap = gap_from_distance(tuning, tuning->slop);
 }

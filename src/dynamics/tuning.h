@@ -56,6 +56,9 @@ struct solver_tuning {
     struct factor substep_time; // in seconds
     struct factor gap_length;   // in raw units, as Q1.30
     int32_t max_push, bounce_speed, hit_speed;
+    int32_t impact_speed; // what does not bounce and is slower is left to the substeps
+    int32_t strike_time;  // how far a step looks ahead, as the gap that a unit of speed covers; Q7.24
+    int32_t strike_rate;  // its reciprocal
     int32_t touch_gap, part_gap;
 };
 
