@@ -28,7 +28,15 @@ COMPILE = $(CC) -std=c17 $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 SYSTEM_LIBS ?= -lzstd -pthread
 LIBRARY_LIBS := $(SYSTEM_LIBS) $(LDLIBS)
-TOOL_LIBS := -ljansson -lpng $(LIBRARY_LIBS) -lm
+TOOL_LIBS := -ljansson -lpng $(LIBRARY_LIBS) -lm -ldl
+# A game's shared library takes the engine's functions from the tool that loads it, and nothing else.
+ifeq ($(shell uname),Darwin)
+EXPORT_ENGINE := '-Wl,-exported_symbol,_idem_*'
+GAME_FLAGS := -shared -fPIC -undefined dynamic_lookup
+else
+EXPORT_ENGINE := '-Wl,--export-dynamic-symbol=idem_*'
+GAME_FLAGS := -shared -fPIC
+endif
 TEST_LIBS := -lcriterion -lmpfr -lgmp $(TOOL_LIBS)
 CHECKED_CFLAGS := -O1 -g1 -DIDEM_CHECKED -fsanitize=address,undefined -fno-sanitize-recover=all \
                   -fno-omit-frame-pointer
@@ -132,8 +140,9 @@ $(BUILD)/libidem.a: $(LIBRARY_OBJECTS) $(BUILD)/stamps/library
 	@rm -f $@
 	$(call quiet,AR) $(AR) qcs $@ $(LIBRARY_OBJECTS)
 
-$(BUILD)/idem: $(TOOL_OBJECTS) $(BUILD)/libidem.a $(BUILD)/stamps/link
-	$(call quiet,LINK) $(LINK) $(filter %.o %.a,$^) $(TOOL_LIBS) -o $@
+# It has all of the library, since a game may call what the tool does not.
+$(BUILD)/idem: $(TOOL_OBJECTS) $(LIBRARY_OBJECTS) $(BUILD)/stamps/library $(BUILD)/stamps/link
+	$(call quiet,LINK) $(LINK) $(filter %.o,$^) $(EXPORT_ENGINE) $(TOOL_LIBS) -o $@
 
 $(BUILD)/tests: $(TEST_OBJECTS) $(BUILD)/libidem.a $(BUILD)/stamps/link $(BUILD)/stamps/tests
 	$(call quiet,LINK) $(LINK) $(filter %.o %.a,$^) $(TEST_LIBS) -o $@
@@ -145,4 +154,5 @@ $(BUILD)/races: $(RACE_OBJECTS) $(BUILD)/libidem.a
 	$(call quiet,LINK) $(LINK) $^ $(LIBRARY_LIBS) -lm -o $@
 
 include tools/bench/bench.mk
+include tests/games/games.mk
 -include $(patsubst %.o,%.d,$(LIBRARY_OBJECTS) $(TOOL_OBJECTS) $(TEST_OBJECTS) $(VERIFIER_OBJECTS) $(RACE_OBJECTS))

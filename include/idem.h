@@ -28,6 +28,7 @@
 #include "idem/recording.h"
 #include "idem/ring.h"
 #include "idem/rod.h"
+#include "idem/run.h"
 #include "idem/shape.h"
 #include "idem/slide.h"
 #include "idem/state.h"
@@ -36,6 +37,7 @@
 #include "idem/tracker.h"
 #include "idem/types.h"
 #include "idem/vec.h"
+#include "idem/verify.h"
 #include "idem/world.h"
 
 #endif

@@ -1,4 +1,5 @@
 // Integrates bodies at full width: forces before the solver, poses after it.
+#include "core/revision.h"
 #include "dynamics/scratch.h"
 #include "dynamics/sleep.h"
 #include "dynamics/solver.h"
@@ -27,6 +28,9 @@ static idem_fx scaled_gravity(idem_fx gravity, idem_fx scale) {
 static struct force total_force(const idem_world *world, uint32_t body) {
     idem_vec3 gravity = settings_at(world, 0)->gravity;
     idem_fx scale = body_at(world, body)->gravity_scale;
+#ifdef IDEM_TEST_REVISION
+    gravity.y -= settings_at(world, 0)->revision == NEWEST_REVISION ? gravity.y / 8 : 0;
+#endif
     struct force total = {gravity, VEC3_ZERO};
     if (scale != FX_ONE) {
         total.linear = (idem_vec3){scaled_gravity(gravity.x, scale), scaled_gravity(gravity.y, scale),

@@ -1,6 +1,7 @@
 // Creates and destroys worlds, and reads their settings.
 #include "dynamics/world.h"
 
+#include "core/revision.h"
 #include "dynamics/kernels.h"
 #include "dynamics/motion.h"
 #include "dynamics/team.h"
@@ -99,9 +100,9 @@ void idm_world_adopt(idem_world *world) {
 }
 
 static idem_status check_settings(const struct settings *settings, idem_error *error) {
-    if (settings->revision != IDEM_REVISION) {
+    if (settings->revision < 1 || settings->revision > NEWEST_REVISION) {
         return FAIL(error, IDEM_UNSUPPORTED, "revision is %lu, but this build has only revision %d",
-                    (unsigned long)settings->revision, IDEM_REVISION);
+                    (unsigned long)settings->revision, NEWEST_REVISION);
     }
     // Fields are checked in their order, and the two that others' ranges depend on come first.
     struct field_scale scale = {(int)(settings->dimensions & 3),

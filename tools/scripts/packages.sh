@@ -12,6 +12,7 @@ tool header png.h libpng-dev libpng-devel libpng
 tests header criterion/criterion.h libcriterion-dev - criterion
 tests header gmp.h libgmp-dev gmp-devel gmp
 tests header mpfr.h libmpfr-dev mpfr-devel mpfr
+tests program parallel parallel parallel parallel
 lint program clang-format clang-format clang-tools-extra clang-format
 lint program clang-tidy clang-tidy clang-tools-extra llvm
 lint program shellcheck shellcheck ShellCheck shellcheck
