@@ -167,12 +167,21 @@ struct passage idm_passage_seen_from(const idem_world *world, const struct pose 
     return passage;
 }
 
+idem_fx idm_swing_along(const idem_world *world, const struct passage *passage, idem_vec3 direction) {
+    if (passage->rim_travel == 0 || world->dimensions == 2) {
+        return passage->rim_travel;
+    }
+    idem_fx across = vec3_length(vec3_cross(passage->turn, direction));
+    return fx_min(passage->rim_travel, fx_mul(across, figure_at(world, passage->form->body)->reach));
+}
+
 struct box_cast idm_passage_cast(const idem_world *world, const struct passage *passage, idem_fx limit) {
     struct pose start = idm_passage_pose(world, passage, 0);
     struct bounds bounds = world->geometry->bounds(&passage->form->geometry, &start);
     idem_fx padding = world->tuning.slop;
     if (passage->rim_travel > 0) {
-        padding += fx_min(passage->rim_travel, 2 * figure_at(world, passage->form->body)->reach);
+        padding +=
+            fx_min(fx_mul(passage->rim_travel, limit), 2 * figure_at(world, passage->form->body)->reach);
     }
     return (struct box_cast){bounds_padded(world->dimensions, bounds, padding), passage->shift, limit};
 }
@@ -196,7 +205,8 @@ enum approach_end idm_approach(const idem_world *world, const struct geometry *t
                                const struct passage *passage, struct approach *approach) {
     for (int advance = 0; advance < MAX_ADVANCES; advance++) {
         // Along this normal, the gap can close no faster than this.
-        idem_fx closing = passage->rim_travel - vec3_dot(approach->separation.normal, passage->shift);
+        idem_vec3 normal = approach->separation.normal;
+        idem_fx closing = idm_swing_along(world, passage, normal) - vec3_dot(normal, passage->shift);
         idem_fx gap = approach->separation.distance - approach->goal;
         if (closing <= approach->tolerance) {
             return APPROACH_MISSES;

@@ -37,7 +37,10 @@ struct pose idm_passage_pose(const idem_world *world, const struct passage *pass
 struct passage idm_passage_seen_from(const idem_world *world, const struct pose *frame,
                                      struct passage passage);
 
-// A cast that holds the geometry all the way.
+// How far the whole turn can move its surface along a direction.
+idem_fx idm_swing_along(const idem_world *world, const struct passage *passage, idem_vec3 direction);
+
+// A cast that holds the geometry all the way to the limit.
 struct box_cast idm_passage_cast(const idem_world *world, const struct passage *passage, idem_fx limit);
 
 // Whether a part can stop it at all: a facet does so only from the front.

@@ -13,6 +13,7 @@
 #define WEDGED_FRACTION (FX_ONE / 16)
 #define CHORD_ANGLE (FX_ONE / 8)
 #define MAX_CHORDS 64
+#define MAX_STAGES 3 // of a sweep against a compound, each four times as long as the last
 
 // A sensor that a shape met at a fraction of its way.
 struct crossing {
@@ -48,6 +49,14 @@ struct sweep {
     int chords;
     idem_vec3 trail[MAX_CHORDS + 1];
     struct pose start; // of the form, in that frame
+
+    // How far the target is searched. It owes nothing to other targets, whose order is that of the trees.
+    idem_fx limit;
+    bool has_met;
+
+    // For a compound target.
+    struct bounds own_bounds; // of the form, in its own frame
+    idem_fx travel;           // the length of the shift
 };
 
 static const struct mover *mover_of(const idem_world *world, uint32_t body) {
@@ -64,12 +73,16 @@ static idem_vec3 shift_of(const idem_world *world, uint32_t body) {
 // Which comes first does not depend on the order of the trees.
 static void meet(struct sweep *sweep, idem_fx fraction, idem_vec3 normal, bool is_wedged) {
     const idem_world *world = sweep->world;
-    if (fraction > sweep->fraction || (fraction == sweep->fraction && sweep->target > sweep->met)) {
+    normal = rotate(world->dimensions, &sweep->target_pose.rotation, normal);
+    if (!idm_is_solid_from(world, sweep->target, normal) ||
+        !idm_is_solid_from(world, sweep->shape, vec3_negate(normal))) {
         return;
     }
-    normal = rotate(world->dimensions, &sweep->target_pose.rotation, normal);
-    if (idm_is_solid_from(world, sweep->target, normal) &&
-        idm_is_solid_from(world, sweep->shape, vec3_negate(normal))) {
+    if (!is_wedged) {
+        sweep->limit = fraction;
+        sweep->has_met = true;
+    }
+    if (fraction < sweep->fraction || (fraction == sweep->fraction && sweep->target <= sweep->met)) {
         sweep->fraction = fraction;
         sweep->met = sweep->target;
         sweep->wedged = is_wedged ? normal : VEC3_ZERO;
@@ -134,29 +147,55 @@ static idem_fx depth_allowed(const struct sweep *sweep, idem_fx start_distance) 
     return sweep->mover->lane != 0 ? fx_min(2 * slop, inner / 2) : fx_min(slop / 4, inner / 8);
 }
 
-// Whether a ball or a box cannot get through a facet's plane by as much as would stop it. This spares the
-// search for distances on the ground that it slides over.
+// Whether the shape cannot get through a facet's plane by as much as would stop it. This spares the search
+// for distances on the ground that it slides over.
 static bool stays_before(const struct sweep *sweep, const struct part *facet) {
-    const struct geometry *own = &sweep->form.geometry;
-    if (facet->geometry.kind != GEOMETRY_FACET || (own->kind != IDEM_BALL && own->kind != IDEM_BOX)) {
-        return false;
-    }
     idem_vec3 normal = unrotate(sweep->world->dimensions, &sweep->start.rotation, facet->normal);
-    idem_fx reach = own->radius + vec3_dot(vec3_max(normal, vec3_negate(normal)), own->half_extents);
+    const struct bounds *own = &sweep->own_bounds;
+    idem_vec3 corner = {normal.x < 0 ? own->high.x : own->low.x, normal.y < 0 ? own->high.y : own->low.y,
+                        normal.z < 0 ? own->high.z : own->low.z};
+    idem_fx reach =
+        sweep->form.geometry.kind == IDEM_BALL ? sweep->form.geometry.radius : -vec3_dot(normal, corner);
     idem_fx gap =
         vec3_dot(facet->normal, vec3_sub(sweep->start.position, facet->geometry.corners[0])) - reach;
-    idem_fx closing = fx_max(sweep->passage.rim_travel - vec3_dot(facet->normal, sweep->passage.shift), 0);
-    return gap - closing > -fx_min(sweep->world->tuning.slop / 8, sweep->form.inner_radius / 16);
+    idem_fx closing = idm_swing_along(sweep->world, &sweep->passage, facet->normal) -
+                      vec3_dot(facet->normal, sweep->passage.shift);
+    return gap - fx_mul(fx_max(closing, 0), sweep->limit) >
+           -fx_min(sweep->world->tuning.slop / 8, sweep->form.inner_radius / 16);
+}
+
+static bool is_longer(idem_vec3 v, idem_fx length) {
+    return wide_less(wide_mul(length, length), vec3_dot_wide(v, v));
+}
+
+// Whether a ball round the facet is beyond the body's reach, or too far from where the shape starts.
+static bool stays_clear_of(const struct sweep *sweep, const struct geometry *facet) {
+    const idem_world *world = sweep->world;
+    const idem_vec3 *corners = facet->corners;
+    idem_vec3 low = vec3_min(vec3_min(corners[0], corners[1]), corners[world->dimensions - 1]);
+    idem_vec3 high = vec3_max(vec3_max(corners[0], corners[1]), corners[world->dimensions - 1]);
+    idem_vec3 half = vec3_scale(vec3_sub(high, low), FX_ONE / 2);
+    idem_vec3 centre = vec3_add(low, half);
+    idem_fx within = vec3_length(half) + fx_mul(sweep->travel, sweep->limit) + world->tuning.slop / 8;
+    if (is_longer(vec3_sub(centre, sweep->passage.start.position),
+                  within + figure_at(world, sweep->form.body)->reach)) {
+        return true;
+    }
+    idem_vec3 local = pose_unapply(world->dimensions, &sweep->start, centre);
+    idem_vec3 nearest = vec3_min(vec3_max(local, sweep->own_bounds.low), sweep->own_bounds.high);
+    return is_longer(vec3_sub(local, nearest), within + fx_mul(sweep->passage.rim_travel, sweep->limit));
 }
 
 static void sweep_against_part(void *context, const struct part *part) {
     struct sweep *sweep = context;
     const idem_world *world = sweep->world;
     const struct form *form = sweep->passage.form;
-    if (stays_before(sweep, part) || !idm_faces(world, part, &sweep->passage)) {
+    if (part->geometry.kind == GEOMETRY_FACET &&
+        (stays_before(sweep, part) || stays_clear_of(sweep, &part->geometry) ||
+         !idm_faces(world, part, &sweep->passage))) {
         return;
     }
-    struct approach approach = {.limit = FX_ONE,
+    struct approach approach = {.limit = sweep->limit,
                                 .separation = idm_separation_at(world, &part->geometry, &sweep->passage, 0)};
     idem_fx distance = approach.separation.distance;
     if (distance < -world->tuning.slop && (form->one_way || form_at(world, sweep->target)->one_way)) {
@@ -209,13 +248,39 @@ static void sweep_against_sensor(struct sweep *sweep) {
     }
 }
 
+// A shape that spins fast could reach many facets, and mostly meets one soon. So it is swept a short way
+// first.
+static void sweep_against_compound(struct sweep *sweep, const struct geometry *target,
+                                   struct box_cast whole) {
+    const idem_world *world = sweep->world;
+    struct pose identity = pose_identity(world->dimensions);
+    sweep->own_bounds = world->geometry->bounds(&sweep->form.geometry, &identity);
+    sweep->travel = vec3_length(sweep->passage.shift);
+    idem_fx stride = figure_at(world, sweep->form.body)->reach / 16;
+    int stage = 0;
+    while (stage < MAX_STAGES && sweep->passage.rim_travel >> 2 * (stage + 1) > stride) {
+        stage++;
+    }
+    for (; stage >= 0 && !sweep->has_met; stage--) {
+        sweep->limit = FX_ONE >> 2 * stage;
+        struct box_cast cast = stage == 0 ? whole : idm_passage_cast(world, &sweep->passage, sweep->limit);
+        idm_visit_parts(world, target, &cast, sweep_against_part, sweep);
+    }
+}
+
 static void sweep_convex(struct sweep *sweep, struct box_cast cast) {
     const struct form *target = form_at(sweep->world, sweep->target);
     if (target->sensor) {
         sweep_against_sensor(sweep);
-    } else {
+        return;
+    }
+    sweep->limit = FX_ONE;
+    sweep->has_met = false;
+    if (geometry_is_compound(&target->geometry)) {
         sweep->start = idm_passage_pose(sweep->world, &sweep->passage, 0);
-        idm_visit_parts(sweep->world, &target->geometry, &cast, sweep_against_part, sweep);
+        sweep_against_compound(sweep, &target->geometry, cast);
+    } else {
+        sweep_against_part(sweep, &(struct part){.geometry = target->geometry});
     }
 }
 
@@ -314,8 +379,10 @@ static void cut_short(idem_world *world, const struct path *path, idem_fx fracti
     mover->shift = vec3_add(vec3_scale(mover->shift, fraction), carry);
     mover->turn = vec3_scale(mover->turn, fraction);
     struct motion motion = read_motion(world, mover->body);
-    if (mover->lane == 0) {
-        idem_vec3 unearned = vec3_scale(mover->velocity_gain, FX_ONE - fraction);
+    idem_vec3 unearned = vec3_scale(mover->velocity_gain, FX_ONE - fraction);
+    // Contacts may have borne its weight, unless it is falling.
+    if (mover->lane == 0 ||
+        wide_less(vec3_dot_wide(unearned, unearned), vec3_dot_wide(unearned, motion.velocity))) {
         mover->velocity_gain = vec3_sub(mover->velocity_gain, unearned);
         motion.velocity = limit_speed(&world->tuning, vec3_sub(motion.velocity, unearned));
     }
