@@ -152,12 +152,10 @@ void idm_update_rigging(idem_world *world, uint32_t joint) {
     scaled force = idm_joint_force_unit(world, joint);
     const struct drive_units units[2] = {{{1, -UNIT_BITS}, FX_ONE, force},
                                          {{links->lever, -ARM_BITS}, links->lever, force}};
-    links->is_driven = false;
     for (int i = 0; i < 2; i++) {
         rig_end(world, joint, i, links->lever, &rigging->ends[i]);
         uint32_t parts = rig_drive(&world->tuning, &spec->drives[i], &units[i], &rigging->drives[i]);
         rigging->pattern |= parts << (i == DRIVE_LINEAR ? PATTERN_LINEAR : PATTERN_ANGULAR);
-        links->is_driven |= rigging->drives[i].motor_speed != 0;
     }
     links->is_breakable = spec->break_force != 0 || spec->break_torque != 0;
     links->break_impulses[0] = breaking_impulse(spec->break_force, force);

@@ -9,6 +9,17 @@
 #define MAX_LANE_ANGLE (60 << ARM_BITS)
 #define NO_LIMIT (1 << 30) // beyond every travel and angle in the lanes
 
+// Thousands of joints outgrow the processor's nearer caches, so each loop over them asks for its next ahead.
+ALWAYS_INLINE void fetch_ahead(const void *memory, size_t size) {
+    for (size_t at = 0; at < size; at += 64) {
+#ifdef __GNUC__
+        __builtin_prefetch((const char *)memory + at);
+#else
+        (void)memory;
+#endif
+    }
+}
+
 // What a row measures. Those of one group are in the order x, y, z.
 enum row_kind {
     ROW_WORLD = 0, // from a's anchor to b's, along the world's axes

@@ -52,7 +52,7 @@ struct joint {
 struct joint_links {
     uint32_t previous[2], next[2];
     uint32_t bodies[2];
-    bool is_breakable, is_driven;
+    bool is_breakable;
     int32_t break_impulses[2]; // as the load has a force and a torque
     idem_fx lever;             // see struct end_words
 };

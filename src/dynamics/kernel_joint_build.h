@@ -43,6 +43,13 @@ ALWAYS_INLINE bool row_turns(const struct joint_batch *batch, int row) {
     return batch->plan.kinds[row] >= ROW_TURN;
 }
 
+// As much of it as this batch uses.
+ALWAYS_INLINE void fetch_next_batch(const struct solver_job *job, const struct joint_batch *batch) {
+    if (batch + 1 < (const struct joint_batch *)job->joint_batches + job->joint_run_count) {
+        fetch_ahead(batch + 1, offsetof(struct joint_batch, rows) + batch->plan.count * sizeof *batch->rows);
+    }
+}
+
 // How the two ends of the joints lie.
 struct joint_pose {
     lane frames[2][FRAME_WORDS(DIM)];

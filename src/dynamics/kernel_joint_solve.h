@@ -228,15 +228,23 @@ ALWAYS_INLINE lane motor_impulse(const struct joint_pass *pass, int index) {
     return lane_sub(batch->rows[index].impulses[PART_MOTOR], impulse_for(&batch->rows[index], speed));
 }
 
+// A limit on an angle bears a whole limb's lever with little inertia, so it is a spring of two substeps a
+// period, where locks have four. Locks that stiff would make chains gain energy.
+ALWAYS_INLINE struct softness softness_of_limit(const struct joint_pass *pass, int index) {
+    const struct softness stiff = {.push_rate = (1 << ARM_BITS) / 100 * 44,
+                                   .firmness = LANE_UNIT / 1000 * 957};
+    return row_turns(pass->batch, index) ? stiff : pass->tuning->joints;
+}
+
 // The impulse, not negative, that one bound asks for: as a contact does, with `room` for its gap.
 ALWAYS_INLINE lane bound_impulse(const struct joint_pass *pass, int index, lane room, lane speed, lane held) {
+    struct softness softness = softness_of_limit(pass, index);
     lane closing = closing_speed(pass->batch, index, room);
     lane is_open = lane_is_positive(room);
-    lane push =
-        pass->pushes ? lane_mul(closing, lane_of(pass->tuning->joints.push_rate), ARM_BITS) : lane_of(0);
+    lane push = pass->pushes ? lane_mul(closing, lane_of(softness.push_rate), ARM_BITS) : lane_of(0);
     lane rigid = lane_sub(
         held, impulse_for(&pass->batch->rows[index], lane_add(speed, lane_select(is_open, closing, push))));
-    lane soft = pass->pushes ? lane_mul(rigid, lane_of(pass->tuning->joints.firmness), UNIT_BITS) : rigid;
+    lane soft = pass->pushes ? lane_mul(rigid, lane_of(softness.firmness), UNIT_BITS) : rigid;
     return lane_max(lane_select(is_open, rigid, soft), lane_of(0));
 }
 
@@ -309,6 +317,7 @@ static void solve_joints(const struct solver_job *job, struct joint_batch *batch
     for (int i = 0; i < batch->plan.count; i++) {
         pass.speeds[i] = row_speed(batch, i, &speeds);
     }
+    fetch_next_batch(job, batch);
     solve_locks(&pass);
     solve_drives(&pass);
     settle_locks(&pass);

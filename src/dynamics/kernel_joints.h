@@ -57,7 +57,11 @@ static void prepare_joints(const struct solver_job *job, const struct joint_run 
     FOR_UP_TO (axis, DIM) {
         batch->force[axis] = batch->torque[axis % SPINS] = lane_of(0);
     }
+    if (run + 1 < job->joint_runs + job->joint_run_count) {
+        fetch_ahead(words_of_run(job, run + 1), run[1].count * sizeof(struct joint_seat));
+    }
     build_joint_rows(job, batch);
+    fetch_next_batch(job, batch);
     lane impulses[JOINT_ROWS];
     list_impulses(batch, impulses);
     struct pair_speeds speeds;

@@ -2,6 +2,8 @@
 #include "dynamics/joints.h"
 #include "dynamics/solver.h"
 
+#define JOINTS_AHEAD 4
+
 static bool is_idle(const idem_world *world, const struct link *link, const uint32_t bodies[2]) {
     bool is_moved = false;
     for (int side = 0; side < 2; side++) {
@@ -146,6 +148,12 @@ idem_status idm_seat_joints(idem_world *world, struct solver_job *job) {
     job->joint_seats = ITEMS(scratch->joint_seats, struct joint_seat);
     job->joint_runs = runs;
     for (uint32_t i = 0; i < count; i++) {
+        if (i + JOINTS_AHEAD < count) {
+            uint32_t later = ITEMS(scratch->joint_links, struct link)[order[i + JOINTS_AHEAD].item].contact;
+            fetch_ahead(rigging_at(world, later), sizeof(struct rigging));
+            fetch_ahead(joint_load_at(world, later), sizeof(struct joint_load));
+            fetch_ahead(&job->joint_seats[i + JOINTS_AHEAD], sizeof(struct joint_seat));
+        }
         seat_joint(world, &ITEMS(scratch->joint_links, struct link)[order[i].item], &job->joint_seats[i]);
         bool is_alone = order[i].key / PATTERN_COUNT == OVERFLOW_COLOUR;
         if (i == 0 || is_alone || order[i].key != order[i - 1].key ||
@@ -182,13 +190,18 @@ static bool is_running(int dimensions, const struct joint_seat *seat) {
 
 void idm_unseat_joints(idem_world *world, const struct solver_job *job) {
     struct scratch *scratch = world->scratch;
-    for (size_t i = 0; i < ITEM_COUNT(scratch->joint_links, struct link); i++) {
+    size_t count = ITEM_COUNT(scratch->joint_links, struct link);
+    for (size_t i = 0; i < count; i++) {
         const struct joint_seat *seat = &job->joint_seats[i];
+        if (i + JOINTS_AHEAD < count) {
+            fetch_ahead(joint_load_at(world, seat[JOINTS_AHEAD].joint), sizeof(struct joint_load));
+        }
         struct joint_load *load = edit_joint_load(world, seat->joint);
         idem_fx angle = load->angle + seat->angle * (INT64_C(1) << (32 - ARM_BITS));
         *load = seat->load;
         load->angle = fx_abs(angle) > MAX_JOINT_ANGLE ? idem_fx_wrap_angle(angle) : angle;
-        if (joint_links_at(world, seat->joint)->is_driven && is_running(world->dimensions, seat)) {
+        const struct drive_words *drives = seat->rigging.drives;
+        if ((drives[0].motor_speed | drives[1].motor_speed) != 0 && is_running(world->dimensions, seat)) {
             const uint32_t *bodies = joint_links_at(world, seat->joint)->bodies;
             ITEMS(scratch->movers, struct mover)
             [mover_of(world, bodies[seat->bodies[1] != 0])].is_driven = true;
