@@ -58,6 +58,11 @@ typedef struct idem_ragdoll_def {
     idem_vec3 angular_velocity; // in 2D, about z
 
     idem_fx linear_damping, angular_damping; // (0)
+
+    // Each bone's radii of gyration all become this times the largest, up to 10; 0 leaves them (1.5). A thin
+    // limb with its true inertia twists far past its limits.
+    idem_fx gyration_scale;
+
     idem_material material;
     idem_filter filter;
     bool self_collide;   // whether bones that are not joined meet (true in 3D, false in 2D)

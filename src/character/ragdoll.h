@@ -49,7 +49,7 @@ struct new_ragdoll {
     idem_body character;
     uint64_t self_collide;
     idem_vec3 angular_velocity;
-    idem_fx linear_damping, angular_damping;
+    idem_fx linear_damping, angular_damping, gyration_scale;
     idem_material material;
     idem_filter filter;
     uint64_t owner;

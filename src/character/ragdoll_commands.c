@@ -112,6 +112,17 @@ static idem_fx density_for(const idem_world *world, const struct shape_spec *sha
     return fx_max(idm_scaled_to_fx(idm_scaled_div(idm_scaled_from_fx(mass), own.volume)), 1);
 }
 
+// A joint is as stiff as its bodies are hard to turn.
+static idem_status steady_bone(idem_world *world, idem_body body, idem_fx scale) {
+    struct body_mass order = {body, body_at(world, body.index)->mass};
+    idem_fx radius = fx_clamp(fx_mul(vec3_largest(order.mass.gyration), scale), 1,
+                              metres(&world->tuning, MAX_MOVING_REACH));
+    order.mass.gyration =
+        world->dimensions == 2 ? (idem_vec3){0, 0, radius} : (idem_vec3){radius, radius, radius};
+    struct command part;
+    return apply_part(world, &idm_set_mass_command, &order, &part);
+}
+
 static idem_status make_bone(idem_world *world, const struct new_ragdoll *order, const struct new_bone *bone,
                              struct bone *made, uint32_t index) {
     struct command part;
@@ -131,6 +142,7 @@ static idem_status make_bone(idem_world *world, const struct new_ragdoll *order,
     struct new_shape shape = {made[index].body, shape_of(order, bone)};
     shape.spec.density = density_for(world, &shape.spec, bone->mass);
     TRY(apply_part(world, &idm_create_shape_command, &shape, &part));
+    TRY(order->gyration_scale == 0 ? IDEM_OK : steady_bone(world, shape.body, order->gyration_scale));
     struct motion motion = read_motion(world, shape.body.index);
     motion.velocity = bone->velocity;
     motion.spin = order->angular_velocity;
@@ -172,6 +184,7 @@ static const struct field new_ragdoll_fields[] = {
     VECTOR_FIELD(struct new_ragdoll, angular_velocity, 0, MAX_SPIN),
     RANGE_FIELD(struct new_ragdoll, linear_damping, FIELD_FX, 0, MAX_DAMPING),
     RANGE_FIELD(struct new_ragdoll, angular_damping, FIELD_FX, 0, MAX_DAMPING),
+    RANGE_FIELD(struct new_ragdoll, gyration_scale, FIELD_FX, 0, FX_INT(10)),
     MATERIAL_FIELDS(struct new_ragdoll, material),
     FILTER_FIELDS(struct new_ragdoll, filter),
     ANY_FIELD(struct new_ragdoll, owner, FIELD_U64),

@@ -17,6 +17,7 @@ void idem_bone_init(idem_bone *bone, size_t size) {
 void idem_ragdoll_def_init(idem_ragdoll_def *def, size_t size, const idem_world *world) {
     idem_shape3_def shape = idem_shape3_def_of(idem_ball(0));
     idem_ragdoll_def defaults = {.rotation = QUAT_IDENTITY,
+                                 .gyration_scale = FX_RATIO(3, 2),
                                  .material = shape.material,
                                  .filter = shape.filter,
                                  .self_collide = !world || world->dimensions == 3};
@@ -163,9 +164,9 @@ static idem_status submit_bones(idem_world *world, const idem_ragdoll_def *def, 
         }
     }
     idm_records_swap(&idm_new_bone_type, bones, def->bone_count);
-    struct new_ragdoll order = {
-        def->character,       def->self_collide, def->angular_velocity, def->linear_damping,
-        def->angular_damping, def->material,     def->filter,           def->owner};
+    struct new_ragdoll order = {def->character,      def->self_collide,    def->angular_velocity,
+                                def->linear_damping, def->angular_damping, def->gyration_scale,
+                                def->material,       def->filter,          def->owner};
     struct command command = {.type = &idm_create_ragdoll_command,
                               .record = &order,
                               .payload = bones,

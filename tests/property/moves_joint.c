@@ -210,6 +210,7 @@ static idem_status create_ragdoll(struct dice *dice, idem_world *world) {
     def.angle = def.rotation.z;
     def.velocity = dice_offset(dice, 4, 280);
     def.angular_velocity = dice_spin(dice, 2, 100);
+    def.gyration_scale = dice_one_in(dice, 3) ? 0 : dice_number(dice, 1, 2, 0, 10);
     def.self_collide = dice_one_in(dice, 2);
     idem_body character;
     size_t characters = 0;

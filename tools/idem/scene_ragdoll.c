@@ -132,6 +132,7 @@ static void read_def(stage *at, object *keys, idem_ragdoll_def *def) {
     def->angular_velocity = as_spin(optional(keys, "angular_velocity"));
     def->linear_damping = as_number(optional(keys, "linear_damping"), def->linear_damping);
     def->angular_damping = as_number(optional(keys, "angular_damping"), def->angular_damping);
+    def->gyration_scale = as_number(optional(keys, "gyration_scale"), def->gyration_scale);
     def->material = read_material(keys, def->material);
     def->filter = read_filter(keys, def->filter);
     def->self_collide = as_bool(optional(keys, "self_collide"), def->self_collide);
