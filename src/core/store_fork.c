@@ -78,7 +78,7 @@ bool idm_store_fork(struct store *fork, const struct store *store) {
     *fork = *store;
     fork->lineage = NULL;
     fork->nursery_size = 0;
-    uint8_t used[TABLE_ID_LIMIT];
+    uint8_t used[TABLE_ID_LIMIT] = {0};
     uint32_t count = disown_tables(fork, used);
     idm_store_join_lineage(fork, store);
     if (!fill_tables(fork, store, used, count)) {

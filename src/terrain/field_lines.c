@@ -164,8 +164,8 @@ static bool touch_step(struct walk walk, idem_fx along, const idem_fx levels[3],
     return touch_at(walk, found, is_brink, touch);
 }
 
-// Whether the cell at a point is so twisted that its facets part from its level by a share of the slop.
-static bool is_twisted(const struct walk *walk, idem_vec3 point) {
+// How far the cell at a point is from planar, which bounds how far its facets are from its level.
+static idem_fx twist_at(const struct walk *walk, idem_vec3 point) {
     const struct field *field = walk->field;
     struct field_cell cell = {0};
     idm_field_locate(field, field_place(field, field_nearest_in_extent(field, point)), cell.at);
@@ -179,7 +179,7 @@ static bool is_twisted(const struct walk *walk, idem_vec3 point) {
         }
         twist = fx_max(twist, fx_abs(c[i] - planar));
     }
-    return fx_mul_sat(sample_in_cells(twist), field->cell_size) > walk->set->slop / 2;
+    return fx_mul_sat(sample_in_cells(twist), field->cell_size);
 }
 
 // The gaps along a dip, so close together that each corner of its facets shows.
@@ -216,20 +216,47 @@ static void touch_dip(const struct walk *walk, int64_t index, field_touch_visito
     }
 }
 
+// Whether the middle one of three gaps is the least, or is at a corner that a slight tilt would make so.
+static bool is_low(const struct walk *walk, const idem_fx gaps[3]) {
+    idem_fx fall = gaps[1] - fx_min(gaps[0], gaps[2]), slop = walk->set->slop;
+    return fall <= 0 || (gaps[1] <= slop / 2 && fall <= walk->step >> (FINE_SHIFT + LEVEL_SHIFT + 1) &&
+                         gaps[0] + gaps[2] - 2 * gaps[1] > slop / 32);
+}
+
+// Only a dip that may bear is worth a close look.
+static void touch_low_gap(const struct walk *walk, int64_t index, const idem_fx gaps[3],
+                          field_touch_visitor *visit, void *context) {
+    idem_fx fine = walk->step >> FINE_SHIFT, along = index * fine, rise = fx_max(gaps[0], gaps[2]) - gaps[1];
+    bool is_end = index == 0 || along + fine > walk->length;
+    struct field_touch touch;
+    if (gaps[1] - rise / 2 <= walk->set->slop && !(is_end && rise > fine / 4)) {
+        touch_dip(walk, index, visit, context);
+    } else if (!is_end && touch_at(*walk, along, true, &touch)) {
+        touch.point.id += (uint32_t)index << 16;
+        visit(context, &touch);
+    }
+}
+
 // An edge rests on the facets, and on twisted ground they have dips that the level lacks. Were one of those
 // found only now and then, the body would rock on it for ever. Finds all within half a step of a place.
-static void touch_facets(struct walk walk, int64_t index, field_touch_visitor *visit, void *context) {
+static void touch_facets(struct walk walk, int64_t index, idem_fx twist, field_touch_visitor *visit,
+                         void *context) {
     walk.is_rough = true;
     idem_fx fine = walk.step >> FINE_SHIFT, gaps[3] = {0, 0, 0};
+    idem_fx near = fx_add_sat(fx_mul_sat(walk.set->margin, FX_INT(walk.field->steepness)), twist / 2);
     int64_t first = fx_max(index * (1 << FINE_SHIFT) - (1 << FINE_SHIFT) / 2, 0);
     int64_t end = fx_min(index * (1 << FINE_SHIFT) + (1 << FINE_SHIFT) / 2, walk.length / fine + 1);
+    bool was_near = false;
     for (int64_t i = first - 1; i <= end; i++) {
+        idem_vec3 point = point_at(&walk, fx_clamp(i * fine, 0, walk.length));
+        idem_fx level = idm_field_level(walk.field, point);
         gaps[0] = gaps[1];
         gaps[1] = gaps[2];
-        gaps[2] = level_at(&walk, fx_clamp(i * fine, 0, walk.length));
-        if (i > first && gaps[1] <= gaps[0] && gaps[1] <= gaps[2] && gaps[1] <= walk.set->margin + fine / 2) {
-            touch_dip(&walk, i - 1, visit, context);
+        gaps[2] = level <= near ? gap_at(&walk, point) : level;
+        if (i > first && was_near && is_low(&walk, gaps)) {
+            touch_low_gap(&walk, i - 1, gaps, visit, context);
         }
+        was_near = level <= near;
     }
 }
 
@@ -255,10 +282,11 @@ void idm_field_touch_line(const struct field *field, const struct field_line *li
         levels[0] = i == 0 ? levels[1] : is_fresh ? level_at(&walk, (i - 1) * walk.step) : levels[0];
         levels[2] = i == steps ? levels[1] : level_at(&walk, (i + 1) * walk.step);
         is_fresh = false;
-        bool is_fine = line->radius == 0 && !line->centre && walk.step >> FINE_SHIFT > 0 &&
-                       is_twisted(&walk, point_at(&walk, i * walk.step));
+        bool is_edge = line->radius == 0 && !line->centre && walk.step >> FINE_SHIFT > 0;
+        idem_fx twist = is_edge ? twist_at(&walk, point_at(&walk, i * walk.step)) : 0;
+        bool is_fine = twist > set->slop / 2;
         if (is_fine) {
-            touch_facets(walk, i, visit, context);
+            touch_facets(walk, i, twist, visit, context);
         }
         struct field_touch touch;
         if (touch_step(walk, i * walk.step, levels, !is_fine, &touch)) {

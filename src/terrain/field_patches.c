@@ -123,9 +123,12 @@ void idm_patches_end(struct field_patches *patches) {
         struct field_touch *spare = &patches->spares[i];
         const struct field_touch *face = bearing_face(patches, spare);
         spare->normal = face ? face->normal : spare->normal;
-        if (face || fx_max(spare->point.separation, 0) + patches->set->slop < patches->least ||
-            spare->point.separation + patches->set->slop / 4 < fx_min(patches->least, 0)) {
+        if (face || fx_max(spare->point.separation, 0) + patches->set->slop < patches->least) {
             add_bearing(patches, spare, true);
+        } else if (spare->point.separation < fx_min(patches->least, 0)) {
+            // It is let in a little, and so is known before it bears. Otherwise it would come and go.
+            spare->point.separation += patches->set->slop / 4;
+            idm_patches_add(patches, spare);
         }
     }
     idm_pools_empty(&patches->pools, patches->set);
