@@ -91,6 +91,71 @@ TestInBoth(field_loose, slides_over_every_ground_without_a_bump) {
     }
 }
 
+static const idem_asset *ball_field(const lab *t) {
+    return FIELD(t, unit_ball, 0.1, {1.3, 1.3, 1.3}, true);
+}
+
+TestInBoth(field_loose, a_ball_keeps_rolling_on_every_ground) {
+    const idem_asset *ball = ball_field(t);
+    int grounds = GROUNDS - (t->d == 2);
+    for (int i = 0; i < grounds * (getenv("IDEM_SOAK") ? 3 : 1); i++) {
+        int ground = i % grounds;
+        double speed = (const double[]){2, 0.4, 10}[(ground + i / grounds) % 3];
+        lab_note("ground %d at %g", ground, speed);
+        RESET(t);
+        add_ground(t, ground, 0.6);
+        idem_body body = DYNAMIC(t, ASSET(again(ball)), .at = {0, 1}, .turn = lab_random_turn(t),
+                                 .velocity = {speed}, .spin = {0, 0, -speed});
+        lab_run(t, speed > 2 ? 80 : 150);
+        NEAR_VEC(lab_velocity(t, body), V(speed), 0.01 * speed + 0.025); // its gradient is not exact
+        NEAR(lab_position(t, body).y, 1, 0.005);
+    }
+    idem_asset_release(ball);
+}
+
+TestInBoth(field_loose, rolling_resistance_slows_a_ball_as_it_does_a_true_one) {
+    FLOOR(t, .rolling_resistance = 0.05);
+    idem_body balls[] = {DYNAMIC(t, ASSET(ball_field(t)), .at = {0, 1}, .velocity = {2}, .spin = {0, 0, -2}),
+                         DYNAMIC(t, BALL(1), .at = {9, 1}, .velocity = {2}, .spin = {0, 0, -2})};
+    lab_run(t, 120);
+    NEAR(lab_velocity(t, balls[0]).x, lab_velocity(t, balls[1]).x, 0.1);
+    cr_expect_lt(lab_velocity(t, balls[1]).x, 1.5);
+}
+
+static double wheel(vec p) {
+    return fmax(hypot(p.x, p.y) - 1, fabs(p.z) - 0.33);
+}
+
+TestInBoth(field_loose, round_ones_gather_speed_down_a_ramp_by_their_inertia) {
+    for (int is_wheel = 0; is_wheel < t->d - 1; is_wheel++) {
+        RESET(t);
+        RAMP(t, 0.1);
+        idem_body body =
+            DYNAMIC(t, ASSET(is_wheel ? FIELD(t, wheel, 0.1, {1.3, 1.3, 0.6}, true) : ball_field(t)),
+                    .at = {-sin(0.1), cos(0.1)});
+        lab_run(t, 180);
+        double speed = 3 * 10 * sin(0.1) / (t->d == 3 && !is_wheel ? 1.4 : 1.5);
+        NEAR(vec_length(lab_velocity(t, body)), speed, 0.04 * speed);
+    }
+}
+
+static double egg(vec p) {
+    return 0.5 * (vec_length(V(p.x / 0.55, p.y / 0.5, p.z / 0.5)) - 1);
+}
+
+TestInBoth(field_loose, a_rocking_egg_gains_no_energy) {
+    FLOOR(t);
+    idem_body body =
+        DYNAMIC(t, ASSET(loose(t, egg)), .at = {0, 0.5}, .velocity = {0.4}, .spin = {0, 0, -0.8});
+    double before = lab_kinetic_energy(t, body), most = 0;
+    lab_run(t, 300);
+    for (int tick = 0; tick < 120; tick++) {
+        lab_run(t, 1);
+        most = fmax(most, lab_kinetic_energy(t, body));
+    }
+    cr_expect_lt(most, before);
+}
+
 TestInBoth(field_loose, a_cup_holds_every_kind_of_body) {
     const lab_shape shapes[] = {BALL(0.3),
                                 CUBE(0.2),
