@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum { RADIUS = 16, HILL_PERIOD = 128, TRIES = 48, FORKS_A_TRY = 16, MOST_FACETS = 1 << 16 };
 
@@ -156,14 +157,15 @@ static void rebuild_surface(map *land, idem_cell site) {
 
 // ---- Timing
 
+// In processor time: a crater in voxels lasts long enough for a busy machine to interrupt most of them.
 static double time_crater(map *land, int try) {
     idem_cell site = crater_site(land, try);
-    double start = bench_now_us();
+    clock_t start = clock();
     carve(land, site);
     (void)idem_world_hash(land->world);
     require_of(land, idem_world_checkpoint(land->world, land->latest));
     rebuild_surface(land, site);
-    double took = bench_now_us() - start;
+    double took = (double)(clock() - start) * 1e6 / CLOCKS_PER_SEC;
     require_of(land, idem_world_restore(land->world, land->untouched));
     return took;
 }
@@ -210,19 +212,17 @@ static void print_ratio(const char *what, double us, double other_us, double tar
            us / other_us <= target ? "met" : "MISSED");
 }
 
-// Each crater's best time counts, so that one interruption does not spoil a whole run.
+// The maps take turns and each crater's best time counts, so that other work on the machine favours neither.
 static void measure(const char *title, idem_cell large, idem_cell small, int runs) {
     map maps[2] = {make_map(large), make_map(small)};
     double craters[2] = {0, 0}, fork = INFINITY;
-    for (int which = 0; which < 2; which++) {
-        double best[TRIES] = {0};
-        for (int i = 0; i < runs * TRIES; i++) {
-            best[i % TRIES] =
-                fmin(i < TRIES ? INFINITY : best[i % TRIES], time_crater(&maps[which], i % TRIES));
-        }
-        for (int i = 0; i < TRIES; i++) {
-            craters[which] += best[i] / TRIES;
-        }
+    double best[2][TRIES] = {{0}};
+    for (int i = 0; i < 2 * runs * TRIES; i++) {
+        int which = i % 2, try = i / 2 % TRIES;
+        best[which][try] = fmin(i < 2 * TRIES ? INFINITY : best[which][try], time_crater(&maps[which], try));
+    }
+    for (int i = 0; i < 2 * TRIES; i++) {
+        craters[i % 2] += best[i % 2][i / 2] / TRIES;
     }
     for (int i = 0; i < runs * TRIES; i++) {
         fork = fmin(fork, time_fork(&maps[0]));
