@@ -63,10 +63,10 @@ demo: ## shell a landscape, record and verify it, and draw it as build/demo.png
 	$(BUILD)/idem render $(BUILD)/demo.idr --sheet 9 -o $(BUILD)/demo.png
 	@echo "The picture is $(BUILD)/demo.png."
 
-test: ## the rules for src/, then the tests; TESTS='tests/core/*.c' picks files
-	@$(PACKAGES) install library tool tests
+test: ## the rules for src/, then the tests and the examples; TESTS='tests/core/*.c' picks files
+	@$(PACKAGES) install library tool tests examples
 	@$(if $(filter file,$(origin TESTS)),tools/scripts/check-sources.sh)
-	@$(MAKE) $(IN_PARALLEL) run-tests
+	@$(MAKE) $(IN_PARALLEL) run-tests $(if $(filter file,$(origin TESTS)),run-examples)
 
 test-checked: ## the tests with IDEM_CHECKED, ASan and UBSan
 	@$(PACKAGES) install library tool tests
@@ -99,7 +99,7 @@ bench: ## time the benchmark scenes beside other engines; ARGS=--help lists the 
 	@$(BUILD)/bench $(ARGS)
 
 lint: ## clang-format, clang-tidy and shellcheck; FILES='src/core/*' picks files
-	@$(PACKAGES) install library tool tests lint
+	@$(PACKAGES) install library tool tests examples lint
 	@tools/scripts/lint.sh check $(FILES)
 
 format: ## rewrite the sources with clang-format; FILES picks files
@@ -109,7 +109,7 @@ clean: ## remove the build folder
 	rm -rf $(BUILD)
 
 help: ## this list
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' Makefile | awk -F'|' '{ printf "make %-13s %s\n", $$1, $$2 }'
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' Makefile examples/examples.mk | awk -F'|' '{ printf "make %-13s %s\n", $$1, $$2 }'
 	@echo 'Variables: BUILD (now $(BUILD)), CC, CFLAGS (now $(CFLAGS)), CPPFLAGS, LDFLAGS, JOBS, V=1'
 
 # A stamp holds a command or a list of files and is rewritten only when that changes, so what depends on it
@@ -153,6 +153,7 @@ $(BUILD)/verify: $(VERIFIER_OBJECTS) $(BUILD)/libidem.a $(BUILD)/stamps/link
 $(BUILD)/races: $(RACE_OBJECTS) $(BUILD)/libidem.a
 	$(call quiet,LINK) $(LINK) $^ $(LIBRARY_LIBS) -lm -o $@
 
+include examples/examples.mk
 include tools/bench/bench.mk
 include tests/games/games.mk
 -include $(patsubst %.o,%.d,$(LIBRARY_OBJECTS) $(TOOL_OBJECTS) $(TEST_OBJECTS) $(VERIFIER_OBJECTS) $(RACE_OBJECTS))

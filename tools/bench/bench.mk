@@ -1,6 +1,7 @@
 # Links the benchmark, with an adapter for each installed peer that a *_PREFIX variable names.
 
-BENCH_OBJECTS := $(call objects,$(sort $(wildcard tools/bench/*.c)))
+BENCH_OBJECTS := $(call objects,$(sort $(wildcard tools/bench/*.c))) \
+                 $(sort $(call example_bots,artillery) $(call example_bots,trial))
 BENCH_LINK = $(LINK)
 PEER_FLAGS :=
 PEER_LIBS :=
@@ -25,6 +26,7 @@ $(eval $(call peer,JOLT,jolt,Jolt/Jolt.h,Jolt))
 JOLT_FLAGS ?= -DNDEBUG -DJPH_SHARED_LIBRARY -DJPH_CROSS_PLATFORM_DETERMINISTIC -DJPH_OBJECT_STREAM \
               -mavx2 -mbmi -mpopcnt -mlzcnt -mf16c
 ifneq ($(JOLT_PREFIX),)
+BENCH_OBJECTS += $(call objects,tools/bench/peers/jolt_walkers.cpp)
 BENCH_LINK = $(CXX) $(CFLAGS) $(LDFLAGS)
 endif
 
@@ -32,7 +34,7 @@ $(BUILD)/stamps/bench: FORCE
 	$(if $(strip $(PEER_PROBLEMS)),$(error $(strip $(PEER_PROBLEMS))))
 	$(call stamp,$(BENCH_LINK) $(BENCH_OBJECTS) $(PEER_FLAGS) $(PEER_LIBS) $(CXXFLAGS) $(JOLT_FLAGS))
 
-PEER_USERS := $(filter $(BUILD)/obj/tools/bench/peers/% %/race.o %/trials.o,$(BENCH_OBJECTS))
+PEER_USERS := $(filter $(BUILD)/obj/tools/bench/peers/% %/race.o %/trials.o %/characters.o,$(BENCH_OBJECTS))
 $(PEER_USERS): $(BUILD)/stamps/bench
 $(PEER_USERS): private EXTRA_FLAGS = $(PEER_FLAGS)
 

@@ -12,6 +12,7 @@
     SECTION(bench_activity) \
     SECTION(bench_threads) \
     SECTION(bench_terrain) \
+    SECTION(bench_characters) \
     /* end of the list */
 
 typedef struct bench_settings {

@@ -13,6 +13,7 @@ tests header criterion/criterion.h libcriterion-dev - criterion
 tests header gmp.h libgmp-dev gmp-devel gmp
 tests header mpfr.h libmpfr-dev mpfr-devel mpfr
 tests program parallel parallel parallel parallel
+examples header enet/enet.h libenet-dev enet-devel enet
 lint program clang-format clang-format clang-tools-extra clang-format
 lint program clang-tidy clang-tidy clang-tools-extra llvm
 lint program shellcheck shellcheck ShellCheck shellcheck

@@ -15,9 +15,18 @@
 
 #include <vector>
 
-namespace {
-
 using namespace JPH;
+
+void bench_start_jolt() {
+    bench_require(VerifyJoltVersionID(), "JOLT_FLAGS differs from the definitions that Jolt was built with");
+    if (!Factory::sInstance) {
+        RegisterDefaultAllocator();
+        Factory::sInstance = new Factory;
+        RegisterTypes();
+    }
+}
+
+namespace {
 
 constexpr ObjectLayer fixed_layer = 0, moving_layer = 1;
 constexpr uint max_pairs = 65536, max_contacts = 32768;
@@ -51,15 +60,6 @@ struct World {
     std::vector<BodyID> bodies;
 };
 
-void start_jolt() {
-    bench_require(VerifyJoltVersionID(), "JOLT_FLAGS differs from the definitions that Jolt was built with");
-    if (!Factory::sInstance) {
-        RegisterDefaultAllocator();
-        Factory::sInstance = new Factory;
-        RegisterTypes();
-    }
-}
-
 Vec3 to_vec3(bench_vec v) {
     return Vec3(float(v.x), float(v.y), float(v.z));
 }
@@ -89,7 +89,7 @@ BodyID add_body(BodyInterface &bodies, const bench_body &from) {
 }
 
 void *create(const bench_scene *scene, idem_lanes) {
-    start_jolt();
+    bench_start_jolt();
     World *world = new World;
     PhysicsSystem &system = world->system;
     system.Init(uint(scene->body_count), 0, max_pairs, max_contacts, world->layers, world->layers,
