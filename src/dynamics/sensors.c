@@ -12,7 +12,8 @@ static idem_status mark_crossings(idem_world *world) {
     for (size_t i = 0; i < count; i++) {
         uint32_t sensor = (uint32_t)ITEMS(*crossed, struct keyed)[i].key;
         uint32_t shape = (uint32_t)ITEMS(*crossed, struct keyed)[i].item;
-        if (shape_links_at(world, shape)->leaf == NO_INDEX) {
+        if (shape_links_at(world, shape)->leaf == NO_INDEX ||
+            shape_links_at(world, sensor)->leaf == NO_INDEX) {
             continue;
         }
         uint32_t pair = idm_pair_find(world, shape, sensor);
