@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -18,7 +19,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { WATCH_MILLISECONDS = 10, POLL_MILLISECONDS = 100, PROGRESS_WIDTH = 76 };
+enum { WATCH_MILLISECONDS = 10, POLL_MILLISECONDS = 100, GRACE_SECONDS = 5, PROGRESS_WIDTH = 76 };
 
 // What a process sends: this, and then its output.
 typedef struct report_head {
@@ -201,14 +202,15 @@ static void finish(crew *team, size_t slot, bool is_late) {
         lose(team, hand, "crashed");
 }
 
-// A process that has spoken is heard out, even if the parent was too slow to do so in time.
+// A process that has begun its report gets time to end it, since the parent may have kept it waiting.
 static void attend(crew *team, size_t slot) {
     worker *hand = &team->workers[slot];
     if (team->pipes[slot].revents == 0) {
-        if (hand->heard.size == 0 && clock_seconds() > hand->deadline)
+        if (clock_seconds() > hand->deadline)
             finish(team, slot, true);
         return;
     }
+    hand->deadline = fmax(hand->deadline, clock_seconds() + GRACE_SECONDS);
     char piece[16384];
     ssize_t got = read(team->pipes[slot].fd, piece, sizeof piece);
     if (got > 0)
