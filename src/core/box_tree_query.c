@@ -1,6 +1,7 @@
 // Searching a box tree with a box that stands or moves.
 #include "core/box_tree_node.h"
 #include "core/fx.h"
+#include "core/prefetch.h"
 
 void idm_tree_query(const struct table *tree, const struct grid_box *box, tree_visitor *visit,
                     void *context) {
@@ -32,52 +33,87 @@ void idm_tree_query(const struct table *tree, const struct grid_box *box, tree_v
 #define NEVER INT64_MAX
 
 // A cast, made ready for the slab test.
-struct sweep {
-    struct grid_box start;
-    struct grid_box reach; // all that the box passes through, which settles the axes that it is still on
-    int64_t inverse[3];    // of the translation, in Q63; 0 where there is none
+struct slab {
+    int64_t front, back;      // of the moving box
+    int64_t inverse;          // of the translation, in Q63
+    size_t near_end, far_end; // where in a box lies the end that it meets first, and last
 };
 
-static struct sweep sweep_of(const struct grid_cast *cast) {
-    struct sweep sweep = {cast->box, cast->box, {0}};
-    for (int axis = 0; axis < 3; axis++) {
-        int64_t translation = cast->translation[axis];
-        int64_t travel = fx_clamp(fx_mul_sat(translation, cast->limit), -FX_INT(2), FX_INT(2));
-        if (translation > 0) {
-            sweep.reach.high[axis] = (int32_t)fx_min(cast->box.high[axis] + travel, INT32_MAX);
-        } else {
-            sweep.reach.low[axis] = (int32_t)fx_max(cast->box.low[axis] + travel, INT32_MIN);
-        }
-        sweep.inverse[axis] = translation == 0 ? 0 : INT64_MAX / translation;
+// Where the box stands still, it is taken to be a step longer and to move by that step.
+ALWAYS_INLINE struct slab slab_of(const struct grid_cast *cast, int axis) {
+    int64_t translation = cast->translation[axis], low = cast->box.low[axis], high = cast->box.high[axis];
+    size_t low_end = offsetof(struct grid_box, low) + (size_t)axis * sizeof(int32_t);
+    size_t high_end = offsetof(struct grid_box, high) + (size_t)axis * sizeof(int32_t);
+    if (translation == 0) {
+        return (struct slab){high, low - 1, INT64_MAX, low_end, high_end};
     }
-    return sweep;
+    return translation > 0 ? (struct slab){high, low, INT64_MAX / translation, low_end, high_end}
+                           : (struct slab){low, high, INT64_MAX / translation, high_end, low_end};
 }
 
-// A node, and about when the moving box first touches it.
+ALWAYS_INLINE int64_t time_to(const struct grid_box *box, size_t end, int64_t from, int64_t inverse) {
+    int32_t to;
+    memcpy(&to, (const unsigned char *)box + end, sizeof to);
+    return high_product((to - from) * (1 << 30), inverse);
+}
+
+ALWAYS_INLINE void clip(const struct slab *slab, const struct grid_box *box, int64_t *enter, int64_t *leave) {
+    *enter = fx_max(*enter, time_to(box, slab->near_end, slab->front, slab->inverse));
+    *leave = fx_min(*leave, time_to(box, slab->far_end, slab->back, slab->inverse));
+}
+
+// About when the moving box first touches a node, if it does by the time `leave`.
+ALWAYS_INLINE int64_t arrival_at(const struct slab *slabs, int axes, const struct tree_node *node,
+                                 int64_t leave) {
+    int64_t enter = 0;
+    clip(&slabs[0], &node->box, &enter, &leave);
+    clip(&slabs[1], &node->box, &enter, &leave);
+    if (axes == 3) {
+        clip(&slabs[2], &node->box, &enter, &leave);
+    }
+    return enter - TIME_SLACK <= leave ? enter : NEVER;
+}
+
 struct arrival {
     int64_t time;
     uint32_t index;
 };
 
-ALWAYS_INLINE struct arrival arrival_at(const struct sweep *sweep, const struct tree_node *nodes,
-                                        uint32_t index) {
-    const struct grid_box *box = &nodes[index].box;
-    if (!grid_boxes_overlap(box, &sweep->reach)) {
-        return (struct arrival){NEVER, index};
+// A node may lie across two cache lines.
+ALWAYS_INLINE void prefetch_children(const struct tree_node *nodes, uint32_t index) {
+    for (int side = 0; side < 2; side++) {
+        size_t offset = nodes[index].links[side] * sizeof *nodes;
+        prefetch(nodes, offset);
+        prefetch(nodes, offset + sizeof *nodes - 1);
     }
-    int64_t enter = 0;
-    int64_t leave = NEVER;
-    for (int axis = 0; axis < 3; axis++) {
-        if (sweep->inverse[axis] != 0) {
-            int64_t to_low = (int64_t)box->low[axis] - sweep->start.high[axis];
-            int64_t to_high = (int64_t)box->high[axis] - sweep->start.low[axis];
-            int64_t at_low = high_product(to_low * (1 << 30), sweep->inverse[axis]);
-            int64_t at_high = high_product(to_high * (1 << 30), sweep->inverse[axis]);
-            enter = fx_max(enter, fx_min(at_low, at_high));
-            leave = fx_min(leave, fx_max(at_low, at_high));
+}
+
+ALWAYS_INLINE void walk(const struct tree_node *nodes, int axes, const struct grid_cast *cast,
+                        tree_visitor *visit, void *context) {
+    const struct slab slabs[3] = {slab_of(cast, 0), slab_of(cast, 1), slab_of(cast, 2)};
+    struct arrival stack[TREE_HEIGHT_LIMIT + 1];
+    uint32_t root = nodes[TREE_HEAD].links[LINK_ROOT];
+    int64_t latest = cast->limit >> TIME_SHIFT;
+    stack[0] = (struct arrival){arrival_at(slabs, axes, &nodes[root], latest), root};
+    for (size_t count = 1; count > 0;) {
+        struct arrival next = stack[--count];
+        while (next.time <= latest + TIME_SLACK && nodes[next.index].links[LINK_HEIGHT] > 0) {
+            const uint32_t *children = nodes[next.index].links;
+            prefetch_children(nodes, children[0]);
+            prefetch_children(nodes, children[1]);
+            struct arrival a = {arrival_at(slabs, axes, &nodes[children[0]], latest), children[0]};
+            struct arrival b = {arrival_at(slabs, axes, &nodes[children[1]], latest), children[1]};
+            stack[count] = a.time < b.time ? b : a;
+            count += stack[count].time != NEVER;
+            next = a.time < b.time ? a : b;
+        }
+        if (next.time <= latest + TIME_SLACK) {
+            if (!visit(context, nodes[next.index].links[LINK_ITEM]) || cast->limit < 0) {
+                return;
+            }
+            latest = cast->limit >> TIME_SHIFT;
         }
     }
-    return (struct arrival){enter - TIME_SLACK <= leave ? enter : NEVER, index};
 }
 
 void idm_tree_cast(const struct table *tree, const struct grid_cast *cast, tree_visitor *visit,
@@ -86,23 +122,10 @@ void idm_tree_cast(const struct table *tree, const struct grid_cast *cast, tree_
         return;
     }
     const struct tree_node *nodes = tree_nodes(tree);
-    const struct sweep sweep = sweep_of(cast);
-    struct arrival stack[TREE_HEIGHT_LIMIT + 1];
-    stack[0] = arrival_at(&sweep, nodes, nodes[TREE_HEAD].links[LINK_ROOT]);
-    for (size_t count = 1; count > 0;) {
-        struct arrival next = stack[--count];
-        if (next.time > (cast->limit >> TIME_SHIFT) + TIME_SLACK) {
-            continue;
-        }
-        const struct tree_node *node = &nodes[next.index];
-        if (node->links[LINK_HEIGHT] > 0) {
-            struct arrival a = arrival_at(&sweep, nodes, node->links[0]);
-            struct arrival b = arrival_at(&sweep, nodes, node->links[1]);
-            stack[count] = a.time < b.time ? b : a;
-            count += stack[count].time != NEVER;
-            stack[count++] = a.time < b.time ? a : b;
-        } else if (!visit(context, node->links[LINK_ITEM]) || cast->limit < 0) {
-            return;
-        }
+    const struct grid_box *all = &nodes[nodes[TREE_HEAD].links[LINK_ROOT]].box;
+    if (cast->translation[2] == 0 && cast->box.low[2] <= all->low[2] && all->high[2] <= cast->box.high[2]) {
+        walk(nodes, 2, cast, visit, context);
+    } else {
+        walk(nodes, 3, cast, visit, context);
     }
 }

@@ -17,7 +17,7 @@ struct bvh {
 typedef struct bounds bvh_measurer(const void *context, uint32_t item);
 typedef void bvh_visitor(void *context, uint32_t item);
 
-// The bytes that 1 to BVH_MAX_ITEMS items need: a multiple of 8, and at most 2^30.
+// The bytes that 1 to BVH_MAX_ITEMS items need: a multiple of 8, and little over 2^30 at most.
 size_t idm_bvh_size(uint32_t item_count);
 
 // Builds into idm_bvh_size bytes, aligned to 4, which the hierarchy then points to. The items are numbered
