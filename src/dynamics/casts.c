@@ -1,6 +1,8 @@
 // Rays and sweeps.
+#include "core/prefetch.h"
 #include "dynamics/approach.h"
 #include "dynamics/broad_phase.h"
+#include "dynamics/husk.h"
 #include "dynamics/pairs.h"
 #include "dynamics/query.h"
 #include "terrain/terrain.h"
@@ -15,12 +17,14 @@ struct cast {
     struct search *search;
     struct grid_cast grid;
     struct passage passage; // a ray has no form
-    idem_fx length;
+    struct husk husk;       // of a sweep's form, in its own frame
 
     // The shape in hand, and the best hit on it so far.
     uint32_t shape;
     struct pose pose;
     struct passage local;
+    struct moving_husk local_husk;
+    idem_vec3 local_centroid;
     struct box_cast parts;
     struct ray_hit best;
     uint64_t feature;
@@ -45,12 +49,16 @@ static bool skims(const struct cast *cast, const struct part *part, idem_fx tole
 
 static bool sweep_part(const struct cast *cast, const struct part *part, struct ray_hit *hit) {
     const idem_world *world = cast->search->world;
-    if (!idm_faces(world, part, &cast->local)) {
+    if (part->geometry.kind == GEOMETRY_FACET &&
+        wide_sign(vec3_dot_wide(part->normal, vec3_sub(cast->local_centroid, part->geometry.corners[0]))) <
+            0) {
         return false;
     }
-    struct approach approach = {.tolerance = world->tuning.slop / 256,
-                                .limit = FX_ONE,
-                                .separation = idm_separation_at(world, &part->geometry, &cast->local, 0)};
+    struct approach approach = {.tolerance = cast->local_husk.tolerance, .limit = cast->parts.limit};
+    if (!idm_husk_may_meet(world, &cast->local_husk, part, approach.limit, &approach.fraction)) {
+        return false;
+    }
+    approach.separation = idm_separation_at(world, &part->geometry, &cast->local, approach.fraction);
     if (form_at(world, cast->shape)->one_way && approach.separation.distance < -world->tuning.slop) {
         return false;
     }
@@ -98,31 +106,53 @@ static bool cast_ray_at_terrain(struct cast *cast, const struct geometry *geomet
     return true;
 }
 
-static void aim_at_shape(struct cast *cast) {
+static void aim_sweep(struct cast *cast, const struct geometry *geometry) {
     const idem_world *world = cast->search->world;
-    if (cast->passage.form) {
-        cast->local = idm_passage_seen_from(world, &cast->pose, cast->passage);
+    cast->local = idm_passage_seen_from(world, &cast->pose, cast->passage);
+    cast->local_husk =
+        idm_husk_moving(world, &cast->husk, &cast->local.start, cast->local.shift, world->tuning.slop / 256);
+    cast->parts.limit = cast->grid.limit;
+    if (geometry_is_compound(geometry)) {
         cast->parts = idm_passage_cast(world, &cast->local, cast->grid.limit);
-        return;
+        cast->local_centroid =
+            pose_apply(world->dimensions, &cast->local.start, cast->passage.form->centroid);
     }
+}
+
+static void aim_ray(struct cast *cast) {
+    const idem_world *world = cast->search->world;
     idem_vec3 origin = pose_unapply(world->dimensions, &cast->pose, cast->passage.start.position);
     cast->local.start.position = origin;
     cast->local.shift = unrotate(world->dimensions, &cast->pose.rotation, cast->passage.shift);
     cast->parts = (struct box_cast){{origin, origin}, cast->local.shift, cast->grid.limit};
 }
 
+// In a large world each of these is a wait for memory, and they can all be one.
+static void prefetch_for_hit(const idem_world *world, uint32_t shape) {
+    prefetch(form_at(world, shape), 0);
+    prefetch(shape_at(world, shape), 0);
+    prefetch(shape_at(world, shape), offsetof(struct shape, spec.filter));
+    prefetch(shape_at(world, shape), offsetof(struct shape, spec.owner));
+    prefetch(body_at(world, form_at(world, shape)->body), 0);
+}
+
 static bool cast_at_shape(void *context, uint32_t shape) {
     struct cast *cast = context;
     struct search *search = cast->search;
     const idem_world *world = search->world;
+    prefetch_for_hit(world, shape);
     if (!idm_search_sees(search, shape)) {
         return true;
     }
     cast->shape = shape;
     cast->pose = shape_pose(world, shape);
     cast->has_hit = false;
-    aim_at_shape(cast);
     const struct geometry *geometry = &form_at(world, shape)->geometry;
+    if (cast->passage.form) {
+        aim_sweep(cast, geometry);
+    } else {
+        aim_ray(cast);
+    }
     if (cast->passage.form || !cast_ray_at_terrain(cast, geometry)) {
         idm_visit_parts(world, geometry, &cast->parts, cast_at_part, cast);
     }
@@ -131,7 +161,6 @@ static bool cast_at_shape(void *context, uint32_t shape) {
     }
     idem_hit hit = idm_hit_on(world, shape, &cast->pose, cast->best.point, cast->best.normal, cast->feature);
     hit.fraction = cast->best.fraction;
-    hit.distance = fx_mul(cast->length, hit.fraction);
     idm_search_add(search, &hit);
     if (!search->wants_all) {
         cast->grid.limit = search->capacity == 0 ? -1 : fx_min(cast->grid.limit, hit.fraction + LIMIT_GRACE);
@@ -149,7 +178,6 @@ static idem_status run_cast(struct cast *cast, const struct bounds *bounds, idem
     }
     cast->search->order = HITS_BY_FRACTION;
     cast->passage.shift = shift;
-    cast->length = vec3_length(shift);
     cast->grid =
         (struct grid_cast){.box = grid_box_round(world, bounds, world->tuning.slop), .limit = FX_ONE};
     for (int axis = 0; axis < 3; axis++) {
@@ -159,12 +187,20 @@ static idem_status run_cast(struct cast *cast, const struct bounds *bounds, idem
     if (cast->grid.limit >= 0) {
         idm_tree_cast(table_of(world, CACHE_MOVING_TREE), &cast->grid, cast_at_shape, cast);
     }
+    struct search *search = cast->search;
+    idem_fx length = search->count > 0 && search->capacity > 0 ? vec3_length(shift) : 0;
+    for (size_t i = 0; i < search->count && i < search->capacity; i++) {
+        search->hits[i].distance = fx_mul(length, search->hits[i].fraction);
+    }
     return IDEM_OK;
 }
 
 idem_status idm_cast_ray(struct search *search, idem_vec3 from, idem_vec3 to, idem_error *error) {
     TRY(idm_check_query_point(search->world, from, "from", error));
-    struct cast cast = {.search = search, .passage.start.position = from};
+    struct cast cast; // clearing all of it would show in a short ray's time
+    cast.search = search;
+    cast.passage.form = NULL;
+    cast.passage.start.position = from;
     return run_cast(&cast, &(struct bounds){from, from}, to, error);
 }
 
@@ -174,6 +210,7 @@ idem_status idm_cast_shape(struct search *search, const idem_geometry *geometry,
     struct form form;
     TRY(idm_query_form(world, geometry, from, &form, error));
     struct cast cast = {.search = search,
+                        .husk = idm_husk_of(world, &form.geometry),
                         .passage = {.form = &form, .start = pose_of_placement(world->dimensions, from)}};
     struct bounds bounds = world->geometry->bounds(&form.geometry, &cast.passage.start);
     return run_cast(&cast, &bounds, to, error);
