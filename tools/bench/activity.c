@@ -97,7 +97,7 @@ static void compare(const bench_settings *settings, const char *title, trial *la
 
 // ---- Idle bodies
 
-// The arena's bodies stay awake; the others lie in rows beside it.
+// The arena's bodies stay awake; the others stand in stacks beside it, each in touch with the next.
 static void *make_arena_with_idlers(const bench_scene *arena, size_t idlers, idem_body_type type) {
     void *game = bench_idem.create(arena, IDEM_LANES_BEST);
     idem_world *world = bench_idem_world(game);
@@ -114,7 +114,7 @@ static void *make_arena_with_idlers(const bench_scene *arena, size_t idlers, ide
     body.awake = false;
     for (size_t i = 0; i < idlers; i++) {
         body.position.x = (30 + (idem_fx)(i % IDLE_ROW)) * IDEM_FX_ONE;
-        body.position.y = (idem_fx)(i / IDLE_ROW) * IDEM_FX_ONE;
+        body.position.y = (idem_fx)(i / IDLE_ROW) * IDEM_FX_ONE / 2;
         idem_shape shape = idem_shape2_create(world, idem_body2_create(world, &body), &box);
         bench_accept(world, idem_shape_is_null(shape) ? IDEM_INVALID : IDEM_OK);
     }
@@ -126,6 +126,9 @@ static void measure_idlers(const bench_settings *settings, const char *title, id
     trial *small = begin_trial(make_arena_with_idlers(&arena, 0, type), settings->lanes);
     trial *large = begin_trial(make_arena_with_idlers(&arena, IDLE_BODIES, type), settings->lanes);
     compare(settings, title, large, small, 1.1);
+    size_t moved = 0;
+    (void)idem_world_moved_bodies(large->world, &moved);
+    bench_require(moved > 0 && moved < arena.body_count, "the arena slept, or the idle bodies woke");
     end_trial(small);
     end_trial(large);
     bench_scene_destroy(&arena);
