@@ -24,17 +24,37 @@ ALWAYS_INLINE void bitset_put(struct table *set, uint32_t index, bool present) {
     }
 }
 
+// The first word from `word` on that has a member, or `end`. The long empty stretches of a resting world pass
+// a cache line or two at a time.
+ALWAYS_INLINE uint32_t bitset_next_word(const struct table *set, uint32_t word, uint32_t end) {
+    enum { STRETCH = 16 };
+    while (word < end && bitset_word(set, word) == 0) {
+        for (word++; word % STRETCH == 0 && end - word >= STRETCH; word += STRETCH) {
+            const uint64_t *words = table_read(set, word);
+            uint64_t any = 0;
+            for (size_t i = 0; i < STRETCH / 4; i++) {
+                any |= words[i] | words[i + 4] | words[i + 8] | words[i + 12];
+            }
+            if (any != 0) {
+                break;
+            }
+        }
+    }
+    return word;
+}
+
 // The lowest member from `index` on, or NO_INDEX.
 ALWAYS_INLINE uint32_t bitset_next(const struct table *set, uint32_t index) {
-    uint64_t wanted = UINT64_MAX << (index % 64);
-    for (uint32_t word = index / 64; word < set->count; word++) {
-        uint64_t bits = bitset_word(set, word) & wanted;
-        if (bits != 0) {
-            return word * 64 + lowest_bit(bits);
-        }
-        wanted = UINT64_MAX;
+    uint32_t word = index / 64;
+    if (word >= set->count) {
+        return NO_INDEX;
     }
-    return NO_INDEX;
+    uint64_t bits = bitset_word(set, word) & UINT64_MAX << (index % 64);
+    if (bits != 0) {
+        return word * 64 + lowest_bit(bits);
+    }
+    word = bitset_next_word(set, word + 1, set->count);
+    return word < set->count ? word * 64 + lowest_bit(bitset_word(set, word)) : NO_INDEX;
 }
 
 // The set may change on the way.
@@ -44,7 +64,8 @@ ALWAYS_INLINE uint32_t bitset_next(const struct table *set, uint32_t index) {
 // The members in the words from `first` up to `end`; it reads no other word. It is two loops, so `break` does
 // not leave it.
 #define FOR_EACH_BIT_IN_WORDS(index, set, first, end) \
-    for (uint32_t index##_word = (first), index = 0; index##_word < (end); index##_word++) \
+    for (uint32_t index##_word = (first), index = 0; \
+         (index##_word = bitset_next_word(set, index##_word, end)) < (end); index##_word++) \
         for (uint64_t index##_bits = bitset_word(set, index##_word); \
              index##_bits != 0 && ((index) = index##_word * 64 + lowest_bit(index##_bits), true); \
              index##_bits &= index##_bits - 1)

@@ -1,5 +1,6 @@
 // Copying one store over another, moving only the pages whose stamps differ.
 #include "core/pages.h"
+#include "core/prefetch.h"
 
 static bool are_kin(const struct store *a, const struct store *b) {
     return a->lineage && a->lineage == b->lineage;
@@ -38,6 +39,8 @@ static void copy_table(struct table *to, const struct table *from) {
         idm_table_truncate(to, from->count);
     }
     to->count = from->count;
+    to->stamp = from->stamp;
+    to->summed_stamp = 0; // a group that is not copied may not have been summed here
     uint32_t pages = pages_for(from, from->count), groups = groups_for(pages);
     for (uint32_t group = 0;
          (group = next_unequal_stamp(to->group_stamps, from->group_stamps, group, groups)) < groups;
@@ -49,8 +52,6 @@ static void copy_table(struct table *to, const struct table *from) {
         to->sum += from->group_sums[group] - to->group_sums[group];
         to->group_sums[group] = from->group_sums[group];
     }
-    // A difference here is a record that was written without a stamp.
-    CHECK(pages == 0 || memcmp(to->records, from->records, (size_t)from->count * from->record_size) == 0);
 }
 
 static bool reserve_like(struct store *to, const struct store *from) {
@@ -61,6 +62,10 @@ static bool reserve_like(struct store *to, const struct store *from) {
         CHECK(table->type == model->type);
         if (model->count > table->capacity && !idm_table_reserve(table, model->count)) {
             return false;
+        }
+        if (table->stamp != model->stamp) { // a checkpoint has long left the processor's cache
+            prefetch(table->group_stamps, 0);
+            prefetch(table->page_stamps, 0);
         }
     }
     return true;
@@ -77,7 +82,15 @@ static bool copy_store(struct store *to, const struct store *from) {
         idm_store_join_lineage(to, from);
     }
     for (uint32_t i = 0; i < from->table_count; i++) {
-        copy_table(&to->tables[from->ids[i]], &from->tables[from->ids[i]]);
+        struct table *table = &to->tables[from->ids[i]];
+        const struct table *model = &from->tables[from->ids[i]];
+        if (table->stamp != model->stamp) {
+            copy_table(table, model);
+        }
+        // A difference here is a record that was written without a stamp.
+        CHECK(table->count == model->count &&
+              (model->count == 0 ||
+               memcmp(table->records, model->records, (size_t)model->count * model->record_size) == 0));
     }
     return true;
 }

@@ -24,6 +24,8 @@ static void fill_table(struct table *to, const struct table *from) {
         to->summed_stamps[group] = from->summed_stamps[group];
         to->group_sums[group] = from->group_sums[group];
     }
+    to->stamp = restamped(from->stamp, to, from);
+    to->summed_stamp = from->summed_stamp;
     to->count = from->count;
     for (uint32_t i = 0; (to->type->flags & TABLE_ASSETS) && i < to->count; i++) {
         idem_asset_retain(*(const idem_asset *const *)table_read(to, i));

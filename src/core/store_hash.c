@@ -40,6 +40,7 @@ static void update_sum(struct table *table, hash_function *hash) {
         table->group_sums[group] = sum;
         table->summed_stamps[group] = table->group_stamps[group];
     }
+    table->summed_stamp = table->stamp;
 }
 
 // False if a record was written without a stamp.
@@ -55,7 +56,9 @@ uint64_t idm_store_hash(struct store *store, hash_function *hash) {
     uint64_t sum = 0;
     for (uint32_t i = 0; i < store->table_count && store->ids[i] < FIRST_CACHE_ID; i++) {
         struct table *table = &store->tables[store->ids[i]];
-        update_sum(table, hash);
+        if (table->summed_stamp != table->stamp) {
+            update_sum(table, hash);
+        }
         bool no_page_hash_is_stale = !CHECKED_BUILD || sum_is_fresh(table, hash);
         CHECK(no_page_hash_is_stale);
         sum += table->sum;

@@ -82,6 +82,9 @@ void idm_table_truncate(struct table *table, uint32_t count) {
         table->group_stamps[group] = table->summed_stamps[group] = table->group_sums[group] = 0;
     }
     table->count = count;
+    if (count == 0) {
+        table->stamp = table->summed_stamp = 0;
+    }
 }
 
 void idm_table_set_count(struct table *table, uint32_t count) {
@@ -102,6 +105,7 @@ void *idm_table_write_range(struct table *table, uint32_t first, uint32_t count)
     CHECK(first <= table->count && count <= table->count - first);
     if (count > 0) {
         uint32_t end = pages_for(table, first + count);
+        table->stamp = table->epoch;
         for (uint32_t page = first >> table->page_shift; page < end; page++) {
             table->page_stamps[page] = table->epoch;
             table->group_stamps[page >> TABLE_GROUP_SHIFT] = table->epoch;

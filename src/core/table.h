@@ -1,7 +1,7 @@
 // Tables: flat arrays of records whose writes are tracked in pages.
 //
-// A write stamps its page, and the page's group, with the store's epoch. Hashing and copying move the epoch
-// on, so a stamp stands for one content of its page, and they skip what has the stamp they last saw. A page's
+// A write stamps its page, the page's group and the table with the store's epoch. Hashing and copying move
+// the epoch on, so a stamp stands for one content, and they skip what has the stamp they last saw. A page's
 // content includes how many records it has; past the last record, every stamp and hash is 0.
 #ifndef IDEM_CORE_TABLE_H
 #define IDEM_CORE_TABLE_H
@@ -43,10 +43,11 @@ struct table {
     uint32_t count, capacity;
     uint32_t record_size, page_shift;
     uint64_t epoch; // the store's
+    uint64_t stamp; // 0 while it is empty
     uint64_t *page_stamps, *group_stamps;
     struct page_hash *page_hashes;
     uint64_t *summed_stamps, *group_sums; // the same for groups: the sum of their pages' hashes
-    uint64_t sum;                         // of the groups' sums
+    uint64_t summed_stamp, sum;           // and for the table: the sum of the groups' sums
     const struct table_type *type;
     const idem_allocator *allocator;
     void *block; // that all of the above lie in; null while that is the store's nursery
@@ -68,8 +69,10 @@ void *idm_table_write_range(struct table *table, uint32_t first, uint32_t count)
 ALWAYS_INLINE void table_stamp(struct table *table, uint32_t index) {
     CHECK(index < table->count);
     uint32_t page = index >> table->page_shift;
-    table->page_stamps[page] = table->epoch;
-    table->group_stamps[page >> TABLE_GROUP_SHIFT] = table->epoch;
+    uint64_t epoch = table->epoch;
+    table->page_stamps[page] = epoch;
+    table->group_stamps[page >> TABLE_GROUP_SHIFT] = epoch;
+    table->stamp = epoch;
 }
 
 ALWAYS_INLINE const void *table_read(const struct table *table, uint32_t index) {

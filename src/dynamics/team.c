@@ -74,6 +74,7 @@ static void open_view(const idem_world *world, struct hand *hand) {
     uint64_t *stamps = ITEMS(hand->stamps, uint64_t);
     for (size_t i = 0; i < COUNT_OF(written_tables); i++) {
         struct table *table = edit_table(&hand->view, written_tables[i]);
+        table->stamp = 0;
         table->page_stamps = stamps;
         table->group_stamps = stamps + pages_for(table, table->count);
         stamps += stamp_count(table);
@@ -102,6 +103,10 @@ static void run_block(void *context, const struct loop_block *block) {
 }
 
 static void move_stamps(struct table *to, const struct table *from) {
+    if (from->stamp == 0) {
+        return;
+    }
+    to->stamp = to->epoch;
     uint32_t pages = pages_for(to, to->count);
     for (uint32_t group = 0; group < groups_for(pages); group++) {
         if (from->group_stamps[group] == 0) {
