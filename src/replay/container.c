@@ -100,12 +100,17 @@ static size_t pad(unsigned char *frame, size_t size, size_t least) {
 
 idem_status idm_compress(struct span bytes, struct buffer *packed, const idem_allocator *allocator,
                          idem_error *error) {
+    return idm_compress_in_blocks(bytes, NULL, packed, allocator, error);
+}
+
+idem_status idm_compress_in_blocks(struct span bytes, struct cuts *cuts, struct buffer *packed,
+                                   const idem_allocator *allocator, idem_error *error) {
     size_t bound = bytes.size + bytes.size / 128 + 128; // what zstd needs for bytes that it cannot pack
     if (bound < bytes.size || !make_room(packed, allocator, bound)) {
         return FAIL_MEMORY(error);
     }
     unsigned char *frame = packed->data + packed->size;
-    size_t size = idm_zstd_pack(bytes, frame, bound, allocator);
+    size_t size = idm_zstd_pack(bytes, cuts, frame, bound, allocator);
     if (size == 0) { // with room for the worst case, nothing else can go wrong
         return FAIL_MEMORY(error);
     }

@@ -39,6 +39,14 @@ idem_status idm_header_read(struct span file, idem_file_kind kind, uint32_t *rev
 idem_status idm_compress(struct span bytes, struct buffer *packed, const idem_allocator *allocator,
                          idem_error *error);
 
+// Where blocks of the frame should end, so that bytes of unlike kinds get codes of their own.
+#define LEAST_CUT_BYTES 1024 // a shorter block does not repay its codes
+struct cuts {
+    size_t (*next)(struct cuts *cuts); // at least that far beyond the one before; 0 after the last
+};
+idem_status idm_compress_in_blocks(struct span bytes, struct cuts *cuts, struct buffer *packed,
+                                   const idem_allocator *allocator, idem_error *error);
+
 // Appends what one idm_compress was given. The bytes are untrusted, and may unpack to at most 64 MiB and 256
 // times their size.
 idem_status idm_decompress(struct span packed, struct buffer *bytes, const idem_allocator *allocator,

@@ -1,5 +1,6 @@
 // Snapshots: an image or a delta, compressed, between a header and a checksum.
 #include "replay/image.h"
+#include "replay/section.h"
 #include "replay/validate.h"
 
 #define TRAILER_SIZE (SKIPPABLE_HEAD_SIZE + 8)
@@ -26,9 +27,32 @@ static void write_trailer(unsigned char trailer[TRAILER_SIZE], const unsigned ch
     store_u64(trailer + SKIPPABLE_HEAD_SIZE, idm_hash_bytes(file, size_before));
 }
 
+// Cuts an image after each long plane of its tables.
+struct plane_cuts {
+    struct cuts cuts;
+    const unsigned char *image;
+    struct span rest;
+    struct section section;
+    uint32_t planes_done;
+};
+
+static size_t next_plane_end(struct cuts *cuts) {
+    struct plane_cuts *self = (struct plane_cuts *)cuts;
+    struct section *section = &self->section;
+    while (section->count < LEAST_CUT_BYTES || self->planes_done == section->width) {
+        if (self->rest.size == 0 || idm_section_read(&self->rest, section, NULL) != IDEM_OK) {
+            return 0;
+        }
+        self->planes_done = 0;
+    }
+    return (size_t)(section->planes - self->image) + (size_t)++self->planes_done * section->count;
+}
+
 static idem_status pack(struct job *job, const idem_world *world, idem_file_kind kind, struct span content,
                         idem_bytes *out) {
-    TRY(idm_compress(content, &job->file, job->allocator, job->error));
+    struct plane_cuts planes = {.cuts = {next_plane_end}, .image = content.data, .rest = content};
+    TRY(idm_compress_in_blocks(content, kind == IDEM_FILE_SNAPSHOT ? &planes.cuts : NULL, &job->file,
+                               job->allocator, job->error));
     size_t size_before = IDEM_FILE_HEADER_SIZE + job->file.size, size = size_before + TRAILER_SIZE;
     unsigned char *file = idm_allocate(job->allocator, size);
     if (!file) {

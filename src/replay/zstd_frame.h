@@ -10,8 +10,9 @@
 // of no stated size.
 bool idm_zstd_measure(struct span bytes, size_t *frame_size, uint64_t *content_size);
 
-// Returns the frame's size, or 0 without memory.
-size_t idm_zstd_pack(struct span bytes, void *frame, size_t capacity, const idem_allocator *allocator);
+// Returns the frame's size, or 0 without memory. `cuts` may be null.
+size_t idm_zstd_pack(struct span bytes, struct cuts *cuts, void *frame, size_t capacity,
+                     const idem_allocator *allocator);
 
 // The content must be of exactly this size.
 idem_status idm_zstd_unpack(struct span frame, void *bytes, size_t size, const idem_allocator *allocator,

@@ -7,8 +7,9 @@
 #ifdef IDEM_HOST_ZSTD
 #include "idem/host.h"
 
-size_t idm_zstd_pack(struct span bytes, void *frame, size_t capacity, const idem_allocator *allocator) {
-    (void)allocator;
+size_t idm_zstd_pack(struct span bytes, struct cuts *cuts, void *frame, size_t capacity,
+                     const idem_allocator *allocator) {
+    (void)cuts, (void)allocator;
     size_t size = idem_host_compress(bytes.data, bytes.size, frame, capacity);
     return size <= capacity ? size : 0;
 }
@@ -25,6 +26,7 @@ idem_status idm_zstd_unpack(struct span frame, void *bytes, size_t size, const i
 #include <zstd.h>
 
 #define COMPRESSION_LEVEL 3
+#define LEAST_MATCH_IN_PLANES 7 // shorter ones are mostly chance, and cost more than their bytes
 
 // zstd does not say how large a block is when it frees it, so each begins with its size.
 enum { SIZE_PREFIX = 16 };
@@ -52,16 +54,33 @@ static ZSTD_customMem zstd_memory(const idem_allocator *allocator) {
     return (ZSTD_customMem){allocate_for_zstd, release_for_zstd, (void *)allocator};
 }
 
-size_t idm_zstd_pack(struct span bytes, void *frame, size_t capacity, const idem_allocator *allocator) {
+// Up to the last cut. Returns 0 if all went well.
+static size_t pack_blocks(ZSTD_CCtx *context, struct cuts *cuts, ZSTD_inBuffer *in, ZSTD_outBuffer *out) {
+    size_t left = 0;
+    for (size_t cut; cuts && left == 0 && (cut = cuts->next(cuts)) != 0;) {
+        in->size = cut;
+        left = ZSTD_compressStream2(context, out, in, ZSTD_e_flush);
+    }
+    return left;
+}
+
+size_t idm_zstd_pack(struct span bytes, struct cuts *cuts, void *frame, size_t capacity,
+                     const idem_allocator *allocator) {
     ZSTD_CCtx *context = ZSTD_createCCtx_advanced(zstd_memory(allocator));
     if (!context) {
         return 0;
     }
     ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+    ZSTD_CCtx_setParameter(context, ZSTD_c_minMatch, cuts ? LEAST_MATCH_IN_PLANES : 0);
     ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
-    size_t size = ZSTD_compress2(context, frame, capacity, bytes.data, bytes.size);
+    ZSTD_CCtx_setPledgedSrcSize(context, bytes.size);
+    ZSTD_inBuffer in = {bytes.data, 0, 0};
+    ZSTD_outBuffer out = {frame, capacity, 0};
+    size_t left = pack_blocks(context, cuts, &in, &out);
+    in.size = bytes.size;
+    left = left != 0 ? left : ZSTD_compressStream2(context, &out, &in, ZSTD_e_end);
     ZSTD_freeCCtx(context);
-    return ZSTD_isError(size) ? 0 : size;
+    return left == 0 ? out.pos : 0;
 }
 
 idem_status idm_zstd_unpack(struct span frame, void *bytes, size_t size, const idem_allocator *allocator,

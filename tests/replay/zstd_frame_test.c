@@ -16,9 +16,9 @@ Test(zstd_frame, sizes_agree_with_zstd_and_no_cut_frame_has_any) {
         for (size_t at = 0; at < size; at++) {
             bytes[at] = idem_random_next(&random) & masks[i % 3];
         }
-        size_t packed = i % 2
-                            ? ZSTD_compress(frame, sizeof frame, bytes, size, 1)
-                            : idm_zstd_pack((struct span){bytes, size}, frame, size + size / 128 + 128, NULL);
+        size_t packed =
+            i % 2 ? ZSTD_compress(frame, sizeof frame, bytes, size, 1)
+                  : idm_zstd_pack((struct span){bytes, size}, NULL, frame, size + size / 128 + 128, NULL);
         size_t frame_size;
         uint64_t content_size;
         cr_assert(idm_zstd_measure((struct span){frame, packed + 5}, &frame_size, &content_size));
