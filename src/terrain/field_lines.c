@@ -182,6 +182,16 @@ static idem_fx twist_at(const struct walk *walk, idem_vec3 point) {
     return fx_mul_sat(sample_in_cells(twist), field->cell_size);
 }
 
+// The most within half a step, so that no dip lies unseen between a twisted step and a plain one.
+static idem_fx twist_near(const struct walk *walk, idem_fx along) {
+    idem_fx twist = 0;
+    for (int i = -1; i <= 1; i++) {
+        twist = fx_max(
+            twist, twist_at(walk, point_at(walk, fx_clamp(along + i * (walk->step / 2), 0, walk->length))));
+    }
+    return twist;
+}
+
 // The gaps along a dip, so close together that each corner of its facets shows.
 struct dip {
     idem_fx from, gaps[DIP_SAMPLES];
@@ -283,7 +293,7 @@ void idm_field_touch_line(const struct field *field, const struct field_line *li
         levels[2] = i == steps ? levels[1] : level_at(&walk, (i + 1) * walk.step);
         is_fresh = false;
         bool is_edge = line->radius == 0 && !line->centre && walk.step >> FINE_SHIFT > 0;
-        idem_fx twist = is_edge ? twist_at(&walk, point_at(&walk, i * walk.step)) : 0;
+        idem_fx twist = is_edge ? twist_near(&walk, i * walk.step) : 0;
         bool is_fine = twist > set->slop / 2;
         if (is_fine) {
             touch_facets(walk, i, twist, visit, context);
