@@ -100,12 +100,15 @@ struct pair_links {
     uint32_t previous[2], next[2];
 };
 
+// All but the first make a contact stiffer.
+enum backing { BETWEEN_BODIES, BETWEEN_SMALL_BODIES, AGAINST_FIXED };
+
 // How a contact couples its two bodies, in the lanes' formats: what follows from their masses and materials.
 // It may be out of date while its pair is stale.
 struct coupling {
     int32_t share; // body a's, of a change in their relative velocity
     int32_t friction, restitution, max_impulse;
-    int32_t rolling, rolling_levers[2], against_fixed;
+    int32_t rolling, rolling_levers[2], backing;
 
     uint32_t next;
     uint32_t bucket; // by colour and number of points

@@ -85,7 +85,7 @@ static uint32_t choose_colour(const idem_world *world, const struct coupling *co
     if (open == 0) {
         return OVERFLOW_COLOUR;
     }
-    return coupling->against_fixed ? (uint32_t)bit_length(open) - 1 : lowest_bit(open);
+    return coupling->backing == AGAINST_FIXED ? (uint32_t)bit_length(open) - 1 : lowest_bit(open);
 }
 
 void idm_colour_new_contacts(idem_world *world) {

@@ -4,6 +4,7 @@
 #include "dynamics/surfaces.h"
 
 #define WHOLE_SHARE (1 << UNIT_BITS)
+#define SMALL_GYRATION FX_RATIO(3, 50) // that of a 15 cm cube
 
 int32_t idm_share_of_first(idem_fx first, idem_fx second) {
     if (first == 0 || second == 0) {
@@ -69,6 +70,17 @@ static idem_material material_of(const idem_world *world, uint32_t contact, uint
     return material;
 }
 
+// A contact gives by the same depth at any size, and so a stack of small bodies buckles soonest.
+static enum backing backing_of(const idem_world *world, const uint32_t bodies[2]) {
+    if (!is_dynamic(world, bodies[0]) || !is_dynamic(world, bodies[1])) {
+        return AGAINST_FIXED;
+    }
+    idem_vec3 gyration =
+        vec3_max(body_at(world, bodies[0])->mass.gyration, body_at(world, bodies[1])->mass.gyration);
+    return vec3_largest(gyration) < metres(&world->tuning, SMALL_GYRATION) ? BETWEEN_SMALL_BODIES
+                                                                           : BETWEEN_BODIES;
+}
+
 void idm_update_coupling(idem_world *world, uint32_t contact) {
     struct coupling *coupling = edit_coupling(world, contact);
     const uint32_t *shapes = pair_at(world, contact_at(world, contact)->pair)->shapes;
@@ -78,8 +90,7 @@ void idm_update_coupling(idem_world *world, uint32_t contact) {
     coupling->share = idm_share_of_first(dynamic_mass(world, coupling->bodies[0]),
                                          dynamic_mass(world, coupling->bodies[1]));
     coupling->max_impulse = max_impulse(world, coupling);
-    coupling->against_fixed =
-        !is_dynamic(world, coupling->bodies[0]) || !is_dynamic(world, coupling->bodies[1]);
+    coupling->backing = (int32_t)backing_of(world, coupling->bodies);
     coupling->friction = coefficient(
         a->friction == b->friction ? a->friction : idm_wide_sqrt(wide_mul(a->friction, b->friction)));
     coupling->restitution = (int32_t)fx_round_shift(fx_max(a->restitution, b->restitution), 32 - UNIT_BITS);

@@ -57,7 +57,7 @@ struct twist_row {
 
 struct batch {
     lane normal[DIM];
-    lane share, max_impulse, against_fixed;
+    lane share, max_impulse, backing;
     struct point_row points[POINTS];
     lane tangents[TANGENTS][DIM];
     lane surface_speeds[TANGENTS];

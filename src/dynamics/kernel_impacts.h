@@ -33,6 +33,7 @@ struct impact {
 
 struct wave {
     int32_t wait, restitution, speed;
+    int32_t lateness; // how long all its strikes have been sinking in, up to a tick
 };
 
 #define FOR_EACH_MEMBER(member, impact) \
@@ -99,7 +100,8 @@ static int32_t next_strike(struct impact *impact) {
 // Makes rows of the points that touch after the wait, and opens the others wide. The deadest strikes go
 // first.
 static struct wave close_points(struct impact *impact, int32_t wait) {
-    struct wave wave = {wait, LANE_UNIT, 0};
+    struct wave wave = {wait, LANE_UNIT, 0,
+                        impact->job.tuning->substeps << (TIME_SHIFT - impact->job.tuning->gap_shift)};
     FOR_EACH_MEMBER(member, impact) {
         member->restitution = NO_STRIKE;
         member->takes_part = false;
@@ -107,6 +109,10 @@ static struct wave close_points(struct impact *impact, int32_t wait) {
             bool touches =
                 gap_after(member->gaps[i], member->speeds[i], wait) < impact->job.tuning->part_gap / 2;
             member->rows.points[i].gap = touches ? 0 : MAX_GAP;
+            if (touches && restitution_at(impact, member, i) != NO_STRIKE) {
+                int64_t late = (fx_max(-member->gaps[i], 0) << TIME_SHIFT) / -member->speeds[i];
+                wave.lateness = (int32_t)fx_min(wave.lateness, late);
+            }
             if (touches) {
                 member->takes_part = true;
                 member->restitution = lane_max(member->restitution, restitution_at(impact, member, i));
@@ -123,9 +129,9 @@ static struct wave close_points(struct impact *impact, int32_t wait) {
 // A contact that does not strike bears the blow at once if it is deader than the wave, or cannot pass it on.
 static bool belongs_to(const struct wave *wave, const struct member *member) {
     const struct batch *rows = &member->rows;
-    return member->restitution != NO_STRIKE
-               ? member->restitution == wave->restitution
-               : rows->against_fixed || rows->restitution == 0 || rows->restitution < wave->restitution;
+    return member->restitution != NO_STRIKE ? member->restitution == wave->restitution
+                                            : rows->backing == AGAINST_FIXED || rows->restitution == 0 ||
+                                                  rows->restitution < wave->restitution;
 }
 
 static void forget_drag(struct batch *rows) {
@@ -262,19 +268,19 @@ static void bounce(struct impact *impact, int32_t restitution, group_speeds befo
     }
 }
 
-// The substeps will use the new speeds for the whole tick, though until now the bodies had the old ones.
-static void make_up_way(const struct impact *impact, group_speeds before) {
+// The substeps will use the new speeds for the whole tick, though for a time the bodies had the old ones.
+static void make_up_way(const struct impact *impact, group_speeds before, int32_t time) {
     for (uint32_t body = 0; body < impact->group->body_count; body++) {
         for (uint32_t word = 0; word < BODY_WORDS(DIM); word++) {
             size_t at = word_of(impact, body, word);
             int32_t lost = before[body][word] - impact->job.speeds[at];
-            impact->job.moves[at] =
-                lane_limit(gap_after(impact->job.moves[at], lost, impact->now), MAX_GAP / 4);
+            impact->job.moves[at] = lane_limit(gap_after(impact->job.moves[at], lost, time), MAX_GAP / 4);
         }
     }
 }
 
-// A bounce does not wait for its gap to close: turning back a little early keeps its energy exact.
+// A bounce does not wait for its gap to close: turning back a little early keeps its energy exact. One that
+// is late lifts the bodies by as much as its depth would take from the height of the rebound.
 static void solve_wave(struct impact *impact, int32_t wait, bool is_last) {
     struct wave wave = close_points(impact, wait);
     wave.restitution = is_last ? 0 : wave.restitution;
@@ -287,10 +293,12 @@ static void solve_wave(struct impact *impact, int32_t wait, bool is_last) {
     note_strikes(impact);
     if (wave.restitution > 0) {
         bounce(impact, wave.restitution, before);
+        make_up_way(impact, before,
+                    impact->now - lane_mul(wave.lateness, LANE_UNIT - wave.restitution, UNIT_BITS));
     } else {
         impact->now += wave.wait;
+        make_up_way(impact, before, impact->now);
     }
-    make_up_way(impact, before);
 }
 
 void SOLVE_IMPACTS(const struct solver_job *job, struct impact_group *group) {

@@ -198,7 +198,7 @@ static void prepare_batch(const struct solver_job *job, const struct solver_seat
     batch->share = from.coupling[WORD_OF(struct coupling, share)];
     find_sinks(job, (size_t)(seats - job->seats) / LANE_COUNT, batch->share, batch->bodies, batch->sinks);
     batch->max_impulse = from.coupling[WORD_OF(struct coupling, max_impulse)];
-    batch->against_fixed = lane_is_positive(from.coupling[WORD_OF(struct coupling, against_fixed)]);
+    batch->backing = from.coupling[WORD_OF(struct coupling, backing)];
     batch->restitution = from.coupling[WORD_OF(struct coupling, restitution)];
     batch->was_touching = from.load[WORD_OF(load_record, touching)];
 

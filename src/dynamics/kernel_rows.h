@@ -62,10 +62,9 @@ ALWAYS_INLINE struct point_row *point_in_turn(struct batch *batch, int i, bool b
 // Stops approach, and pushes overlaps apart like a damped spring.
 static void push_apart(const struct solver_job *job, struct batch *batch, bool backwards) {
     const struct solver_tuning *tuning = job->tuning;
-    lane push_rate = lane_select(batch->against_fixed, lane_of(tuning->against_fixed.push_rate),
-                                 lane_of(tuning->between_bodies.push_rate));
-    lane firmness = lane_select(batch->against_fixed, lane_of(tuning->against_fixed.firmness),
-                                lane_of(tuning->between_bodies.firmness));
+    lane is_stiff = lane_greater(batch->backing, lane_of(BETWEEN_BODIES));
+    lane push_rate = lane_select(is_stiff, lane_of(tuning->stiff.push_rate), lane_of(tuning->soft.push_rate));
+    lane firmness = lane_select(is_stiff, lane_of(tuning->stiff.firmness), lane_of(tuning->soft.firmness));
     struct pair_speeds speeds;
     gather_speeds(job->speeds, batch->bodies, &speeds);
     lane parting = speed_along(&speeds, batch->normal);
@@ -73,7 +72,7 @@ static void push_apart(const struct solver_job *job, struct batch *batch, bool b
     for (int i = 0; i < batch->point_count; i++) {
         struct point_row *row = point_in_turn(batch, i, backwards);
         lane is_open = lane_is_positive(row->gap);
-        lane push = lane_mul(lane_limit(row->gap, lane_of(MAX_GAP)), push_rate, ARM_BITS);
+        lane push = lane_mul(lane_limit(row->gap, lane_of(MAX_GAP / 2)), push_rate, ARM_BITS);
         lane bias = lane_select(is_open, closing_allowed(tuning, row->gap),
                                 lane_max(push, lane_of(-tuning->max_push)));
         lane rigid = impulse_to_stop(row, &speeds, lane_add(lane_add(parting, bias), pushing));

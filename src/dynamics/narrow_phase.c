@@ -1,5 +1,6 @@
 // The narrow phase: brings the contacts of solid pairs up to date.
 #include "dynamics/pairs.h"
+#include "dynamics/seams.h"
 #include "dynamics/step.h"
 #include "dynamics/surfaces.h"
 #include "dynamics/team.h"
@@ -271,8 +272,13 @@ static bool find_manifolds(idem_world *world, const struct form *const forms[2],
     if (forms[0]->one_way || forms[1]->one_way) {
         let_pass(world, frame, set);
     }
-    if (has_contacts(world, frame->pair) &&
-        (geometry_is_compound(&forms[0]->geometry) || geometry_is_compound(&forms[1]->geometry))) {
+    if (!geometry_is_compound(&forms[0]->geometry) && !geometry_is_compound(&forms[1]->geometry)) {
+        if (set->count > 0 && !(is_dynamic(world, forms[0]->body) && is_dynamic(world, forms[1]->body)) &&
+            idm_is_at_seam(world, frame, &set->manifolds[0])) {
+            set->count = 0;
+            set->clearance = 0;
+        }
+    } else if (has_contacts(world, frame->pair)) {
         forgive_sinking(world, frame->pair, fx_min(world->tuning.slop / 2, thinnest(forms[0], forms[1]) / 32),
                         set);
     }

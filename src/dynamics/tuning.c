@@ -4,7 +4,7 @@
 #include "dynamics/joint_rows.h"
 #include "dynamics/records.h"
 
-#define CONTACT_HERTZ 30
+#define MAX_CONTACT_HERTZ 240
 #define CONTACT_DAMPING_RATIO 10
 #define JOINT_TURN (IDEM_FX_PI / 2) // four substeps a period
 #define JOINT_DAMPING_RATIO 2
@@ -34,9 +34,9 @@ static void tune_solver(struct tuning *tuning, const struct settings *settings) 
     struct solver_tuning *solver = &tuning->solver;
     // A spring needs eight substeps a period, or stacks ring.
     int64_t substep_rate = (int64_t)settings->tick_rate * settings->substeps;
-    idem_fx turn = fx_min(2 * IDEM_FX_PI * CONTACT_HERTZ / substep_rate, IDEM_FX_PI / 4);
-    solver->between_bodies = soften(turn, CONTACT_DAMPING_RATIO, solver->gap_shift);
-    solver->against_fixed = soften(2 * turn, CONTACT_DAMPING_RATIO, solver->gap_shift);
+    idem_fx turn = fx_min(2 * IDEM_FX_PI * MAX_CONTACT_HERTZ / substep_rate, IDEM_FX_PI / 4);
+    solver->soft = soften(turn, CONTACT_DAMPING_RATIO, solver->gap_shift);
+    solver->stiff = soften(2 * turn, CONTACT_DAMPING_RATIO, solver->gap_shift);
     solver->joints = soften(JOINT_TURN, JOINT_DAMPING_RATIO, 0);
     scaled substep_time = idm_scaled_div((scaled){1, 0}, (scaled){substep_rate, 0});
     solver->substep_time = idm_factor_of(substep_time);

@@ -51,7 +51,7 @@ struct factor {
 // A gap is a distance in the lanes: the speed that covers it in 2^gap_shift substeps.
 struct solver_tuning {
     int32_t substeps, gap_shift;
-    struct softness between_bodies, against_fixed;
+    struct softness soft, stiff;
     struct softness joints;     // its rate is a share of the speed that would close an error in a substep
     struct factor substep_time; // in seconds
     struct factor gap_length;   // in raw units, as Q1.30

@@ -166,15 +166,12 @@ TestInBoth(continuous, a_fast_body_stops_at_the_surface_and_bounces_in_full) {
     }
 }
 
-TestInBoth(continuous, fast_sliding_and_rolling_never_hitch) {
-    const double speeds[] = {6, 30, 150};
-    for (int i = 0; i < 4 * 3 * 3; i++) {
-        enum ground ground = i / 9;
-        double speed = speeds[i % 3];
-        int kind = i / 3 % 3;
-        if (ground == TILES && kind == 0) {
-            continue; // separate boxes have corners, on which a box can trip
-        }
+TestInBoth(continuous, sliding_and_rolling_never_hitch) {
+    const double speeds[] = {0.7, 2.3, 6.7, 30, 150};
+    for (int i = 0; i < 4 * 3 * 5; i++) {
+        enum ground ground = i / 15;
+        double speed = speeds[i % 5];
+        int kind = i / 5 % 3;
         RESET(t);
         lab_note("shape %d at %g m/s on ground %d", kind, speed, ground);
         lay_ground(t, ground, 0.6);
@@ -190,6 +187,14 @@ TestInBoth(continuous, fast_sliding_and_rolling_never_hitch) {
         NEAR(lab_position(t, body).x + 35, speed * ticks / 60, 0.005 * speed * ticks / 60);
         NEAR(lift, 0, 0.005);
     }
+}
+
+TestInBoth(continuous, a_low_step_between_tiles_is_still_felt) {
+    STATIC(t, CUBE(1), .at = {-1, -1});
+    STATIC(t, CUBE(1), .at = {1, -0.99});
+    idem_body slab = DYNAMIC(t, BOX(0.4, 0.1, 0.4, .friction = 0), .at = {-1, 0.1}, .velocity = {0.5});
+    lab_run(t, 120);
+    NEAR_VEC(lab_position(t, slab), V(-0.4, 0.1), 0.01);
 }
 
 TestInBoth(continuous, a_near_miss_and_the_back_of_a_sheet_cost_no_time) {

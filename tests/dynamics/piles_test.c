@@ -105,6 +105,22 @@ TestInBoth(piles, a_pyramid_neither_leans_nor_creeps) {
     NEAR_VEC(lab_position(t, top), settled, 0.001);
 }
 
+TestInBoth(piles, towers_of_small_cubes_stand_and_smaller_ones_with_more_substeps) {
+    const double cases[][2] = {{0.05, 4}, {0.025, 8}, {0.01, 16}};
+    EACH (i, cases) {
+        double half = cases[i][0];
+        RESET(t, .sleep = false, .substeps = cases[i][1]);
+        lab_note("half side %g", half);
+        FLOOR(t);
+        idem_body top = {0};
+        for (int level = 0; level < 10; level++) {
+            top = DYNAMIC(t, CUBE(half), .at = {level % 2 * half / 20, (2 * level + 1) * half});
+        }
+        lab_run(t, 600);
+        NEAR_VEC(lab_position(t, top), V(0, 19 * half), half / 2);
+    }
+}
+
 // More contacts on one body than there are colours.
 TestInBoth(piles, a_plank_bears_a_hundred_boxes_alike_on_all_lanes) {
     uint64_t hash = 0;
