@@ -13,7 +13,7 @@ TOOL_SOURCES ?= $(sort $(wildcard tools/idem/*.c))
 ALL_TESTS := $(sort $(wildcard tests/*.c tests/*/*.c tests/*/*/*.c))
 TESTS ?= $(ALL_TESTS)
 # Files that hold no test serve the others, so they are linked whichever tests are chosen.
-TEST_HELPERS ?= $(shell grep -LE '^(Test|TestInBoth|ParameterizedTest|Theory)\b' $(ALL_TESTS) /dev/null | grep '^tests')
+TEST_HELPERS ?= $(shell grep -LE '^(Test[A-Za-z]*|ParameterizedTest|Theory)\b' $(ALL_TESTS) /dev/null | grep '^tests')
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
 LIBRARY_OBJECTS := $(call objects,$(SOURCES))
