@@ -13,6 +13,8 @@
     SECTION(bench_threads) \
     SECTION(bench_terrain) \
     SECTION(bench_characters) \
+    SECTION(bench_traffic) \
+    SECTION(bench_runs) \
     /* end of the list */
 
 typedef struct bench_settings {
