@@ -17,13 +17,14 @@ static bool is_step_down(const struct slider *slider, idem_vec3 position, const 
 static idem_footing footing_on(const struct slider *slider, idem_vec3 position,
                                const idem_slide_hit *contact) {
     if (is_walkable(slider, contact->normal)) {
-        return IDEM_STANDING;
+        return idm_is_high_edge(slider, position, contact) ? IDEM_IN_AIR : IDEM_STANDING;
     }
     idem_fx most = fx_max(slider->rules->step_height, slider->rules->roll_height);
-    idem_vec3 tread;
+    struct tread tread;
     bool holds = most > 0 &&
                  idm_find_tread(slider, position, contact, slider->memory.floor_rise + most, &tread) &&
-                 (slider->memory.footing == IDEM_PERCHED || is_step_down(slider, position, contact, tread));
+                 (slider->memory.footing == IDEM_PERCHED ||
+                  is_step_down(slider, position, contact, tread.front.point));
     return holds ? IDEM_PERCHED : IDEM_IN_AIR;
 }
 

@@ -349,6 +349,43 @@ static idem_status check_order(idem_world *world, const struct command *command,
     return IDEM_OK;
 }
 
+// The level velocity that went with the last move's fall along a steep slope or a crease, or zero.
+static idem_vec3 level_slide(const struct character *character) {
+    const idem_slide_memory *memory = &character->last.memory;
+    idem_vec3 up = character->manner.up;
+    idem_vec3 level = vec3_across(character->last.velocity, up);
+    bool leans = false;
+    for (uint32_t i = 0; i < memory->plane_count; i++) {
+        leans |= vec3_dot(memory->planes[i], up) > 0;
+    }
+    if (memory->footing != IDEM_IN_AIR || !leans) {
+        return VEC3_ZERO;
+    }
+    if (memory->plane_count > 1) {
+        return level;
+    }
+    idem_vec3 outward = idem_vec3_normalize(vec3_across(memory->planes[0], up));
+    return vec3_scale(outward, fx_max(vec3_dot(level, outward), 0));
+}
+
+// A game feeds back only the vertical part of a slide down a steep slope. Without the level part, the slope
+// would take its share of the fall anew in each move, and the character would never gather speed.
+static idem_vec3 with_slide_kept(const struct character *character, idem_vec3 velocity) {
+    const struct manner *manner = &character->manner;
+    idem_fx last_fall = -vec3_dot(character->last.velocity, manner->up);
+    idem_fx fall = fx_min(-vec3_dot(velocity, manner->up), last_fall);
+    if (!manner->upright_walls || manner->keep_wall_velocity || fall <= 0) {
+        return velocity;
+    }
+    idem_vec3 level = level_slide(character);
+    if (vec3_is_zero(level)) {
+        return velocity;
+    }
+    idem_vec3 way = idem_vec3_normalize(level);
+    idem_fx lack = fx_mul_div(vec3_dot(level, way), fall, last_fall) - vec3_dot(velocity, way);
+    return vec3_advance(velocity, way, fx_max(lack, 0));
+}
+
 // Returns the displacement.
 static idem_vec3 begin(struct move *move, const struct command *command) {
     idem_world *world = move->world;
@@ -365,7 +402,8 @@ static idem_vec3 begin(struct move *move, const struct command *command) {
 
     idem_vec3 displacement = order->displacement;
     if (vec3_is_zero(displacement)) {
-        idem_vec3 v = move->own_velocity = limit_speed(tuning, order->velocity);
+        idem_vec3 v = move->own_velocity =
+            limit_speed(tuning, with_slide_kept(&move->character, order->velocity));
         displacement =
             vec3_scale((idem_vec3){over_time(v.x, tuning->tick_time), over_time(v.y, tuning->tick_time),
                                    over_time(v.z, tuning->tick_time)},

@@ -24,19 +24,36 @@ static idem_vec3 kept_out(const struct plane *planes, int count, idem_vec3 wante
     return is_found && vec3_largest(nearest) > size >> RESIDUE_SHIFT ? nearest : VEC3_ZERO;
 }
 
-// Keeps the level part of a move out of steep planes, as if they stood upright. So it never climbs them.
+static bool walks_on_a_face(const struct slider *slider) {
+    return is_walking(slider) && is_walkable(slider, slider->memory.floor_normal);
+}
+
+// The upright plane through a wall's foot. On a sloping floor, that is not square to the way the wall faces.
+static idem_vec3 upright_normal(const struct slider *slider, idem_vec3 wall) {
+    idem_vec3 floor = slider->memory.floor_normal;
+    if (walks_on_a_face(slider)) {
+        idem_vec3 level =
+            vec3_advance(wall, floor, -fx_div(height_of(slider, wall), height_of(slider, floor)));
+        wall = vec3_dot(level, wall) > LEAST_TILT ? level : wall;
+    }
+    return heading_of(slider, wall);
+}
+
+// Keeps the level part of a move out of steep planes, as if they stood upright. So it never climbs them. In
+// the air only a wall that leans back calls for that, but then all count, or it would climb their crease.
 static idem_vec3 along_upright_walls(const struct slider *slider, const struct touch *touches,
                                      const struct plane *planes, int count, idem_vec3 wanted) {
     struct plane walls[MAX_TOUCHES];
     int wall_count = 0;
+    bool applies = false;
     for (int i = 0; i < count; i++) {
-        if (touches[i].surface == IDEM_WALL &&
-            (is_walking(slider) || height_of(slider, planes[i].normal) > 0)) {
-            walls[wall_count++] = (struct plane){heading_of(slider, planes[i].normal), planes[i].room};
+        if (touches[i].surface == IDEM_WALL) {
+            walls[wall_count++] = (struct plane){upright_normal(slider, planes[i].normal), planes[i].room};
+            applies |= is_walking(slider) || height_of(slider, planes[i].normal) > 0;
         }
     }
     idem_vec3 level = vec3_across(wanted, slider->up);
-    return wall_count == 0 ? wanted : vec3_add(kept_out(walls, wall_count, level), vec3_sub(wanted, level));
+    return applies ? vec3_add(kept_out(walls, wall_count, level), vec3_sub(wanted, level)) : wanted;
 }
 
 // A floor takes the downward part of a move whole, so nothing creeps. Uphill, the move keeps its heading, and
@@ -78,13 +95,41 @@ static idem_fx room_from(const struct touch *touch, idem_vec3 position) {
     return fx_max(vec3_dot(touch->normal, vec3_sub(position, touch->position)), 0);
 }
 
-idem_vec3 idm_steer(const struct slider *slider, const struct course *course) {
-    struct plane planes[MAX_TOUCHES];
+static bool leans_on_a_wall(const struct slider *slider, const struct course *course) {
+    for (int i = 0; i < course->touch_count; i++) {
+        if (course->touches[i].surface == IDEM_WALL &&
+            height_of(slider, course->touches[i].normal) > LEAST_TILT) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void planes_of(const struct course *course, struct plane *planes) {
     for (int i = 0; i < course->touch_count; i++) {
         planes[i] =
             (struct plane){course->touches[i].normal, room_from(&course->touches[i], course->position)};
     }
+}
+
+idem_vec3 idm_steer(const struct slider *slider, const struct course *course) {
+    struct plane planes[MAX_TOUCHES];
+    planes_of(course, planes);
     return slid(slider, course->touches, planes, course->touch_count, course->rest);
+}
+
+// Along the foot of a steep slope, a leg goes down with the floor. If it went level it would pass over the
+// foot of the next slope, and the snap would slide it back down that one, out of their corner.
+static idem_vec3 down_with_floor(const struct slider *slider, idem_vec3 leg) {
+    const struct course *course = &slider->course;
+    idem_vec3 floor = slider->memory.floor_normal;
+    if (!walks_on_a_face(slider) || !leans_on_a_wall(slider, course) || vec3_dot(floor, leg) <= 0) {
+        return leg;
+    }
+    struct plane planes[MAX_TOUCHES];
+    planes_of(course, planes);
+    return kept_out(planes, course->touch_count,
+                    vec3_advance(leg, slider->up, -fx_div(vec3_dot(floor, leg), height_of(slider, floor))));
 }
 
 // ---- Touching
@@ -167,7 +212,7 @@ static bool recall_plane(struct slider *slider, idem_vec3 leg) {
 void idm_run_course(struct slider *slider) {
     struct course *course = &slider->course;
     for (int slides = 0; slides <= (int)slider->rules->max_slides;) {
-        idem_vec3 leg = idm_steer(slider, course);
+        idem_vec3 leg = down_with_floor(slider, idm_steer(slider, course));
         if (recall_plane(slider, leg)) {
             continue;
         }

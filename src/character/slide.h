@@ -110,13 +110,21 @@ void idm_run_course(struct slider *slider);
 
 // ---- steps.c
 
+// The top of a step: walkable ground at its front, and whatever ground is a little way on.
+struct tread {
+    idem_slide_hit front, beyond;
+};
+
 // Whether a steep contact is with the edge or the flank of walkable ground that goes on ahead, no more than
-// `most` above the feet. If so, gives a point of that ground.
+// `most` above the feet.
 bool idm_find_tread(const struct slider *slider, idem_vec3 position, const idem_slide_hit *contact,
-                    idem_fx most, idem_vec3 *tread);
+                    idem_fx most, struct tread *tread);
 
 // Whether there is walkable ground just short of a contact, no more than `depth` below it.
 bool idm_has_floor_before(const struct slider *slider, const idem_slide_hit *contact, idem_fx depth);
+
+// Whether a contact that has a floor's normal is with the edge of a ledge that is too high to walk onto.
+bool idm_is_high_edge(const struct slider *slider, idem_vec3 position, const idem_slide_hit *hit);
 
 // What a surface is to a shape that walks into it at a position: an edge may differ from its normal.
 idem_footing idm_footing_ahead(const struct slider *slider, idem_vec3 position, const idem_slide_hit *hit);

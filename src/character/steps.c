@@ -18,6 +18,15 @@ static idem_fx nudge(const struct slider *slider) {
     return fx_max(fx_min(slider->rules->skin, slider->def->radius / 16), grace(slider));
 }
 
+static idem_fx climb_height(const struct slider *slider) {
+    return fx_max(slider->rules->step_height, slider->rules->roll_height);
+}
+
+// How far the ground has to go on to be a tread.
+static idem_fx tread_length(const struct slider *slider) {
+    return fx_min(slider->def->radius, climb_height(slider)) / 2;
+}
+
 // ---- Looking
 
 // Looks from a free point along a way, which must be clear, and then down.
@@ -58,42 +67,119 @@ static bool find_top(const struct slider *slider, const idem_slide_hit *contact,
 }
 
 // It neither rises more steeply than a floor may, as the cells of a steep grid do, nor ends in a gap.
-static bool goes_on(const struct slider *slider, idem_vec3 tread, idem_vec3 ahead) {
-    idem_fx height = fx_max(slider->rules->step_height, slider->rules->roll_height);
-    idem_fx length = fx_min(slider->def->radius, height) / 2;
+static bool goes_on(const struct slider *slider, idem_vec3 ahead, struct tread *tread) {
+    idem_fx length = tread_length(slider);
     idem_fx cosine = fx_min(slider->floor_cosine, FX_ONE);
     idem_fx gradient = fx_min(fx_div(fx_sqrt(FX_ONE - fx_mul(cosine, cosine)), cosine), MAX_GRADIENT);
     idem_fx rise = fx_mul(length, gradient) + nudge(slider);
-    idem_slide_hit ground;
-    return look_over(slider, vec3_advance(tread, slider->up, rise), vec3_scale(ahead, length),
-                     rise + height + nudge(slider), &ground);
+    return look_over(slider, vec3_advance(tread->front.point, slider->up, rise), vec3_scale(ahead, length),
+                     rise + climb_height(slider) + nudge(slider), &tread->beyond);
 }
 
 bool idm_find_tread(const struct slider *slider, idem_vec3 position, const idem_slide_hit *contact,
-                    idem_fx most, idem_vec3 *tread) {
+                    idem_fx most, struct tread *tread) {
     idem_vec3 ahead = vec3_negate(heading_of(slider, contact->normal));
     idem_fx rise = most + grace(slider) - rise_of(slider, position, contact->point);
-    idem_slide_hit ground;
-    if (rise < 0 || height_of(slider, contact->normal) <= 0 ||
-        !(find_edge(slider, contact, ahead, &ground) || find_top(slider, contact, ahead, rise, &ground))) {
-        return false;
-    }
-    *tread = ground.point;
-    return goes_on(slider, ground.point, ahead);
+    return rise >= 0 && height_of(slider, contact->normal) > 0 &&
+           (find_edge(slider, contact, ahead, &tread->front) ||
+            find_top(slider, contact, ahead, rise, &tread->front)) &&
+           goes_on(slider, ahead, tread);
+}
+
+static bool find_floor_below(const struct slider *slider, idem_vec3 from, idem_fx depth,
+                             idem_slide_hit *ground) {
+    return cast_ray(slider, from, vec3_scale(slider->up, -depth), ground) &&
+           is_walkable(slider, ground->normal);
+}
+
+static bool find_floor_before(const struct slider *slider, const idem_slide_hit *contact, idem_fx distance,
+                              idem_fx depth, idem_slide_hit *ground) {
+    idem_vec3 from = vec3_advance(contact->point, heading_of(slider, contact->normal), distance);
+    return find_floor_below(slider, vec3_advance(from, slider->up, nudge(slider)),
+                            nudge(slider) + depth + grace(slider), ground);
 }
 
 bool idm_has_floor_before(const struct slider *slider, const idem_slide_hit *contact, idem_fx depth) {
-    idem_fx length = nudge(slider);
-    idem_vec3 from = vec3_advance(vec3_advance(contact->point, heading_of(slider, contact->normal), length),
-                                  slider->up, length);
     idem_slide_hit ground;
-    return cast_ray(slider, from, vec3_scale(slider->up, -(length + depth + grace(slider))), &ground) &&
-           is_walkable(slider, ground.normal);
+    return find_floor_before(slider, contact, nudge(slider), depth, &ground);
+}
+
+// ---- The height of a ledge
+//
+// A short ramp at its foot or its top, such as a bitmask's cut corner, is part of it.
+
+static bool is_level(const struct slider *slider, idem_vec3 normal) {
+    return height_of(slider, normal) >= LEVEL;
+}
+
+// On a slope the feet are not level with the foot of a ledge, which is where its height counts from.
+static bool is_on_slope(const struct slider *slider) {
+    return is_on_floor(slider->memory.footing) && !is_level(slider, slider->memory.floor_normal);
+}
+
+// How far the plane of some walkable ground passes above a point.
+static idem_fx plane_above(const struct slider *slider, const idem_slide_hit *ground, idem_vec3 point) {
+    return fx_div(vec3_dot(ground->normal, vec3_sub(ground->point, point)),
+                  height_of(slider, ground->normal));
+}
+
+// How far the top of a ledge is above a point of its edge.
+static idem_fx top_above(const struct slider *slider, const struct tread *tread, idem_vec3 edge) {
+    if (is_level(slider, tread->front.normal) || !is_walkable(slider, tread->beyond.normal)) {
+        return 0;
+    }
+    idem_fx beyond = height_of(slider, vec3_sub(tread->beyond.point, edge));
+    return fx_max(fx_min(plane_above(slider, &tread->beyond, edge), beyond), 0);
+}
+
+// How far an edge is above the foot of its ledge, for a shape at a position. A ditch does not count.
+static idem_fx edge_height(const struct slider *slider, idem_vec3 position, const idem_slide_hit *edge) {
+    idem_fx above_floor = rise_of(slider, position, edge->point) - slider->memory.floor_rise;
+    idem_fx depth = 2 * (climb_height(slider) + slider->def->radius);
+    idem_slide_hit ground;
+    if (!is_on_slope(slider) || !find_floor_before(slider, edge, nudge(slider), depth, &ground)) {
+        return above_floor;
+    }
+    idem_fx height = -plane_above(slider, &ground, edge->point);
+    if (is_level(slider, ground.normal)) {
+        return fx_min(height, above_floor);
+    }
+    if (find_floor_before(slider, edge, tread_length(slider), depth, &ground)) {
+        height = fx_max(height, fx_min(-plane_above(slider, &ground, edge->point),
+                                       height_of(slider, vec3_sub(edge->point, ground.point))));
+    }
+    if (find_floor_below(slider, position, slider->def->half_height + depth, &ground)) {
+        above_floor = fx_max(above_floor, -plane_above(slider, &ground, edge->point));
+    }
+    return fx_min(height, above_floor);
 }
 
 // The height above its feet of the highest ledge that it may climb.
 static idem_fx highest_ledge(const struct slider *slider, idem_fx height) {
     return slider->memory.floor_rise + height;
+}
+
+// At least as much as the floor's plane falls from its contact to a point, wherever in this move that was.
+static idem_fx fall_of_floor(const struct slider *slider, idem_vec3 position, idem_vec3 point) {
+    idem_vec3 floor = slider->memory.floor_normal;
+    idem_vec3 start = slider->def->position;
+    idem_fx fall = vec3_dot(floor, vec3_across(vec3_sub(point, start), slider->up));
+    if (!is_on_slope(slider) || fall <= 0) {
+        return 0;
+    }
+    idem_fx behind = fx_mul(slider->def->radius, vec3_length(vec3_across(floor, slider->up)));
+    return fx_div(fall + behind, fx_max(height_of(slider, floor), LEAST_ROLL)) +
+           fx_min(height_of(slider, vec3_sub(position, start)), 0);
+}
+
+bool idm_is_high_edge(const struct slider *slider, idem_vec3 position, const idem_slide_hit *hit) {
+    idem_fx height = climb_height(slider);
+    idem_fx rise = rise_of(slider, position, hit->point) - grace(slider) +
+                   fx_max(fall_of_floor(slider, position, hit->point), 0);
+    return slider->rules->step_height > 0 && rise > highest_ledge(slider, height) &&
+           !idm_has_floor_before(slider, hit,
+                                 fx_max(height, fx_div(nudge(slider), height_of(slider, hit->normal)))) &&
+           edge_height(slider, position, hit) > height + grace(slider);
 }
 
 // A large round shape meets a high ledge with a normal like a floor's, and a small one a low edge with a
@@ -104,15 +190,10 @@ idem_footing idm_footing_ahead(const struct slider *slider, idem_vec3 position, 
     if (!is_walking(slider)) {
         return is_floor ? IDEM_STANDING : IDEM_IN_AIR;
     }
-    idem_fx rise = rise_of(slider, position, hit->point) - grace(slider);
     if (is_floor) {
-        idem_fx height = fx_max(rules->step_height, rules->roll_height);
-        bool is_ledge =
-            rules->step_height > 0 && rise > highest_ledge(slider, height) &&
-            !idm_has_floor_before(slider, hit,
-                                  fx_max(height, fx_div(nudge(slider), height_of(slider, hit->normal))));
-        return is_ledge ? IDEM_IN_AIR : IDEM_STANDING;
+        return idm_is_high_edge(slider, position, hit) ? IDEM_IN_AIR : IDEM_STANDING;
     }
+    idem_fx rise = rise_of(slider, position, hit->point) - grace(slider);
     idem_slide_hit ground;
     bool rolls = rules->roll_height > 0 && rise <= rules->roll_height &&
                  height_of(slider, hit->normal) >= LEAST_ROLL &&
@@ -139,12 +220,12 @@ static idem_fx progress(const struct step *step) {
 static bool go_forward(struct step *step, idem_fx stride) {
     const struct slider *slider = step->slider;
     struct course *course = &step->course;
-    idem_fx enough = fx_min(vec3_dot(step->ahead, course->rest) / 64, grace(slider));
+    idem_fx enough = fx_min(fx_abs(vec3_dot(step->ahead, course->rest)) / 64, grace(slider));
     for (int slides = 0; slides < MAX_RAISED_SLIDES && progress(step) <= enough; slides++) {
         idem_vec3 leg = idm_steer(slider, course);
         idem_fx share = fx_min(fx_div_sat(stride, vec3_length(leg)), FX_ONE);
         idem_slide_hit hit;
-        if (vec3_dot(step->ahead, leg) <= enough) {
+        if (slides > 0 && vec3_dot(step->ahead, leg) <= enough) {
             return false;
         }
         if (!sweep_shape(slider, course->position, vec3_scale(leg, share), &hit)) {
@@ -158,9 +239,26 @@ static bool go_forward(struct step *step, idem_fx stride) {
     return progress(step) > enough;
 }
 
-// On a slope the feet are not level with the foot of a ledge, which is where its height counts from.
-static bool is_on_slope(const struct slider *slider) {
-    return is_on_floor(slider->memory.footing) && height_of(slider, slider->memory.floor_normal) < LEVEL;
+// Moves a point along the way ahead, until it is abreast of another.
+static idem_vec3 abreast_of(const struct step *step, idem_vec3 point, idem_vec3 other) {
+    return vec3_advance(point, step->ahead, vec3_dot(step->ahead, vec3_sub(other, point)));
+}
+
+// A box lands level on the narrowest edge, so a walkable landing has to go on too. Its contact may be a
+// corner that is beside another wall, and then it looks from its middle.
+static bool landing_goes_on(const struct step *step, const idem_slide_hit *edge, struct tread *tread) {
+    const struct slider *slider = step->slider;
+    if (!find_edge(slider, edge, step->ahead, &tread->front) &&
+        !find_edge(slider, &step->landing, step->ahead, &tread->front)) {
+        tread->front = step->landing;
+    }
+    if (goes_on(slider, step->ahead, tread)) {
+        return true;
+    }
+    idem_vec3 middle = abreast_of(step, step->course.position, tread->front.point);
+    tread->front.point =
+        vec3_advance(middle, slider->up, height_of(slider, vec3_sub(tread->front.point, middle)));
+    return goes_on(slider, step->ahead, tread);
 }
 
 enum landing { LANDED, TOO_FAR, REFUSED };
@@ -174,22 +272,19 @@ static enum landing come_down(struct step *step, const idem_slide_hit *wall) {
         return TOO_FAR;
     }
     step->course.position = vec3_advance(step->course.position, down, step->landing.fraction);
-    idem_fx most = highest_ledge(slider, slider->rules->step_height);
-    idem_fx rise = rise_of(slider, start, step->landing.point);
-    if (rise > most + grace(slider)) {
-        idem_slide_hit top = {.normal = wall->normal, .point = step->landing.point};
-        top.point =
-            vec3_advance(top.point, step->ahead, vec3_dot(step->ahead, vec3_sub(wall->point, top.point)));
-        if (!is_on_slope(slider) || !idm_has_floor_before(slider, &top, slider->rules->step_height)) {
-            return TOO_FAR;
-        }
-        most = rise;
-    }
-    idem_vec3 tread;
     step->footing = is_walkable(slider, step->landing.normal) ? IDEM_STANDING : IDEM_PERCHED;
-    return step->footing == IDEM_STANDING || idm_find_tread(slider, start, &step->landing, most, &tread)
-               ? LANDED
-               : REFUSED;
+    idem_slide_hit edge = {.normal = wall->normal,
+                           .point = abreast_of(step, step->landing.point, wall->point)};
+    idem_fx spare = slider->rules->step_height - edge_height(slider, start, &edge);
+    if (spare < -grace(slider)) {
+        return TOO_FAR;
+    }
+    struct tread tread;
+    bool has_tread = step->footing == IDEM_STANDING
+                         ? landing_goes_on(step, &edge, &tread)
+                         : idm_find_tread(slider, start, &step->landing,
+                                          rise_of(slider, start, edge.point) + spare, &tread);
+    return has_tread && top_above(slider, &tread, edge.point) <= spare + grace(slider) ? LANDED : REFUSED;
 }
 
 static void raise_course(struct step *step) {
@@ -206,6 +301,16 @@ static bool may_step(const struct slider *slider, const idem_slide_hit *wall) {
     return slider->rules->step_height > 0 && slider->steps_left > 0 &&
            slider->memory.footing != IDEM_IN_AIR && !slider->is_rising &&
            rise_of(slider, slider->course.position, wall->point) <= most;
+}
+
+// Before its last touch. Then it may come to a step that it does not head for.
+static bool was_turned_by_a_wall(const struct course *course) {
+    for (int i = 0; i < course->touch_count - 1; i++) {
+        if (course->touches[i].surface == IDEM_WALL) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static void take_step(struct slider *slider, const struct step *step) {
@@ -227,7 +332,7 @@ bool idm_try_step(struct slider *slider, const idem_slide_hit *wall) {
     struct step step;
     step.slider = slider;
     step.ahead = vec3_negate(heading_of(slider, wall->normal));
-    if (vec3_dot(step.ahead, slider->course.rest) <= 0) {
+    if (vec3_dot(step.ahead, slider->course.rest) <= 0 && !was_turned_by_a_wall(&slider->course)) {
         return false;
     }
     idem_fx wanted = slider->rules->step_height + grace(slider);

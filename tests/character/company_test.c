@@ -1,5 +1,6 @@
 // Characters among things that move: platforms, presses, crates, sensors and each other.
 #include "character/walker.h"
+#include "dynamics/rig.h"
 
 TestInBoth(company, rides_platforms_without_lag_whichever_came_first) {
     const vec velocities[] = {{0, 3, 0}, {5, 0, 1}, {2, -6, 0}};
@@ -43,6 +44,32 @@ TestInBoth(company, conveyors_do_not_add_up_and_walls_do_not_tow) {
     NEAR_VEC(walker_feet(t, &who), V(2, 0, 0), 1e-6);
     walker_run(t, &who, V(1, 0, 0), 60);
     NEAR_VEC(walker_feet(t, &who), V(3.69, 0, 0), 1e-4);
+}
+
+TestInBoth(company, a_teleported_platform_leaves_it_behind) {
+    idem_body lift = KINEMATIC(t, BOX(2, 0.1, 2), .at = {0, -0.1});
+    walker who = walker_add(t, PERSON, V(0, 0, 0), NULL);
+    walker_run(t, &who, V(0), 2);
+    OK(lab_set_pose(t, lift, V(1, -0.1), V(0)));
+    cr_assert_eq(walker_run(t, &who, V(0), 2).in_air, 0);
+    NEAR_VEC(walker_feet(t, &who), V(0), 1e-6);
+    OK(lab_set_pose(t, lift, V(50, -0.1), V(0)));
+    cr_assert_eq(walker_run(t, &who, V(0), 2).in_air, 2);
+    NEAR(walker_feet(t, &who).x, 0, 0);
+}
+
+TestInBoth(company, wakes_and_tows_what_is_joined_to_it) {
+    FLOOR(t);
+    walker who = walker_add(t, PERSON, V(0, 0, 0), NULL);
+    idem_body sledge = DYNAMIC(t, BOX(0.5, 0.1, 0.5), .at = {-2, 0.1});
+    JOINT(t, DISTANCE, who.body, sledge, .at = {0, 0.1}, .to = {-1.5, 0.1});
+    walker_run(t, &who, V(0), 90);
+    cr_assert_not(lab_awake(t, sledge));
+    walker_run(t, &who, V(1, 0, 0), 1);
+    cr_assert(lab_awake(t, sledge));
+    walker_run(t, &who, V(1, 0, 0), 119);
+    NEAR_VEC(walker_feet(t, &who), V(2, 0, 0), 1e-6);
+    NEAR_VEC(lab_position(t, sledge), V(0, 0.1, 0), 0.05);
 }
 
 TestInBoth(company, is_pushed_along_and_then_crushed) {

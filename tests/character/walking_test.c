@@ -53,6 +53,50 @@ Test(walking, rests_in_a_corner_to_the_bit_and_leaves_it) {
     lab_close(t);
 }
 
+// Its face goes through a point, and is tilted from level towards a bearing.
+static void add_slope(lab *t, vec point, double tilt, double bearing) {
+    vec turn = V(tilt * sin(bearing), 0, -tilt * cos(bearing));
+    STATIC(t, BOX(20, 1, 20), .at = vec_sub(point, vec_turn(V(0, 1, 0), turn)), .turn = turn);
+}
+
+Test(walking, never_loses_ground_in_a_funnel_with_a_sloping_floor) {
+    lab *t = &(lab){.d = 3};
+    for (int round = 0; round < 24; round++) {
+        RESET(t);
+        t->random = 1 + (uint64_t)round;
+        lab_note("round %d", round);
+        add_slope(t, V(0), 35 * DEGREES, round);
+        for (int i = 0; i < 7; i++) {
+            add_slope(t, V(-2 * cos(0.9 * i), 0, -2 * sin(0.9 * i)), lab_random(t, 55, 75) * DEGREES,
+                      0.9 * i);
+        }
+        walker who = walker_add(t, round % 2 ? PERSON : ROBOT, V(0, 0.3, 0), NULL);
+        walker_run(t, &who, V(0), 20);
+        vec way = V(3 * cos(2.4 * round), 0, 3 * sin(2.4 * round));
+        for (int tick = 0; tick < 120; tick++) {
+            vec from = walker_feet(t, &who);
+            bool on_floor = walker_walk(t, &who, way, 0).on_floor;
+            cr_assert(on_floor && vec_dot(vec_sub(walker_feet(t, &who), from), way) > -1e-5, "%s",
+                      lab_noted());
+        }
+    }
+    lab_close(t);
+}
+
+Test(walking, cannot_jump_up_the_crease_of_a_steep_slope_and_a_wall) {
+    lab *t = &(lab){.d = 3};
+    RESET(t);
+    FLOOR(t);
+    add_slope(t, V(0), 55 * DEGREES, -0.6);
+    STATIC(t, BOX(30, 30, 1), .at = {0, 0, -1.31});
+    walker who = walker_add(t, PERSON, V(1, 0, 0), NULL);
+    walker_run(t, &who, V(-3, 0, -8), 30);
+    walker_walk(t, &who, V(-3, 0, -8), 4);
+    cr_assert_lt(walker_run(t, &who, V(-3, 0, -8), 150).highest, 0.85);
+    NEAR(walker_feet(t, &who).y, 0, 1e-3);
+    lab_close(t);
+}
+
 TestInBoth(walking, climbs_ledges_up_to_the_step_height_at_any_speed) {
     const double ledges[][3] = {
         {0.3, 0.3, 0.3}, {0.31, 0.3, 0}, {0.09, 0.1, 0.09}, {0.12, 0.1, 0}, {0.28, 0, 0}};
@@ -115,11 +159,11 @@ static void build_refusal(lab *t, int refusal) {
 }
 
 TestInBoth(walking, refuses_what_is_no_step) {
-    for (int refusal = 0; refusal < REFUSALS; refusal++) {
+    for (int i = 0; i < 2 * REFUSALS; i++) {
         RESET(t);
-        lab_note("refusal %d", refusal);
-        build_refusal(t, refusal);
-        walker who = walker_add(t, PERSON, V(0, 0, 0), NULL);
+        lab_note("refusal %d, figure %d", i / 2, i % 2);
+        build_refusal(t, i / 2);
+        walker who = walker_add(t, figure((size_t)i % 2), V(0, 0, 0), NULL);
         NEAR(walker_run(t, &who, V(1, 0, 0), 120).highest, 0, 0.04);
         cr_assert(who.last.state.blocked && who.last.state.on_wall, "%s", lab_noted());
     }
@@ -132,6 +176,74 @@ TestInBoth(walking, cannot_jump_up_a_steep_slope) {
     walker_walk(t, &who, V(6, 0, 0), 4);
     NEAR(walker_run(t, &who, V(6, 0, 0), 400).highest, 0.8, 0.05);
     NEAR(walker_feet(t, &who).y, 0, 1e-3);
+}
+
+// Without friction, whether the game feeds back all of the velocity or only its vertical part.
+TestInBoth(walking, gathers_speed_down_a_steep_slope) {
+    const double slopes[] = {47 * DEGREES, 75 * DEGREES};
+    EACH (i, slopes) {
+        for (int style = 0; style < 3; style++) {
+            RESET(t);
+            lab_note("slope %g, style %d", slopes[i], style);
+            STATIC(t, BOX(30, 1, 9), .at = {sin(slopes[i]), -cos(slopes[i])}, .turn = {0, 0, slopes[i]});
+            walker who = walker_add(t, PERSON, V(0, 0.31 / cos(slopes[i]) - 0.31, 0), NULL);
+            for (int tick = 0; tick < 60; tick++) {
+                const double pushes[] = {0, 3, REAL(who.last.state.velocity.x)};
+                cr_assert(walker_walk(t, &who, V(pushes[style], 0, 0), 0).on_wall, "%s", lab_noted());
+            }
+            NEAR_VEC(vec_of(who.last.state.velocity),
+                     vec_scale(V(cos(slopes[i]), sin(slopes[i]), 0), -10 * sin(slopes[i])), 1e-3);
+        }
+    }
+}
+
+TestInBoth(walking, measures_a_ledge_on_a_slope_from_its_foot) {
+    const double cases[][2] = {{-20, 0.28}, {-20, 0.33}, {-8, 0.32}, {25, 0.28}, {25, 0.33}};
+    EACH_FIGURE(f) {
+        EACH (i, cases) {
+            RESET(t);
+            lab_note("figure %d, %g degrees, ledge %g", (int)f, cases[i][0], cases[i][1]);
+            RAMP(t, cases[i][0] * DEGREES);
+            walker_block(t, 0, -9, 9, cases[i][1]);
+            walker who = walker_add(t, figure(f), V(-1.2, 0.7, 0), NULL);
+            walker_run(t, &who, V(0), 35);
+            walker_run(t, &who, V(1.5, 0, 0), 80);
+            cr_assert_eq(walker_feet(t, &who).x > 0, cases[i][1] < 0.3, "%s", lab_noted());
+        }
+    }
+}
+
+// A bitmask's corners are cut, so its ledge is a ramp, a wall and another ramp.
+TestInBoth(walking, climbs_as_many_cells_as_the_step_height) {
+    const double cells[] = {0.1, 0.125};
+    EACH_FIGURE(f) {
+        EACH (i, cells) {
+            RESET(t);
+            lab_note("figure %d, cell %g", (int)f, cells[i]);
+            STATIC(t,
+                   ASSET(GRID(t, .cell = cells[i], .extent = {64, 8, 32},
+                              .blocks = {CELLS(0, 0, 0, 64, 1, 32, 1), CELLS(24, 1, 0, 40, 3, 32, 1)})),
+                   .at = {-24 * cells[i], -cells[i]});
+            walker who = walker_add(t, figure(f), V(-1.2, 0, 1.5), NULL);
+            walker_run(t, &who, V(2, 0, 0), 70);
+            cr_assert_eq(walker_feet(t, &who).x > 0, i == 0, "%s", lab_noted());
+        }
+    }
+}
+
+Test(walking, takes_a_step_that_a_wall_turns_it_into) {
+    lab *t = &(lab){.d = 3};
+    EACH_FIGURE(f) {
+        RESET(t);
+        lab_note("figure %d", (int)f);
+        FLOOR(t);
+        walker_block(t, 1, 0, 20, 0.25);
+        STATIC(t, BOX(30, 9, 1), .at = {-2, 0, -2}, .turn = {0, 50 * DEGREES, 0});
+        walker who = walker_add(t, figure(f), V(0, 0, 0), NULL);
+        walker_run(t, &who, V(-0.2, 0, -4), 150);
+        NEAR(walker_feet(t, &who).y, 0.25, 1e-3);
+    }
+    lab_close(t);
 }
 
 TestInBoth(walking, rolls_over_low_edges_if_told_to) {
