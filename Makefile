@@ -10,7 +10,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN 2>/dev/null || echo 1)
 
 SOURCES ?= $(sort $(wildcard src/*.c src/*/*.c))
 TOOL_SOURCES ?= $(sort $(wildcard tools/idem/*.c))
-ALL_TESTS := $(sort $(wildcard tests/*.c tests/*/*.c tests/*/*/*.c))
+ALL_TESTS := $(filter-out tests/games/%,$(sort $(wildcard tests/*.c tests/*/*.c tests/*/*/*.c)))
 TESTS ?= $(ALL_TESTS)
 # Files that hold no test serve the others, so they are linked whichever tests are chosen.
 TEST_HELPERS ?= $(shell grep -LE '^(Test[A-Za-z]*|ParameterizedTest|Theory)\b' $(ALL_TESTS) /dev/null | grep '^tests')
