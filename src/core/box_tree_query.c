@@ -28,38 +28,41 @@ void idm_tree_query(const struct table *tree, const struct grid_box *box, tree_v
 
 // Times are fractions of the translation in Q29. Each is within 2 of the truth, and they are compared in
 // pairs.
-#define TIME_SHIFT 3 // from Q32
+#define TIME_BITS 29
+#define TIME_SHIFT (32 - TIME_BITS)
 #define TIME_SLACK 4
 #define NEVER INT64_MAX
 
 // A cast, made ready for the slab test.
 struct slab {
     int64_t front, back;      // of the moving box
-    int64_t inverse;          // of the translation, in Q63
     size_t near_end, far_end; // where in a box lies the end that it meets first, and last
+    int64_t inverse;          // of the translation, in 31 bits, so that a distance times it fits in 64
+    int shift;                // from that product to a time
 };
 
 // Where the box stands still, it is taken to be a step longer and to move by that step.
 ALWAYS_INLINE struct slab slab_of(const struct grid_cast *cast, int axis) {
-    int64_t translation = cast->translation[axis], low = cast->box.low[axis], high = cast->box.high[axis];
+    bool stands = cast->translation[axis] == 0;
+    int64_t translation = cast->translation[axis] + stands;
+    int64_t low = cast->box.low[axis] - stands, high = cast->box.high[axis];
     size_t low_end = offsetof(struct grid_box, low) + (size_t)axis * sizeof(int32_t);
     size_t high_end = offsetof(struct grid_box, high) + (size_t)axis * sizeof(int32_t);
-    if (translation == 0) {
-        return (struct slab){high, low - 1, INT64_MAX, low_end, high_end};
-    }
-    return translation > 0 ? (struct slab){high, low, INT64_MAX / translation, low_end, high_end}
-                           : (struct slab){low, high, INT64_MAX / translation, high_end, low_end};
+    int shift = (int)fx_min(bit_length(i64_magnitude(translation)) + 1, 63 - TIME_BITS);
+    int64_t inverse = (INT64_MAX >> (63 - TIME_BITS - shift)) / translation;
+    return translation > 0 ? (struct slab){high, low, low_end, high_end, inverse, shift}
+                           : (struct slab){low, high, high_end, low_end, inverse, shift};
 }
 
-ALWAYS_INLINE int64_t time_to(const struct grid_box *box, size_t end, int64_t from, int64_t inverse) {
+ALWAYS_INLINE int64_t time_to(const struct slab *slab, const struct grid_box *box, size_t end, int64_t from) {
     int32_t to;
     memcpy(&to, (const unsigned char *)box + end, sizeof to);
-    return high_product((to - from) * (1 << 30), inverse);
+    return i64_floor_shift((to - from) * slab->inverse, slab->shift);
 }
 
 ALWAYS_INLINE void clip(const struct slab *slab, const struct grid_box *box, int64_t *enter, int64_t *leave) {
-    *enter = fx_max(*enter, time_to(box, slab->near_end, slab->front, slab->inverse));
-    *leave = fx_min(*leave, time_to(box, slab->far_end, slab->back, slab->inverse));
+    *enter = fx_max(*enter, time_to(slab, box, slab->near_end, slab->front));
+    *leave = fx_min(*leave, time_to(slab, box, slab->far_end, slab->back));
 }
 
 // About when the moving box first touches a node, if it does by the time `leave`.
