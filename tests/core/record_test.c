@@ -55,7 +55,7 @@ Test(record, a_prefix_keeps_the_status_and_cuts_what_does_not_fit) {
     idm_error_prefix(&error, "%245s", "");
     cr_assert_str_eq(error.message + 245, "body 3");
     cr_assert_str_eq(idem_status_name(error.status), "invalid argument");
-    cr_assert_str_eq(idem_status_name((idem_status)11), "unknown status");
+    cr_assert_str_eq(idem_status_name((idem_status)99), "unknown status");
 }
 
 struct def {

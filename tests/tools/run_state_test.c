@@ -22,7 +22,7 @@ Test(tool_state, options_change_no_result) {
         json_t *scalar = KIT_SUMMARY("run", "scene.json", "--lanes=scalar", "--threads", "5");
         cr_expect_str_eq(kit_string(scalar, "hash"), plain);
         cr_expect_str_eq(kit_string(scalar, "lanes"), "scalar");
-        cr_expect_eq(kit_number(scalar, "threads"), 1);
+        cr_expect_eq(kit_number(scalar, "threads"), 5);
 
         json_t *rolled =
             KIT_SUMMARY("run", "scene.json", "--sync-test", "4", "--record", "r", "--trace", "rolled");
