@@ -22,6 +22,7 @@ typedef struct idem_rules {
     uint64_t max_ticks, max_bytes; // as in idem_run_def
     // Optional: is asked before each tick, on the thread that checks the segment. False is over a limit. The
     // library has no clock, so this is where to limit time and to show progress; limit memory by allocator.
+    // Any request that it refuses is over a limit, even if the game overlooks the failure.
     bool (*keep_going)(void *context, uint32_t segment);
     void *context;
 } idem_rules;

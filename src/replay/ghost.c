@@ -11,6 +11,9 @@ static const struct run_level *level_of(const idem_ghost *ghost) {
 
 // Notes the verdict that a failure means. Want of memory is a limit, whoever meets it.
 static idem_status judge(idem_ghost *ghost, idem_status status, idem_verdict verdict) {
+    if (status != IDEM_OUT_OF_MEMORY && atomic_load(&ghost->was_refused_memory)) {
+        status = FAIL_MEMORY(&ghost->failure);
+    }
     if (status != IDEM_OK) {
         ghost->verdict = status == IDEM_OUT_OF_MEMORY ? IDEM_VERDICT_OVER_LIMIT : verdict;
     }
@@ -77,17 +80,33 @@ static void head_for(idem_ghost *ghost, uint32_t level, uint64_t tick) {
     ghost->has_result = false;
 }
 
-// Any level but the first follows from the world as it is.
-static idem_status start_level(idem_ghost *ghost, uint32_t level) {
-    head_for(ghost, level, 0);
+// Each level keeps its own watch, since its assets may live on in the next.
+static idem_status watch_memory(idem_ghost *ghost, uint32_t level, idem_allocator *allocator) {
+    size_t size = ghost->run->info.level_count * sizeof(struct memory_watch);
+    if (ghost->watches.size == 0 && !buffer_extend(&ghost->watches, &ghost->rules.allocator, size)) {
+        return FAIL_MEMORY(&ghost->failure);
+    }
+    struct memory_watch *watch = LIST_ITEMS(ghost->watches, struct memory_watch) + level;
+    *watch = (struct memory_watch){*allocator, &ghost->was_refused_memory};
+    *allocator = (idem_allocator){watch_allocate, watch_release, watch};
+    return IDEM_OK;
+}
+
+static idem_status replace_world(idem_ghost *ghost, uint32_t level) {
     idem_setup setup = idm_rules_setup(&ghost->rules, ghost->run, level, level > 0 ? ghost->world : NULL);
+    TRY(ghost->watches_memory ? watch_memory(ghost, level, &setup.allocator) : IDEM_OK);
     idem_world *world;
-    TRY(judge(ghost, idm_game_start(&ghost->rules.game, &setup, &world, &ghost->failure),
-              IDEM_VERDICT_GAME_FAILED));
+    TRY(idm_game_start(&ghost->rules.game, &setup, &world, &ghost->failure));
     idem_world_destroy(ghost->world);
     ghost->world = world;
     ghost->state.level = level;
-    TRY(judge(ghost, idm_chain_start(&ghost->chain, world, &ghost->failure), IDEM_VERDICT_GAME_FAILED));
+    return idm_chain_start(&ghost->chain, world, &ghost->failure);
+}
+
+// Any level but the first follows from the world as it is.
+static idem_status start_level(idem_ghost *ghost, uint32_t level) {
+    head_for(ghost, level, 0);
+    TRY(judge(ghost, replace_world(ghost, level), IDEM_VERDICT_GAME_FAILED));
     return arrive(ghost);
 }
 
@@ -225,6 +244,7 @@ void idm_ghost_clear(idem_ghost *ghost) {
     idem_world_destroy(ghost->world);
     idm_chain_free(&ghost->chain);
     tick_inputs_free(&ghost->inputs, &ghost->rules.allocator);
+    idm_buffer_free(&ghost->watches, &ghost->rules.allocator);
 }
 
 void idem_ghost_destroy(idem_ghost *ghost) {

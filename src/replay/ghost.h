@@ -2,6 +2,7 @@
 #ifndef IDEM_REPLAY_GHOST_H
 #define IDEM_REPLAY_GHOST_H
 
+#include "replay/memory_watch.h"
 #include "replay/rules.h"
 #include "replay/tick_inputs.h"
 
@@ -10,6 +11,11 @@ struct idem_ghost {
     const idem_run *run;
     struct rules rules;
     uint32_t segment; // for keep_going
+
+    // For a verifier, whose worlds have no fork that outlasts the ghost.
+    bool watches_memory;
+    atomic_bool was_refused_memory;
+    struct buffer watches; // by level
 
     idem_world *world;
     idem_ghost_state state;

@@ -179,7 +179,8 @@ bool idem_verifier_check(idem_verifier *verifier, uint32_t index) {
     }
     struct segment *segment = segment_at(verifier, index);
     if (segment->verdict == 0) {
-        idem_ghost ghost = {.run = verifier->run, .rules = verifier->rules, .segment = index};
+        idem_ghost ghost = {
+            .run = verifier->run, .rules = verifier->rules, .segment = index, .watches_memory = true};
         segment->verdict = play(verifier, segment, &ghost) == IDEM_OK ? IDEM_VERDICT_VERIFIED : ghost.verdict;
         segment->end = (struct place){ghost.goal_level, ghost.goal_tick};
         segment->hash = ghost.state.hash;

@@ -254,3 +254,54 @@ Test(verifier, want_of_memory_is_a_limit_and_leaks_nothing) {
     cr_assert_eq(found.verdict, truth.verdict);
     tape_free(&tape);
 }
+
+enum { WALL_BYTES = 1 << 20 };
+
+static void *refuse_a_wall(void *context, size_t size) {
+    return size >= WALL_BYTES ? NULL : ledger_allocate(context, size);
+}
+
+// It overlooks a failure to make its wall, and without the wall the level is won.
+static idem_status start_carelessly(void *context, idem_world *world, const idem_setup *setup,
+                                    idem_error *error) {
+    (void)context, (void)error;
+    void *wall = setup->allocator.allocate(setup->allocator.context, WALL_BYTES);
+    if (wall) {
+        setup->allocator.release(setup->allocator.context, wall, WALL_BYTES);
+        idem_block_create(world, "wall", 4, NULL, 0);
+    }
+    return IDEM_OK;
+}
+
+static void report_wall(void *context, const idem_world *world, idem_result *result) {
+    (void)context;
+    result->finished = idem_block_is_null(idem_block_find(world, "wall"));
+}
+
+Test(verifier, no_result_rests_on_a_refusal_of_memory_that_the_game_overlooks) {
+    idem_game game = dig_game(1, NULL);
+    game.start = start_carelessly;
+    game.report = report_wall;
+    struct ledger ledger = {0};
+    idem_setup setup = dig_setup(0);
+    setup.allocator = (idem_allocator){refuse_a_wall, ledger_release, &ledger};
+    struct tape tape = {0};
+    idem_run_recorder_def def = dig_recorder_def(&tape);
+    idem_run_recorder *recorder;
+    idem_world *world;
+    MUST(idem_run_recorder_create(&game, &def, &recorder, NULL));
+    MUST(idem_run_recorder_begin_level(recorder, &setup, &world, NULL));
+    MUST(idem_run_recorder_finish(recorder, world, NULL));
+    idem_run_recorder_destroy(recorder);
+    idem_world_destroy(world);
+
+    idem_rules rules = idem_rules_of(&game, &setup, 1);
+    idem_verification found = {.size = sizeof found};
+    MUST(idem_verify(tape.data, tape.size, &rules, &found, NULL));
+    cr_assert(found.verdict == IDEM_VERDICT_OVER_LIMIT && !found.has_result && ledger.bytes == 0, "%s",
+              idem_verdict_name(found.verdict));
+    setup.allocator = ledger_allocator(&ledger);
+    MUST(idem_verify(tape.data, tape.size, &rules, &found, NULL));
+    cr_assert_eq(found.verdict, IDEM_VERDICT_DIVERGED);
+    tape_free(&tape);
+}
