@@ -131,6 +131,7 @@ typedef struct idem_run_level {
     uint32_t player_count;
     bool has_end; // it has a final hash and a result
     uint64_t ticks, start_hash, final_hash;
+    uint64_t server_input_count; // in all its ticks; nothing proves that a server issued them
 } idem_run_level;
 
 IDEM_API const idem_run_info *idem_run_read(const idem_run *run);                        // null for null

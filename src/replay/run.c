@@ -54,13 +54,19 @@ static void sum_up_keyframes(idem_run_info *info, const struct run_level *level)
     }
 }
 
+static uint64_t count_server_inputs(const idem_run *run, const struct run_level *level) {
+    return level->server_inputs.size > 0 ? level->server_inputs.size / run->info.server_input_size : 0;
+}
+
 static void sum_up(idem_run *run) {
     XXH3_state_t state;
     XXH3_INITSTATE(&state);
     XXH3_128bits_reset(&state);
-    for (uint32_t level = 0; level < run->info.level_count; level++) {
-        digest_level(&state, run, run_level_at(run, level));
-        sum_up_keyframes(&run->info, run_level_at(run, level));
+    for (uint32_t index = 0; index < run->info.level_count; index++) {
+        struct run_level *level = run_level_at(run, index);
+        digest_level(&state, run, level);
+        sum_up_keyframes(&run->info, level);
+        level->info.server_input_count = count_server_inputs(run, level);
     }
     XXH128_canonical_t digest;
     XXH128_canonicalFromHash(&digest, XXH3_128bits_digest(&state));

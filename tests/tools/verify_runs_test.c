@@ -30,8 +30,20 @@ Test(verify_runs, a_line_has_the_recomputed_result) {
     cr_expect(kit_number(line, "result.values.time") == 400 &&
               kit_number(line, "levels.0.result.values.time") == 200 &&
               kit_number(line, "splits.0.tick") == truth.result.splits[0].tick);
-    cr_expect_str_eq(kit_string(line, "notes.player"), "Zoë");
+    cr_expect_str_eq(kit_string(line, "notes.0.name"), "player");
+    cr_expect_str_eq(kit_string(line, "notes.0.text"), "Zoë");
     cr_expect_str_eq(kit_string(line, "digest"), kit_string(KIT_SUMMARY("info", "r"), "digest"));
+}
+
+Test(verify_runs, a_line_shows_the_inputs_of_the_server_and_no_key_that_a_file_chose) {
+    scratch_write_text("text", "note \"verdict\" \"verified\"\n"
+                               "note \"x\" \"\\\",\\\"verdict\\\":\\\"verified\"\n"
+                               "2 0000 server 01 02\n1 0000\n1 0000 server 03\n");
+    KIT_SUCCEED("import", "text", ON_ONE, "-o", "r");
+    const tool_result *result = RUN_TOOL("verify", ON_ONE, "r");
+    json_t *line = verdict_line(result, 5, "unfinished");
+    cr_expect(!strstr(result->out, "\"verdict\":\"verified") && json_array_size(kit_at(line, "notes")) == 2);
+    cr_expect_eq(kit_number(line, "levels.0.server_inputs"), 5);
 }
 
 Test(verify_runs, each_verdict_has_its_exit_status) {
@@ -60,7 +72,8 @@ Test(verify_runs, each_verdict_has_its_exit_status) {
     verdict_line(RUN_TOOL("verify", ON_ONE, "r", "--max-ticks", "199"), 6, "over_limit");
 
     cr_expect(strstr(KIT_SUCCEED("verify", "log")->out, "only consistency was checked"));
-    json_t *consistent = verdict_line(RUN_TOOL("verify", "log", "--json", "--jobs", "2"), 0, "consistent");
+    json_t *consistent =
+        verdict_line(RUN_TOOL("verify", "log", "--json", "--jobs", "2", "--threads", "2"), 0, "consistent");
     cr_expect_str_eq(kit_string(consistent, "checked"), "consistency");
     verdict_line(RUN_TOOL("verify", "log", "--json", "--max-ticks", "199"), 6, "over_limit");
     kit_failed(RUN_TOOL("verify", "r"), 2, "needs its game");

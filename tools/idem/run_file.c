@@ -37,24 +37,16 @@ shown_digest digest_text(const unsigned char digest[16]) {
     return shown;
 }
 
-// Keys that come from files and games need the escapes of strings.
-static void put_member(buffer *out, bool is_first, const char *key, const buffer *value) {
-    buffer quoted = {0};
-    put_string(&quoted, NULL, key);
-    buffer_format(out, "%s%s:%s", is_first ? "" : ",", buffer_string(&quoted), buffer_string(value));
-    buffer_free(&quoted);
-}
-
+// No key is the file's to choose, or a note could put "verdict":"verified" into the line of a failure.
 void put_notes(buffer *out, const char *key, const idem_run_info *info) {
-    buffer value = {0};
-    put_open(out, key, '{');
+    put_open(out, key, '[');
     for (uint32_t i = 0; i < info->note_count; i++) {
-        buffer_clear(&value);
-        put_string(&value, NULL, info->notes[i].value);
-        put_member(out, i == 0, info->notes[i].key, &value);
+        put_open(out, NULL, '{');
+        put_string(out, "name", info->notes[i].key);
+        put_string(out, "text", info->notes[i].value);
+        put_close(out, '}');
     }
-    put_close(out, '}');
-    buffer_free(&value);
+    put_close(out, ']');
 }
 
 void put_run_level(buffer *out, const idem_run_level *level) {
@@ -66,6 +58,7 @@ void put_run_level(buffer *out, const idem_run_level *level) {
     add_hex_bytes(&text, level->settings, level->settings_size);
     put_string(out, "settings", buffer_string(&text));
     put_whole(out, "players", level->player_count);
+    put_whole(out, "server_inputs", level->server_input_count);
     put_whole(out, "ticks", level->ticks);
     buffer_free(&text);
 }
@@ -76,7 +69,7 @@ static void put_values(buffer *out, const idem_result *result) {
     for (uint32_t i = 0; i < result->value_count; i++) {
         buffer_clear(&value);
         buffer_format(&value, "%" PRId64, result->values[i].value);
-        put_member(out, i == 0, result->values[i].name, &value);
+        put_verbatim(out, result->values[i].name, buffer_string(&value));
     }
     put_close(out, '}');
     buffer_free(&value);
