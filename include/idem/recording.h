@@ -2,6 +2,7 @@
 #ifndef IDEM_RECORDING_H
 #define IDEM_RECORDING_H
 
+#include "tasks.h"
 #include "world.h"
 
 IDEM_BEGIN_C
@@ -80,6 +81,7 @@ typedef struct idem_player_def {
     uint32_t max_points;
     idem_lanes lanes;
     idem_allocator allocator;
+    const idem_tasks_def *tasks; // as for idem_world_set_tasks; its context must outlast the player (null)
 } idem_player_def;
 
 IDEM_API void idem_player_def_init(idem_player_def *def, size_t size);

@@ -217,6 +217,10 @@ static idem_status open_recording(idem_player *player) {
     world_def.lanes = def->lanes;
     world_def.allocator = def->allocator;
     TRY(idem_world_create(&world_def, &player->world, &player->failure));
+    idem_status status = idem_world_set_tasks(player->world, def->tasks);
+    if (status != IDEM_OK) {
+        return FAIL(&player->failure, status, "def.tasks: %s", player->world->error.message);
+    }
 
     player->timeline.reader.file =
         def->reader.read ? def->reader : (idem_reader){read_memory, def, def->byte_count};

@@ -46,6 +46,31 @@ static void assert_at(const idem_player *player, uint64_t steps) {
     cr_assert(playback.tick == first_tick + steps && playback.hash == hashes[steps], "at %d", (int)steps);
 }
 
+static void count_and_work(void *calls, idem_work *work, void *job, uint32_t workers) {
+    (void)workers;
+    ++*(int *)calls;
+    work(job, 0);
+}
+
+Test(player, steps_with_its_task_system_even_after_a_seek) {
+    int calls = 0;
+    idem_tasks_def tasks = {.size = sizeof tasks, .workers = 0, .run = count_and_work, .context = &calls};
+    idem_player_def def = idem_player_def_of_bytes(tape.data, tape.size);
+    def.tasks = &tasks;
+    idem_player *player;
+    idem_error error;
+    cr_assert(idem_player_create(&def, &player, &error) == IDEM_INVALID &&
+              strstr(error.message, "def.tasks"));
+    tasks.workers = 3;
+    ASSERT_OK(idem_player_create(&def, &player, NULL));
+    ASSERT_OK(idem_player_seek(player, first_tick + 25, NULL));
+    assert_at(player, 25);
+    calls = 0;
+    ASSERT_OK(idem_player_verify(player, NULL));
+    cr_assert_eq(calls, TICKS);
+    idem_player_destroy(player);
+}
+
 Test(player, steps_to_the_end_in_every_set_of_lanes) {
     for (int lanes = IDEM_LANES_SCALAR; lanes <= IDEM_LANES_NEON; lanes++) {
         idem_player_def def = idem_player_def_of_bytes(tape.data, tape.size);
