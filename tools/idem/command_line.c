@@ -82,7 +82,7 @@ static const struct option {
     [SEED] = {"--seed", "N", "accept only runs with this seed"},
     [SETTINGS] = {"--settings", "FILE", "accept only runs whose settings are the bytes of this file"},
     [PLAYERS] = {"--players", "N", "accept only runs with places for N players"},
-    [SEGMENT_THREADS] = {"--threads", "N", "check each run of inputs in up to N segments at once (1)"},
+    [SEGMENT_THREADS] = {"--threads", "N", "check each file on up to N threads (1); no verdict changes"},
     [JOBS] = {"--jobs", "N", "check N files at once (1)"},
     [MAX_TICKS] = {"--max-ticks", "N", "fail a file with more ticks (16777216)"},
     [MAX_SECONDS] = {"--max-seconds", "N", "fail a file that takes longer (600)"},

@@ -68,7 +68,8 @@ static void write_json(job *file, const char *verdict, const idem_player *player
 
 static void verify(const batch *work, job *file) {
     timeline line;
-    bool opened = timeline_open(&line, file->path, work->given->lanes, &file->problem);
+    uint64_t threads = work->given->threads < IDEM_MAX_WORKERS ? work->given->threads : IDEM_MAX_WORKERS;
+    bool opened = timeline_open_to_play(&line, file->path, work->given->lanes, threads, &file->problem);
     if (line.file.is_scene || (opened && !line.player)) {
         file->problem = (failure){0}; // its mistakes as a scene are beside the point
         fail(&file->problem, EXIT_BAD_INPUT, "%s: this is %s not a recording; `idem run --record` makes one",

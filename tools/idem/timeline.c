@@ -21,9 +21,21 @@ static bool open_snapshot(timeline *line, idem_lanes lanes, failure *problem) {
            fail_library(problem, line->file.path, idem_world_error(line->world));
 }
 
-static bool open_recording(timeline *line, idem_lanes lanes, failure *problem) {
+static bool start_pool(timeline *line, uint64_t threads, idem_tasks_def *tasks, failure *problem) {
+    idem_error error;
+    if (threads > 1 && idem_pool_create((uint32_t)threads, NULL, &line->pool, &error) != IDEM_OK)
+        return fail_library(problem, "--threads", &error);
+    *tasks = idem_tasks_def_of_pool(line->pool, (uint32_t)threads);
+    return true;
+}
+
+static bool open_recording(timeline *line, idem_lanes lanes, uint64_t threads, failure *problem) {
+    idem_tasks_def tasks;
+    if (!start_pool(line, threads, &tasks, problem))
+        return false;
     idem_player_def def = input_player_def(&line->file);
     def.lanes = lanes;
+    def.tasks = &tasks;
     idem_error error;
     if (idem_player_create(&def, &line->player, &error) != IDEM_OK)
         return fail_library(problem, line->file.path, &error);
@@ -33,13 +45,18 @@ static bool open_recording(timeline *line, idem_lanes lanes, failure *problem) {
 }
 
 bool timeline_open(timeline *line, const char *path, idem_lanes lanes, failure *problem) {
+    return timeline_open_to_play(line, path, lanes, 1, problem);
+}
+
+bool timeline_open_to_play(timeline *line, const char *path, idem_lanes lanes, uint64_t threads,
+                           failure *problem) {
     *line = (timeline){.first_tick = 0};
     if (!input_open(&line->file, path, problem))
         return false;
     if (line->file.is_scene)
         return open_scene(line, lanes, problem);
     if (line->file.info.kind == IDEM_FILE_RECORDING)
-        return open_recording(line, lanes, problem);
+        return open_recording(line, lanes, threads, problem);
     if (line->file.info.kind == IDEM_FILE_RUN)
         return fail(problem, EXIT_BAD_INPUT,
                     "%s: this is a run of inputs, which needs its game: `idem verify --game` checks it, and "
@@ -57,12 +74,11 @@ void timeline_close(timeline *line) {
 }
 
 bool timeline_use_threads(timeline *line, uint64_t threads, failure *problem) {
-    idem_error error;
+    idem_tasks_def tasks;
     if (!line->world || threads == 1)
         return true;
-    if (idem_pool_create((uint32_t)threads, NULL, &line->pool, &error) != IDEM_OK)
-        return fail_library(problem, "--threads", &error);
-    idem_tasks_def tasks = idem_tasks_def_of_pool(line->pool, (uint32_t)threads);
+    if (!start_pool(line, threads, &tasks, problem))
+        return false;
     return idem_world_set_tasks(line->world, &tasks) == IDEM_OK ||
            fail_library(problem, "--threads", idem_world_error(line->world));
 }

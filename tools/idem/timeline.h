@@ -19,6 +19,8 @@ typedef struct timeline {
 
 // Stands at the first tick. Close it whether or not this succeeds.
 bool timeline_open(timeline *line, const char *path, idem_lanes lanes, failure *problem);
+bool timeline_open_to_play(timeline *line, const char *path, idem_lanes lanes, uint64_t threads,
+                           failure *problem); // the same, but a recording is played on these threads
 void timeline_close(timeline *line);
 
 // For a scene or a snapshot.
