@@ -14,7 +14,8 @@
 //
 // After a rollback, an event is the same one if it is within `tolerance` ticks of where it was, and
 //   of the world's: has the same type, zone, parties and joint. What has an owner is known by that,
-//                   since what was made in a predicted tick may get another handle;
+//                   since what was made in a predicted tick may get another handle. Among those that
+//                   share an owner, one that kept its handles is preferred;
 //   of the game's:  has the same kind and key.
 // The rest, such as a point or the data, may change. It is delivered as it then stands.
 #ifndef IDEM_TRACKER_H

@@ -3,6 +3,7 @@
 
 #include "core/keys.h"
 #include "core/store.h"
+#include "idem/joint.h"
 #include "idem/world.h"
 #include "replay/game.h"
 #include "replay/list.h"
@@ -203,8 +204,16 @@ static void sort_candidates(idem_tracker *tracker) {
                    LIST_COUNT(tracker->candidates, struct keyed));
 }
 
+static bool is_same_party(const idem_party *a, const idem_party *b) {
+    return idem_body_equal(a->body, b->body) && idem_shape_equal(a->shape, b->shape);
+}
+
+static bool has_same_handles(const idem_event *a, const idem_event *b) {
+    return is_same_party(&a->a, &b->a) && is_same_party(&a->b, &b->b) && idem_joint_equal(a->joint, b->joint);
+}
+
 // Gives an orphan's id to the first event without one that is its like at a tick.
-static bool adopt(idem_tracker *tracker, const struct tracked *orphan, uint64_t tick) {
+static bool adopt(idem_tracker *tracker, const struct tracked *orphan, uint64_t tick, bool by_handles) {
     const struct keyed *candidates = LIST_ITEMS(tracker->candidates, struct keyed);
     size_t count = LIST_COUNT(tracker->candidates, struct keyed);
     uint64_t key = combine(orphan->identity, tick, 0, 0);
@@ -219,7 +228,7 @@ static bool adopt(idem_tracker *tracker, const struct tracked *orphan, uint64_t 
     }
     for (; low < count && candidates[low].key == key; low++) {
         idem_tracked_event *event = &LIST_ITEMS(tracker->timeline, struct tracked)[candidates[low].item].told;
-        if (event->id == 0) {
+        if (event->id == 0 && (!by_handles || has_same_handles(&event->event, &orphan->told.event))) {
             event->id = orphan->told.id;
             return true;
         }
@@ -228,20 +237,26 @@ static bool adopt(idem_tracker *tracker, const struct tracked *orphan, uint64_t 
 }
 
 // The nearest are paired first, so an event that has not moved keeps its own id.
-static void find_orphans_again(idem_tracker *tracker) {
+static void pair_orphans(idem_tracker *tracker, bool by_handles) {
     struct tracked *orphans = LIST_ITEMS(tracker->orphans, struct tracked);
-    sort_candidates(tracker);
     for (uint64_t shift = 0; shift <= tracker->def.tolerance; shift++) {
         size_t kept = 0;
         for (size_t i = 0; i < LIST_COUNT(tracker->orphans, struct tracked); i++) {
             uint64_t tick = orphans[i].told.tick;
-            if (orphans[i].is_doomed ||
-                !(adopt(tracker, &orphans[i], tick - shift) || adopt(tracker, &orphans[i], tick + shift))) {
+            if (orphans[i].is_doomed || !(adopt(tracker, &orphans[i], tick - shift, by_handles) ||
+                                          adopt(tracker, &orphans[i], tick + shift, by_handles))) {
                 orphans[kept++] = orphans[i];
             }
         }
         tracker->orphans.size = kept * sizeof *orphans;
     }
+}
+
+// Things may share an owner, as a ragdoll's joints do. Their handles tell them apart, unless those changed.
+static void find_orphans_again(idem_tracker *tracker) {
+    sort_candidates(tracker);
+    pair_orphans(tracker, true);
+    pair_orphans(tracker, false);
 }
 
 void idem_tracker_restart(idem_tracker *tracker, uint64_t tick) {

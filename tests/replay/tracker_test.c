@@ -28,13 +28,13 @@ static void bench_free(struct bench *bench) {
 }
 
 // Runs a tick for each character from `tick` on. A small letter is an event of the game's. 'O' puts a ball
-// with an owner on the floor, and '+' one without, far above it.
+// with an owner on the floor, 'V' one just above it, and '+' one without, far above it.
 static void run(struct bench *bench, uint64_t tick, const char *script) {
     cr_assert_eq(idem_ring_rollback(bench->ring, bench->world, tick - 1, NULL), IDEM_OK);
     for (; *script; script++) {
-        if (*script == 'O') {
-            idem_body_set_owner(bench->world, add_body(bench->world, IDEM_DYNAMIC, idem_ball(ONE), 0, ONE),
-                                5);
+        if (*script == 'O' || *script == 'V') {
+            idem_fx y = *script == 'O' ? ONE : ONE + ONE / 5;
+            idem_body_set_owner(bench->world, add_body(bench->world, IDEM_DYNAMIC, idem_ball(ONE), 0, y), 5);
         } else if (*script == '+') {
             add_body(bench->world, IDEM_DYNAMIC, idem_ball(ONE), 0, 100 * ONE);
         } else if (*script != '.') {
@@ -129,4 +129,63 @@ Test(tracker, a_commit_reports_what_could_not_be_added) {
     expect(&bench, "?a1@1*");
     bench_free(&bench);
     cr_assert_eq(ledger.bytes, 0);
+}
+
+// Runs from tick 0, with a ball that hangs from two hinges. Those in the mask break in the first step.
+static void break_hinges(struct bench *bench, uint64_t owner, unsigned weak, idem_joint hinges[2]) {
+    cr_assert_eq(idem_ring_rollback(bench->ring, bench->world, 0, NULL), IDEM_OK);
+    idem_body ball = add_body(bench->world, IDEM_DYNAMIC, idem_ball(ONE), 0, 5 * ONE);
+    idem_joint2_def def = idem_joint2_def_of(IDEM_JOINT_HINGE, (idem_body){0}, ball);
+    def.frame_a.position.y = 5 * ONE;
+    def.owner = owner;
+    for (int i = 0; i < 2; i++) {
+        def.break_force = weak >> i & 1 ? ONE / 1024 : 0;
+        hinges[i] = idem_joint2_create(bench->world, &def);
+    }
+    for (int tick = 0; tick < 5; tick++) {
+        cr_assert(idem_world_step(bench->world) == IDEM_OK &&
+                  idem_tracker_commit(bench->tracker, bench->world, NULL) == IDEM_OK);
+    }
+}
+
+Test(tracker, two_joints_between_the_same_bodies_are_two_events) {
+    for (unsigned i = 0; i < 4; i++) {
+        uint64_t owner = i / 2; // none, or the same for both
+        unsigned breaking = i % 2;
+        struct bench bench = bench_of(idem_tracker_def_default());
+        idem_joint hinges[2];
+        const idem_tracked_event *events;
+        size_t count;
+        break_hinges(&bench, owner, 3, hinges);
+        cr_assert(idem_tracker_deliver(bench.tracker, &events, &count, NULL) == IDEM_OK && count == 2);
+        cr_assert(idem_joint_equal(events[0].event.joint, hinges[0]) &&
+                  idem_joint_equal(events[1].event.joint, hinges[1]));
+
+        break_hinges(&bench, owner, 1U << breaking, hinges);
+        idem_tracker_confirm(bench.tracker, 5);
+        cr_assert(idem_tracker_deliver(bench.tracker, &events, &count, NULL) == IDEM_OK && count == 2);
+        cr_assert(events[0].fate == IDEM_CANCELLED &&
+                      idem_joint_equal(events[0].event.joint, hinges[1 - breaking]),
+                  "case %u cancels the wrong one", i);
+        cr_assert(events[1].fate == IDEM_CONFIRMED && events[1].id == 1 + breaking &&
+                  idem_joint_equal(events[1].event.joint, hinges[breaking]));
+        bench_free(&bench);
+    }
+}
+
+Test(tracker, a_landing_keeps_its_identity_when_it_moves) {
+    idem_tracker_def def = idem_tracker_def_default();
+    def.types = 1 << IDEM_EVENT_LAND;
+    struct bench bench = bench_of(def);
+    run(&bench, 1, "V...................");
+    const idem_tracked_event *events;
+    size_t count;
+    cr_assert(idem_tracker_deliver(bench.tracker, &events, &count, NULL) == IDEM_OK && count == 1);
+    idem_tracked_event first = events[0];
+    run(&bench, 1, "+.V.................");
+    idem_tracker_confirm(bench.tracker, 20);
+    cr_assert(idem_tracker_deliver(bench.tracker, &events, &count, NULL) == IDEM_OK && count == 1);
+    cr_assert(events[0].fate == IDEM_CONFIRMED && events[0].id == first.id &&
+              events[0].tick == first.tick + 2 && events[0].event.a.body.index != first.event.a.body.index);
+    bench_free(&bench);
 }
