@@ -18,9 +18,6 @@ static idem_status hear_skip(struct link *link, struct message *message, idem_er
 static idem_status hear_input(idem_match *match, struct link *link, struct message *message,
                               idem_error *error) {
     uint64_t tick = link->exchange.next_tick;
-    if (link->number >= match->simulation.player_count) {
-        return BREACH(error, "a spectator sent an input");
-    }
     if (tick == 0 || tick > match->simulation.tick + MATCH_MAX_LEAD) {
         return BREACH(error, "an input is for no tick, or over %d ticks ahead", MATCH_MAX_LEAD);
     }
@@ -50,6 +47,10 @@ static idem_status hear_desync(struct link *link, struct message *message, idem_
 }
 
 static idem_status hear(idem_match *match, struct link *link, struct message *message, idem_error *error) {
+    if (link->number >= match->simulation.player_count &&
+        (message->type == MESSAGE_SKIP || message->type == MESSAGE_INPUT)) {
+        return BREACH(error, "a spectator sent an input or a skip");
+    }
     switch (message->type) {
     case MESSAGE_SKIP:
         return hear_skip(link, message, error);

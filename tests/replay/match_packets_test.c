@@ -146,7 +146,8 @@ Test(match_packets, a_side_that_breaks_the_rules_loses_its_link) {
         {PLAYER, 1, "may not send", 3, {HEAD(GONE, 2), 1, 100}},
         {PLAYER, 1, "out of turn", 2, {HEAD(DESYNC, 1), 127}},
         {PLAYER, 2, "out of turn", 2, {HEAD(DESYNC, 1), 15}},
-        {SPECTATOR, 1, "a spectator sent", 3, {HEAD(SKIP, 1), 50, HEAD(INPUT, 0)}},
+        {SPECTATOR, 1, "a spectator sent", 2, {HEAD(SKIP, 1), 50}},
+        {SPECTATOR, 1, "a spectator sent", 1, {HEAD(INPUT, 0)}},
         {SERVER, 1, "inputs are malformed", 7, {HEAD(TICK, 6), 1, 0, 0, 0, 0, 3 << 1}},
         {SERVER, 1, "player 1 is illegal", 9, {HEAD(TICK, 8), 1, 0, 0, 0, 0, 1 << 1 | 1, 9, 9}},
         {SERVER, 1, "the server is illegal", 7, {HEAD(TICK, 6), 0, 0, 0, 0, 0, 16}},
@@ -178,6 +179,47 @@ Test(match_packets, a_peer_that_says_another_has_left_puts_only_itself_out) {
     network_run_until(network, 200);
     cr_assert(nodes[1].state->phase == IDEM_MATCH_DROPPED && nodes[2].state->phase == IDEM_MATCH_RUNNING);
     cr_assert(nodes[0].log[200].present[2] && !nodes[0].log[200].present[1]);
+    network_check(network, nodes);
+    network_destroy(network);
+}
+
+Test(match_packets, a_two_faced_peer_stops_the_match_but_changes_no_input_of_another) {
+    struct network *network = started(1, false);
+    struct node *nodes = network->nodes;
+    network_run_until(network, 20);
+    smuggle(&nodes[2], &nodes[0], (unsigned char[]){HEAD(INPUT, 2), 2, 3}, 3, 1);
+    network_run(network, 60);
+    for (int i = 0; i < 2; i++) {
+        cr_assert_eq(idem_match_disconnect(nodes[i].match, 2, NULL), IDEM_OK);
+    }
+    network_run(network, 10);
+    for (int i = 0; i < 2; i++) {
+        cr_assert_eq(nodes[i].state->phase, IDEM_MATCH_DESYNCED);
+        for (uint64_t tick = 1; tick <= nodes[i].last_logged; tick++) {
+            const struct logged_tick *logged = &nodes[i].log[tick];
+            cr_assert(logged->present[1 - i] && memcmp(&logged->inputs[1 - i], &nodes[1 - i].log[tick].given,
+                                                       sizeof logged->given) == 0);
+        }
+    }
+    network_destroy(network);
+}
+
+Test(match_packets, a_peer_stalls_the_others_until_they_disconnect_it_and_cannot_come_back) {
+    struct network *network = started(1, false);
+    struct node *nodes = network->nodes;
+    network_run_until(network, 20);
+    nodes[2].is_paused = true;
+    network_run(network, 200);
+    cr_assert(nodes[0].state->is_stalled && nodes[0].state->tick < 40);
+    for (int i = 0; i < 2; i++) {
+        cr_assert_eq(idem_match_disconnect(nodes[i].match, 2, NULL), IDEM_OK);
+    }
+    network_run_until(network, 60);
+    struct node *again = network_add(network, IDEM_ROLE_PEER, 2);
+    again->def.nonce = 1;
+    network_run_until(network, 80);
+    cr_assert(nodes[2].state->phase == IDEM_MATCH_DROPPED && again->state->phase == IDEM_MATCH_DROPPED);
+    cr_assert(!nodes[0].log[80].present[2] && again->last_logged == 0);
     network_check(network, nodes);
     network_destroy(network);
 }
