@@ -16,6 +16,22 @@ static struct stream_piece piece_of(const struct stream_out *out, uint64_t from,
     return (struct stream_piece){from, {bytes, (size_t)(to - from)}};
 }
 
+// Fills spare packets with the blocks before the tail that hold new bytes, and have not just been sent.
+static size_t repeat_new_blocks(const struct stream_out *out, uint64_t from, uint64_t tail,
+                                uint64_t just_sent, struct stream_piece pieces[STREAM_MAX_PIECES],
+                                size_t count) {
+    uint64_t first_block = out->receipt.offset / STREAM_BLOCK;
+    for (from = later(from, out->receipt.offset); from < tail && count < STREAM_MAX_PIECES;) {
+        uint64_t block = from / STREAM_BLOCK;
+        uint64_t to = (block + 1) * STREAM_BLOCK;
+        if (!((out->receipt.blocks | just_sent) >> (block - first_block) & 1)) {
+            pieces[count++] = piece_of(out, from, to);
+        }
+        from = to;
+    }
+    return count;
+}
+
 size_t idm_stream_next_pieces(struct stream_out *out, uint64_t beat, uint64_t patience,
                               struct stream_piece pieces[STREAM_MAX_PIECES]) {
     uint64_t start = out->receipt.offset;
@@ -27,15 +43,19 @@ size_t idm_stream_next_pieces(struct stream_out *out, uint64_t beat, uint64_t pa
         pieces[count++] = piece_of(out, tail, end);
     }
     uint64_t held = out->receipt.blocks;
+    uint64_t sent = 0; // a bit for each block, as in a receipt
     for (uint64_t from = start; from < tail && count < STREAM_MAX_PIECES; held >>= 1) {
         uint64_t block = from / STREAM_BLOCK;
         uint64_t to = (block + 1) * STREAM_BLOCK;
         if (!(held & 1) && out->due[block % STREAM_WINDOW] <= beat) {
             out->due[block % STREAM_WINDOW] = beat + patience;
+            sent |= (uint64_t)1 << (block - start / STREAM_BLOCK);
             pieces[count++] = piece_of(out, from, to);
         }
         from = to;
     }
+    count = repeat_new_blocks(out, out->ends[beat % STREAM_REPEATS], tail, sent, pieces, count);
+    out->ends[beat % STREAM_REPEATS] = end;
     if (count == 0) {
         pieces[count++] = piece_of(out, start, start);
     }

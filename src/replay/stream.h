@@ -2,7 +2,7 @@
 //
 // Every beat sends the newest bytes that are not acknowledged, so a lost input is made good a beat later and
 // not a round trip later. What is too old to fit is sent in blocks, each again only when its acknowledgement
-// is overdue.
+// is overdue. Blocks that were only just written are repeated too, for inputs that fill a packet each.
 #ifndef IDEM_REPLAY_STREAM_H
 #define IDEM_REPLAY_STREAM_H
 
@@ -11,6 +11,7 @@
 #define STREAM_BLOCK 1024
 #define STREAM_WINDOW 64    // blocks, counted from the first that is not whole
 #define STREAM_MAX_PIECES 8 // in a beat
+#define STREAM_REPEATS 4    // beats for which new bytes are sent, however many they are
 
 struct stream_piece {
     uint64_t offset;
@@ -30,6 +31,7 @@ struct stream_out {
     struct stream_receipt receipt;
     uint64_t
         due[STREAM_WINDOW]; // the beat at which a block may be sent again, by its number modulo the window
+    uint64_t ends[STREAM_REPEATS]; // of the stream in the last beats, by the beat modulo their number
 };
 
 struct stream_in {
