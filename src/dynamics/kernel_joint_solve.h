@@ -5,6 +5,8 @@
 #include "dynamics/kernel_joint_build.h"
 
 #define MAX_ROW_SPEED MAX_IMPULSE
+#define MAX_BODY_SPEED \
+    (MAX_ROW_SPEED / 2) // the highest cap: contacts, which come next, have room for no more
 
 // One pass over a batch.
 struct joint_pass {
@@ -57,17 +59,21 @@ ALWAYS_INLINE lane closing_speed(const struct joint_batch *batch, int row, lane 
     return lane_times(distance, &closing, MAX_ROW_SPEED);
 }
 
+ALWAYS_INLINE void limit_speeds(struct pair_speeds *speeds, int32_t most) {
+    FOR_UP_TO (side, 2) {
+        FOR_UP_TO (axis, DIM) {
+            speeds->linear[side][axis] = lane_limit(speeds->linear[side][axis], lane_of(most));
+        }
+        FOR_UP_TO (axis, SPINS) {
+            speeds->spin[side][axis] = lane_limit(speeds->spin[side][axis], lane_of(most));
+        }
+    }
+}
+
 ALWAYS_INLINE void gather_joint_speeds(const int32_t *base, const struct joint_batch *batch,
                                        struct pair_speeds *speeds) {
     gather_speeds(base, batch->bodies, speeds);
-    FOR_UP_TO (side, 2) {
-        FOR_UP_TO (axis, DIM) {
-            speeds->linear[side][axis] = within_range(speeds->linear[side][axis]);
-        }
-        FOR_UP_TO (axis, SPINS) {
-            speeds->spin[side][axis] = within_range(speeds->spin[side][axis]);
-        }
-    }
+    limit_speeds(speeds, MAX_ROW_SPEED);
 }
 
 ALWAYS_INLINE lane row_speed(const struct joint_batch *batch, int index, const struct pair_speeds *speeds) {
@@ -278,6 +284,24 @@ static void bound_together(struct joint_pass *pass, int first, enum row_part par
     }
 }
 
+// A motor and the limit that it drives into would wind each other up until the limit gave way. So what
+// cancels is taken from both, but for a little that shows the motor to be stalled.
+static void unwind_motor(struct joint_batch *batch, int index) {
+    struct joint_row *row = &batch->rows[index];
+    lane *motor = &row->impulses[PART_MOTOR];
+    lane *hold = &row->impulses[PART_HOLD];
+    lane speed = DRIVE_WORD(batch, index, motor_speed);
+    lane none = lane_of(0);
+    lane kept = lane_add(impulse_for(row, lane_abs(speed)), lane_of(4));
+    kept = lane_shift_right(kept, lane_of(2));
+    lane up = lane_max(lane_sub(lane_min(*motor, lane_negate(*hold)), kept), none);
+    lane down = lane_max(lane_sub(lane_min(lane_negate(*motor), *hold), kept), none);
+    lane excess =
+        lane_sub(lane_and(up, lane_greater(speed, none)), lane_and(down, lane_greater(none, speed)));
+    *motor = lane_sub(*motor, excess);
+    *hold = lane_add(*hold, excess);
+}
+
 // Limits go last, and so have the last word.
 static void solve_drives(struct joint_pass *pass) {
     const struct joint_batch *batch = pass->batch;
@@ -303,17 +327,21 @@ static void solve_drives(struct joint_pass *pass) {
     for (int i = plan->locked; i < plan->count; i++) {
         if (plan->parts[i] >> PART_HOLD & 1) {
             set_part(pass, i, PART_HOLD, limit_impulse(pass, i));
+            if (plan->parts[i] >> PART_MOTOR & 1) {
+                unwind_motor(pass->batch, i);
+            }
         }
     }
 }
 
+// Speeds come in within their caps, and leave within the highest.
 static void solve_joints(const struct solver_job *job, struct joint_batch *batch, bool pushes) {
     struct joint_pass pass;
     pass.tuning = job->tuning;
     pass.batch = batch;
     pass.pushes = pushes;
     struct pair_speeds speeds;
-    gather_joint_speeds(job->speeds, batch, &speeds);
+    gather_speeds(job->speeds, batch->bodies, &speeds);
     for (int i = 0; i < batch->plan.count; i++) {
         pass.speeds[i] = row_speed(batch, i, &speeds);
     }
@@ -322,6 +350,7 @@ static void solve_joints(const struct solver_job *job, struct joint_batch *batch
     solve_drives(&pass);
     settle_locks(&pass);
     apply_rows(batch, pass.changes, &speeds);
+    limit_speeds(&speeds, MAX_BODY_SPEED);
     scatter_speeds(job->speeds, batch->sinks, &speeds);
 }
 

@@ -87,6 +87,7 @@ static void rebuild_joints(const struct solver_job *job, struct joint_batch *bat
         impulses[i] = lane_negate(impulses[i]);
     }
     apply_rows(batch, impulses, &unsolved);
+    limit_speeds(&unsolved, 2 * MAX_ROW_SPEED);
     scatter_speeds(job->unsolved, batch->sinks, &unsolved);
 }
 

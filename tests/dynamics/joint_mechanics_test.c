@@ -84,6 +84,24 @@ TestInBoth(joints, a_limit_holds_a_bar_and_bears_its_moment) {
     cr_expect_not(lab_awake(t, bar));
 }
 
+TestInBoth(joints, a_limit_stalls_a_motor_of_any_strength) {
+    static const double cases[][2] = {{1, 1e3}, {-1, 1e9}, {10, 1e9}, {-0.5, 1e5}};
+    EACH (i, cases) {
+        RESET(t);
+        double speed = cases[i][0];
+        rig_drive drive = {LIMITS(-0.5, 0.5), .speed = speed, .force = cases[i][1]};
+        idem_body bar = BAR();
+        idem_body cart = DYNAMIC(t, CUBE(0.2), .at = {0, 9});
+        idem_joint hinge = JOINT(t, HINGE, WORLD, bar, .angular = drive);
+        idem_joint slider = JOINT(t, SLIDER, WORLD, cart, .linear = drive);
+        lab_run(t, 150);
+        NEAR(ANGLE(hinge), copysign(0.5, speed), 0.001 * fabs(speed));
+        NEAR(TRAVEL(slider), copysign(0.5, speed), fabs(speed) / 240); // what it travels in a substep
+        NEAR(TORQUE(hinge).z / lab_mass(t, bar), 10 * cos(0.5), 0.1);
+        cr_expect(!lab_awake(t, bar) && !lab_awake(t, cart), "at speed %g", speed);
+    }
+}
+
 TestInBoth(joints, a_limit_may_lie_several_turns_away) {
     RESET(t, WEIGHTLESS);
     idem_body wheel = DYNAMIC(t, BALL(0.5), .spin = {0, 0, 40});
