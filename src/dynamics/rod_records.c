@@ -128,21 +128,53 @@ static void follow_body(idem_world *world, uint32_t rod, uint32_t body, bool is_
     }
 }
 
-// A body that wakes needs no notice, but one that is static or has no shapes might change unseen.
+// A body that wakes needs no notice, but one may change unseen if it is static, has no shapes, or is asleep
+// with only rods to hold it. Returns such a body, or NO_INDEX.
+static uint32_t changed_body(const idem_world *world, const struct command *command) {
+    switch (command->type->id) {
+    case COMMAND_SET_DENSITY:
+        return shape_at(world, ((const idem_shape *)command->record)->index)->body;
+    case COMMAND_CREATE_SHAPE: {
+        uint32_t body = shape_at(world, command->result.shape.index)->body;
+        return is_dynamic(world, body) ? body : NO_INDEX;
+    }
+    case COMMAND_DESTROY_BODY:
+    case COMMAND_SET_TYPE:
+    case COMMAND_SET_ENABLED:
+    case COMMAND_SET_POSE:
+    case COMMAND_SET_MASS:
+    case COMMAND_RESET_MASS:
+        return ((const idem_body *)command->record)->index;
+    default:
+        return NO_INDEX;
+    }
+}
+
+// Rods also bear the bodies that lie on them.
+static void follow_weight(idem_world *world, uint32_t body) {
+    if (body_at(world, body)->enabled && is_dynamic(world, body)) {
+        FOR_EACH_SHAPE (shape, world, body) {
+            idm_disturb_rods(world, fat_box_at(world, shape));
+        }
+    }
+}
+
 static void applied(idem_world *world, const struct command *command) {
     uint32_t id = command->type->id;
     bool is_for_all = id == COMMAND_SET_GRAVITY || id == COMMAND_SET_SLEEP;
-    bool is_for_body = id == COMMAND_DESTROY_BODY || id == COMMAND_SET_TYPE || id == COMMAND_SET_ENABLED ||
-                       id == COMMAND_SET_POSE || id == COMMAND_SET_MASS || id == COMMAND_RESET_MASS;
-    if (!is_for_all && !is_for_body) {
+    uint32_t body = table_of(world, TABLE_RODS)->count > 0 ? changed_body(world, command) : NO_INDEX;
+    if (!is_for_all && body == NO_INDEX) {
         return;
     }
     FOR_EACH_ROD(rod, world) {
         if (is_for_all) {
             idm_rouse_rod(world, rod);
         } else {
-            follow_body(world, rod, ((const idem_body *)command->record)->index, id == COMMAND_DESTROY_BODY);
+            follow_body(world, rod, body, id == COMMAND_DESTROY_BODY);
         }
+    }
+    if (!is_for_all && id != COMMAND_DESTROY_BODY && !is_awake(world, body)) {
+        follow_weight(world, body);
     }
 }
 

@@ -77,6 +77,17 @@ TestInBoth(particles, bounce_slide_rest_and_notice_edits) {
     }
 }
 
+TestInBoth(particles, rise_through_a_one_way_conveyor_and_ride_it) {
+    STATIC(t, BOX(20, 0.05, 4, .one_way = {0, 1}, .surface_velocity = {1}), .at = {0, -0.05});
+    idem_swarm swarm = swarm_of(t, 0, 0.6);
+    OK(emit(t, swarm, V(0, -0.5), V(0, 6), 10));
+    lab_run(t, 30);
+    NEAR_VEC(place_of(t, swarm), V(0, -0.5 + 3 - 1.25), 1e-6);
+    lab_run(t, 120);
+    NEAR(place_of(t, swarm).y, 0.01, 0.001);
+    NEAR_VEC(vec_of(first_of(t, swarm).velocity), V(1), 1e-4);
+}
+
 TestInBoth(particles, never_tunnel) {
     enum { COUNT = 300 };
     idem_particle sparks[COUNT];

@@ -46,6 +46,40 @@ TestInBoth(rods, stretch_by_hookes_law) {
     NEAR(rope_read(t, rod).length, 4 * (1 + weight / 2000), 0.002);
 }
 
+TestInBoth(rods, wake_when_their_load_changes) {
+    idem_body crate = crate_at(t, 20, V(0, -4));
+    OK(idem_body_set_damping(t->world, crate, FIXED(6), 0));
+    idem_rod rod = hang(t, idem_rod_def_default(), crate, 5);
+    lab_run(t, 90);
+    cr_assert_not(idem_rod_is_awake(t->world, rod));
+    double load = rope_read(t, rod).tension[3];
+    idem_shape shape;
+    size_t count;
+    OK(idem_body_shapes(t->world, crate, &shape, 1, &count, NULL));
+    OK(idem_shape_set_density(t->world, shape, FIXED(60 / pow(0.5, t->d))));
+    lab_run(t, 20);
+    NEAR(rope_read(t, rod).tension[3] / load, 3, 0.05);
+}
+
+TestInBoth(rods, ride_a_conveyor) {
+    STATIC(t, BOX(20, 0.5, 4, .surface_velocity = {1}), .at = {0, -0.5});
+    idem_rod rod = rope_between(t, idem_rod_def_default(), V(0, 0.02), V(1, 0.02), 5);
+    lab_run(t, 60);
+    double before = rope_read(t, rod).at[2].x;
+    lab_run(t, 60);
+    NEAR(rope_read(t, rod).at[2].x - before, 1, 0.005);
+}
+
+TestInBoth(rods, rise_through_a_one_way_shape_and_lie_on_it) {
+    STATIC(t, BOX(20, 0.05, 4, .one_way = {0, 1}), .at = {0, -0.05});
+    idem_rod rod = rope_between(t, idem_rod_def_default(), V(0, -0.5), V(1, -0.5), 5);
+    for (uint32_t point = 0; point < 5; point++)
+        OK(t->d == 2 ? idem_rod2_set_velocity(t->world, rod, point, fixed2(V(0, 6)))
+                     : idem_rod3_set_velocity(t->world, rod, point, fixed3(V(0, 6))));
+    lab_run(t, 120);
+    NEAR(rope_read(t, rod).lowest, 0.02, 0.002);
+}
+
 TestInBoth(rods, droop_as_a_beam) {
     idem_rod_def def = idem_rod_def_default();
     def.bend_stiffness = FIXED(200);
