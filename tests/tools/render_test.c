@@ -89,6 +89,26 @@ Test(render, flat_shapes_cover_their_area_in_their_place) {
     }
 }
 
+Test(render, rods_and_particles_show_where_they_are) {
+    static const char *const scenes[] = {
+        "'rods':[{'points':[<1,1,0>,<3,1,0>]}]",
+        "'gravity':<0,0,0>,'swarms':[{'name':'s'}],"
+        "'actions':[{'tick':0,'do':'emit','swarm':'s','position':<2,1,0>,'lifetime':9}]"};
+    draw_the_sky();
+    for (int i = 0; i < 4; i++) {
+        kit_scene("a.json", 2 + i / 2, scenes[i % 2]);
+        if (i < 2)
+            KIT_SUCCEED("render", "a.json", SIZE, "--tick", "1", "--centre", "0,0", "--span", "12", "-o",
+                        "a.png");
+        else
+            KIT_SUCCEED("render", "a.json", SIZE, "--tick", "1", "--eye", "0,0,20", "--centre", "0,0,0",
+                        "--span", "12", "-o", "a.png");
+        blot found = compare("a.png", "sky.png");
+        cr_expect(found.area > 4 && length_of(minus(found.centre, (point){20, 10, 0})) < 0.7,
+                  "case %d: %g pixels at (%g, %g)", i, found.area, found.centre.x, found.centre.y);
+    }
+}
+
 // From 20 m away, a ball of radius 2 spans the angle asin(0.1), and 12 m there are 120 pixels.
 Test(render, rays_show_a_ball_in_perspective) {
     static const char *const scenes[] = {AT("", "'type':'ball','radius':2"), AT("", DISC)};

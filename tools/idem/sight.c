@@ -61,7 +61,8 @@ static void add_figures(sight *seen, idem_body handle, buffer *figures) {
 static void add_mark(sight *seen, mark new_mark) {
     buffer_append(&seen->marks, &new_mark, sizeof new_mark);
     if (new_mark.role == IDEM_DRAW_BOUNDS || new_mark.role == IDEM_DRAW_CONTACT ||
-        new_mark.role == IDEM_DRAW_CENTRE || new_mark.role == IDEM_DRAW_SENSOR)
+        new_mark.role == IDEM_DRAW_CENTRE || new_mark.role == IDEM_DRAW_SENSOR ||
+        new_mark.role == IDEM_DRAW_PARTICLE)
         return;
     seen->subject = with_point(with_point(seen->subject, new_mark.from), new_mark.to);
 }
@@ -79,11 +80,19 @@ static void take_point(void *seen, idem_vec3 at, idem_draw_role role, idem_body 
 // Rays pass through sensors, so in 3D those show as their outlines.
 static void take_outline(void *context, idem_vec3 from, idem_vec3 to, idem_draw_role role, idem_body body) {
     const survey *work = context;
+    if (role == IDEM_DRAW_ROD)
+        take_line(work->seen, from, to, role, body);
     if (role > IDEM_DRAW_SENSOR || !idem_body_exists(work->seen->world, body))
         return;
     work->bounds[body.index] = with_point(with_point(work->bounds[body.index], point_of(from)), point_of(to));
     if (role == IDEM_DRAW_SENSOR && !is_flat(work->seen->world))
         take_line(work->seen, from, to, role, body);
+}
+
+// Particles, and the points at which rods are held.
+static void take_speck(void *context, idem_vec3 at, idem_draw_role role, idem_body body) {
+    if (role == IDEM_DRAW_ROD || role == IDEM_DRAW_PARTICLE)
+        take_point(((const survey *)context)->seen, at, role, body);
 }
 
 // ---- The subject
@@ -149,6 +158,7 @@ static bool survey_bodies(survey *work, idem_error *error) {
     }
     idem_draw_def outlines = idem_draw_def_default();
     outlines.line = take_outline;
+    outlines.point = take_speck;
     outlines.context = work;
     bool drawn = idem_world_draw(work->seen->world, &outlines, error) == IDEM_OK;
     find_subject(work);
