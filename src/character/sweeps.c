@@ -203,11 +203,35 @@ static void offer(struct sweep *sweep, struct near_part *part, const idem_slide_
     }
 }
 
-static void offer_sweep(struct sweep *sweep, struct near_part *part, struct descent descent) {
+static idem_fx fraction_at_skin(const struct sweep *sweep, struct descent descent) {
     idem_fx room = descent.start - sweep->skin;
-    idem_fx fraction = room <= sweep->tolerance ? 0 : fx_min(fx_div_sat(room, descent.closing), FX_ONE);
-    idem_slide_hit hit = idm_hit_of(sweep->around, part, fraction);
+    return room <= sweep->tolerance ? 0 : fx_min(fx_div_sat(room, descent.closing), FX_ONE);
+}
+
+static void offer_sweep(struct sweep *sweep, struct near_part *part, struct descent descent) {
+    idem_slide_hit hit = idm_hit_of(sweep->around, part, fraction_at_skin(sweep, descent));
     offer(sweep, part, &hit);
+}
+
+// After a graze the way back to the skin is long, and a round shape curves away from the barrier along it.
+// The hit would be too early, and which of two parts gave it would depend on their order. So it measures
+// again.
+static struct descent back_off(const struct sweep *sweep, struct near_part *part, struct descent descent) {
+    idem_fx roundness = sweep->around->geometry.radius + sweep->skin;
+    for (int advance = 0; advance < MAX_ADVANCES; advance++) {
+        idem_vec3 place = vec3_advance(sweep->from, sweep->way, fraction_at_skin(sweep, descent));
+        idem_vec3 back = vec3_sub(place, part->measured_at);
+        if (!wide_less(wide_mul(roundness, sweep->tolerance), vec3_dot_wide(back, back))) {
+            break;
+        }
+        idm_measure(sweep->around, part, place);
+        struct descent nearer = descent_to(sweep, &part->barrier);
+        if (nearer.closing <= 0) { // by rounding alone
+            break;
+        }
+        descent = nearer;
+    }
+    return descent;
 }
 
 // It aims a little inside the skin, so that what it only grazes is no hit, and then backs off to the skin.
@@ -226,7 +250,7 @@ static void approach(struct sweep *sweep, struct near_part *part, struct descent
             break;
         }
     }
-    offer_sweep(sweep, part, descent);
+    offer_sweep(sweep, part, back_off(sweep, part, descent));
 }
 
 // From inside the skin it may go along or out, but no deeper.
