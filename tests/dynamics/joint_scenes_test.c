@@ -199,3 +199,25 @@ TestInBoth(joint_scenes, wild_joints_stay_in_range_and_agree_on_every_set_of_lan
     }
     cr_expect_eq(hashes[0], hashes[1]);
 }
+
+// Two joints whose anchors are far away hurl two balls at each other as hard as joints can.
+TestInBoth(joint_scenes, joints_leave_contacts_no_speed_that_overflows) {
+    RESET(t, WEIGHTLESS);
+    idem_body balls[2];
+    idem_joint pullers[2][4];
+    EACH (i, balls) {
+        double side = i ? 1 : -1;
+        balls[i] =
+            DYNAMIC(t, BALL(0.71), .at = {0.5 * side, 0.5 * side}, .velocity = {-300 * side, -300 * side});
+        EACH (j, pullers[i]) {
+            vec at = V(0.5 * side, 0.5 * side);
+            pullers[i][j] = JOINT(t, TARGET, WORLD, balls[i], .at = at, .to = at, .linear = {.hertz = 100});
+            vec far = V(-400 * side, -400 * side);
+            OK(t->d == 2 ? idem_joint2_set_target(t->world, pullers[i][j], fixed2(far))
+                         : idem_joint3_set_target(t->world, pullers[i][j], fixed3(far)));
+        }
+    }
+    lab_run(t, 5);
+    NEAR_VEC(vec_add(lab_position(t, balls[0]), lab_position(t, balls[1])), V(0), 0.1);
+    cr_expect_leq(vec_length(lab_velocity(t, balls[0])), 500.001);
+}
