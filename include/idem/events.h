@@ -38,7 +38,7 @@ typedef struct idem_event {
     uint32_t reserved;
     idem_party a, b;
     uint64_t zone;    // enter and leave
-    idem_vec3 point;  // touch, hit and land
+    idem_vec3 point;  // touch, hit, land and break
     idem_vec3 normal; // touch, hit and land, from a to b
     idem_fx speed;    // hit and land: of approach, along the normal
     idem_joint joint; // break

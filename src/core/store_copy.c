@@ -16,6 +16,19 @@ static void move_references(const void *leaving, const void *coming, uint32_t co
     }
 }
 
+// A ring of checkpoints does not fit the processor's nearer caches. Asking for their lines ahead, and moving
+// small pieces, is quicker then than one call of memcpy.
+static void copy_to_cold_memory(unsigned char *to, const unsigned char *from, size_t size) {
+    enum { PIECE = 128, AHEAD = 1024 };
+    size_t done = 0;
+    for (; done + PIECE <= size; done += PIECE) {
+        prefetch(to, done + AHEAD);
+        prefetch(to, done + AHEAD + PIECE / 2);
+        memcpy(to + done, from + done, PIECE);
+    }
+    memcpy(to + done, from + done, size - done);
+}
+
 // Neighbouring pages go in one piece, which memory moves much faster.
 static void copy_pages(struct table *to, const struct table *from, uint32_t first, uint32_t end) {
     while ((first = next_unequal_stamp(to->page_stamps, from->page_stamps, first, end)) < end) {
@@ -28,7 +41,7 @@ static void copy_pages(struct table *to, const struct table *from, uint32_t firs
         if (from->type->flags & TABLE_ASSETS) {
             move_references(page_bytes(to, first), page_bytes(from, first), records);
         }
-        memcpy(page_bytes(to, first), page_bytes(from, first), (size_t)records * from->record_size);
+        copy_to_cold_memory(page_bytes(to, first), page_bytes(from, first), (size_t)records * from->record_size);
         first = page;
     }
 }
