@@ -80,7 +80,8 @@ ALWAYS_INLINE lane sum_is_negative(lane_sum a) {
 
 ALWAYS_INLINE lane sum_narrow(lane_sum a, int shift) {
     int64x2_t down = vdupq_n_s64(-shift);
-    return vuzp1q_s32(vreinterpretq_s32_u64(vrshlq_u64(a.low, down)), vreinterpretq_s32_u64(vrshlq_u64(a.high, down)));
+    return vuzp1q_s32(vreinterpretq_s32_u64(vrshlq_u64(a.low, down)),
+                      vreinterpretq_s32_u64(vrshlq_u64(a.high, down)));
 }
 
 #define sum_narrow_wrapping sum_narrow

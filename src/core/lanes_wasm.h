@@ -33,8 +33,8 @@ ALWAYS_INLINE lane lane_select(lane mask, lane yes, lane no) {
     return wasm_v128_bitselect(yes, no, mask);
 }
 
-// No instruction shifts each lane by its own count. Clang's operators use one where the counts are known to be
-// the same, and otherwise go lane by lane.
+// No instruction shifts each lane by its own count. Clang's operators use one where the counts are known to
+// be the same, and otherwise go lane by lane.
 typedef uint32_t unsigned_lane __attribute__((vector_size(16)));
 
 ALWAYS_INLINE lane lane_shift_left(lane a, lane shift) {

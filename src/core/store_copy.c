@@ -41,7 +41,8 @@ static void copy_pages(struct table *to, const struct table *from, uint32_t firs
         if (from->type->flags & TABLE_ASSETS) {
             move_references(page_bytes(to, first), page_bytes(from, first), records);
         }
-        copy_to_cold_memory(page_bytes(to, first), page_bytes(from, first), (size_t)records * from->record_size);
+        copy_to_cold_memory(page_bytes(to, first), page_bytes(from, first),
+                            (size_t)records * from->record_size);
         first = page;
     }
 }

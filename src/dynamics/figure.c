@@ -94,7 +94,7 @@ static struct reaches measure_shapes(const idem_world *world, uint32_t body, str
             figure->inner_radius = radius;
         }
     }
-    FOR_EACH_JOINT(end, world, body) {
+    FOR_EACH_JOINT (end, world, body) {
         reach_anchor(world->dimensions, idm_joint_end(world, end / 2, (int)(end % 2)).position, &principal,
                      &reaches);
     }

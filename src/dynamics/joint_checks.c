@@ -114,7 +114,7 @@ idem_status idm_check_joint(const idem_world *world, const uint32_t bodies[2], c
 }
 
 idem_status idm_check_anchors(const idem_world *world, uint32_t body, idem_error *error) {
-    FOR_EACH_JOINT(end, world, body) {
+    FOR_EACH_JOINT (end, world, body) {
         if (check_anchor(world, &joint_at(world, end / 2)->spec.frames[end % 2], error) != IDEM_OK) {
             idm_error_prefix(error, "type does not suit a joint: its ");
             return IDEM_INVALID;

@@ -85,7 +85,7 @@ void idm_destroy_joints_of(idem_world *world, uint32_t body) {
 }
 
 void idm_wake_joined(idem_world *world, uint32_t body) {
-    FOR_EACH_JOINT(end, world, body) {
+    FOR_EACH_JOINT (end, world, body) {
         if (is_live_dynamic(world, joined_body(world, end))) {
             idm_rouse(world, joined_body(world, end));
         }
@@ -97,7 +97,7 @@ bool idm_are_held_apart(const idem_world *world, uint32_t body, uint32_t other) 
         return false;
     }
     bool walks_other = is_static(world, body); // whose list may be very long
-    FOR_EACH_JOINT(end, world, walks_other ? other : body) {
+    FOR_EACH_JOINT (end, world, walks_other ? other : body) {
         if (joined_body(world, end) == (walks_other ? body : other) &&
             !joint_at(world, end / 2)->spec.collide) {
             return true;

@@ -97,7 +97,7 @@ static void sum_reactions(const struct solver_job *job, struct joint_batch *batc
         const struct joint_row *row = &batch->rows[i];
         lane impulse = lane_mul(whole_impulse(row), share, UNIT_BITS);
         lane *sums = row_turns(batch, i) ? batch->torque : batch->force;
-        for (int axis = 0; axis < (row_turns(batch, i) ? SPINS : DIM); axis++) {
+        for (int axis = 0; axis < (DIM == 2 && row_turns(batch, i) ? 1 : DIM); axis++) {
             sums[axis] =
                 within_range(lane_add(sums[axis], lane_mul(impulse, row->direction[axis], ARM_BITS)));
         }
