@@ -88,11 +88,12 @@ test-cross: ## verify tests/recordings with other compilers and processors; ONLY
 	@$(PACKAGES) install library cross
 	@MAKE='$(MAKE)' tools/scripts/test-cross.sh $(BUILD)/cross $(ONLY)
 
-recordings: $(BUILD)/idem ## record every scene in tests/recordings anew
+recordings: $(BUILD)/idem $(BUILD)/examples/artillery ## record every scene in tests/recordings anew, and a game
 	@for scene in tests/recordings/*.json; do \
 	    echo "RECORD $${scene%.json}.idr"; \
 	    $(BUILD)/idem run "$$scene" --record "$${scene%.json}.idr" >/dev/null || exit 1; \
 	done
+	$(BUILD)/examples/artillery examples/artillery/islands.level --players 2 --log tests/recordings/artillery.idr
 
 bench: ## time the benchmark scenes beside other engines; ARGS=--help lists the options
 	@$(MAKE) $(IN_PARALLEL) $(BUILD)/bench

@@ -123,9 +123,7 @@ static void drop_crowd(lab *t, idem_body crowd[CROWD]) {
     STATIC(t, BOX(9, 0.05, 9, .sensor = true), .at = {0, 3.5});
     for (int i = 0; i < CROWD; i++) {
         lab_shape shape = i % 2 ? CUBE(0.4, .restitution = 0.8) : BALL(0.4, .rolling_resistance = 0.5);
-        crowd[i] = DYNAMIC(t, shape,
-                           .at = vec_add(V(i % 4, 4.2 + floor(i / 4.0)),
-                                         lab_random_vec(t, 0.09))); // NOLINT(bugprone-integer-division)
+        crowd[i] = DYNAMIC(t, shape, .at = vec_add(V(i % 4, 4.2 + floor(i / 4.0)), lab_random_vec(t, 0.09)));
     }
 }
 
