@@ -12,7 +12,7 @@ IDEM_BEGIN_C
 typedef struct idem_material {
     idem_fx friction;           // 0 to 100 (0.6); a pair takes the geometric mean
     idem_fx restitution;        // 0 to 1 (0); a pair takes the larger
-    idem_fx rolling_resistance; // 0 to 1 (0), as a share of a round shape's radius; a pair takes the larger
+    idem_fx rolling_resistance; // 0 to 1 (0), as a share of the shape's radius; a pair takes the larger
     uint64_t id;                // the game's own; hits, contacts and events report it
 } idem_material;
 

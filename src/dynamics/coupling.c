@@ -35,9 +35,14 @@ static idem_fx round_radius(const idem_world *world, uint32_t shape) {
     return form->geometry.kind == IDEM_FIELD ? form->inner_radius : form->geometry.radius;
 }
 
-// The smaller radius, if both are round: a pebble rolls on a boulder as it does on a floor.
+// The smaller radius, if both are round: a pebble rolls on a boulder as it does on a floor. Where
+// neither is, a flat face can still rock on a finely curved mesh, and nothing else would stop that.
 static idem_fx rolling_radius(const idem_world *world, const uint32_t shapes[2]) {
     idem_fx a = round_radius(world, shapes[0]), b = round_radius(world, shapes[1]);
+    const struct form *first = form_at(world, shapes[0]), *second = form_at(world, shapes[1]);
+    if (a + b == 0 && (first->inner_radius == 0 || second->inner_radius == 0)) {
+        return first->inner_radius + second->inner_radius;
+    }
     return a > 0 && b > 0 ? fx_min(a, b) : a + b;
 }
 

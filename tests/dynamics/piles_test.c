@@ -142,3 +142,25 @@ TestInBoth(piles, a_plank_bears_a_hundred_boxes_alike_on_all_lanes) {
         cr_expect_eq(idem_world_hash(t->world), hash, "%s differs from scalar", idem_lanes_name(lanes));
     }
 }
+
+Test(piles, rolling_resistance_stills_a_box_that_rocks_on_a_dome) {
+    enum { SIDE = 25 };
+    idem_fx heights[SIDE * SIDE];
+    for (int i = 0; i < SIDE * SIDE; i++) {
+        int row = i / SIDE;
+        heights[i] = FIXED(-0.6 * pow(0.04 * hypot(i % SIDE - 12, row - 12), 2));
+    }
+    lab *t = &(lab){.d = 3};
+    for (int i = 0; i < 6; i++) {
+        RESET(t);
+        idem_asset *dome;
+        OK(idem_height_field_create(heights, SIDE, SIDE, IDEM_VEC2(0.04, 0.04), NULL, &dome, NULL));
+        STATIC(t, ASSET(dome), .at = {-0.48, 0, -0.48});
+        idem_body box = DYNAMIC(t, CUBE(0.2, .rolling_resistance = 0.05), .at = {0.01 * i + 0.02, 0.22, 0.03},
+                                .turn = {0, 0.4 * i, 0});
+        lab_run(t, 300);
+        cr_expect_not(lab_awake(t, box), "box %d", i);
+        NEAR(lab_position(t, box).y, 0.2, 0.02);
+    }
+    lab_close(t);
+}
