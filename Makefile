@@ -110,7 +110,7 @@ clean: ## remove the build folder
 	rm -rf $(BUILD)
 
 help: ## this list
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' Makefile examples/examples.mk | awk -F'|' '{ printf "make %-13s %s\n", $$1, $$2 }'
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' $(filter-out %.d,$(MAKEFILE_LIST)) | awk -F'|' '{ printf "make %-13s %s\n", $$1, $$2 }'
 	@echo 'Variables: BUILD (now $(BUILD)), CC, CFLAGS (now $(CFLAGS)), CPPFLAGS, LDFLAGS, JOBS, V=1'
 
 # A stamp holds a command or a list of files and is rewritten only when that changes, so what depends on it
@@ -155,6 +155,6 @@ $(BUILD)/races: $(RACE_OBJECTS) $(BUILD)/libidem.a
 	$(call quiet,LINK) $(LINK) $^ $(LIBRARY_LIBS) -lm -o $@
 
 include examples/examples.mk
-include tools/bench/bench.mk
+include $(sort $(wildcard tools/*/*.mk))
 include tests/games/games.mk
 -include $(patsubst %.o,%.d,$(LIBRARY_OBJECTS) $(TOOL_OBJECTS) $(TEST_OBJECTS) $(VERIFIER_OBJECTS) $(RACE_OBJECTS))

@@ -19,6 +19,8 @@ lint program clang-tidy clang-tidy clang-tools-extra llvm
 lint program shellcheck shellcheck ShellCheck shellcheck
 lint program npm npm npm node
 ci program g++ g++ gcc-c++ gcc
+fuzz program clang clang clang llvm
+fuzz fuzzer libclang_rt.fuzzer libclang-rt-dev compiler-rt llvm
 cross program gcc gcc gcc gcc
 cross program clang clang clang llvm
 cross header simde/simde-common.h libsimde-dev simde-devel simde
@@ -44,6 +46,7 @@ is_present() {
     program) command -v "$2" ;;
     path) [ -e "$2" ] ;;
     wasm-runtime) [ -e "$(clang --target=wasm32-wasi -print-libgcc-file-name)" ] ;;
+    fuzzer) echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' | clang -fsanitize=fuzzer,address -x c - -o /dev/null ;;
     libc) echo '#include <stdio.h>' | "$2-gcc" -E -x c - && [ "$("$2-gcc" -print-file-name=libc.a)" != libc.a ] ;;
     esac >/dev/null 2>&1
 }
