@@ -19,7 +19,8 @@ objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
 LIBRARY_OBJECTS := $(call objects,$(SOURCES))
 TOOL_OBJECTS := $(call objects,$(TOOL_SOURCES))
 TEST_OBJECTS := $(call objects,$(sort $(wildcard $(TESTS)) $(TEST_HELPERS))) \
-                $(filter-out %/main.o,$(TOOL_OBJECTS)) $(call objects,tools/bench/engine.c tools/bench/quality.c)
+                $(filter-out %/main.o,$(TOOL_OBJECTS)) $(call objects,tools/bench/engine.c tools/bench/quality.c) \
+                $(call objects,examples/common/rules.c $(wildcard $(addprefix examples/*/,start.c game.c bot.c)))
 VERIFIER_OBJECTS := $(call objects,tools/cross/verify.c)
 RACE_OBJECTS := $(call objects,tools/threads/main.c $(addprefix tests/dynamics/,threads_test.c lab.c lab_calls.c rig.c))
 
@@ -49,7 +50,7 @@ export CC CXX CPPFLAGS JOBS WARNINGS
 
 .DELETE_ON_ERROR:
 .SUFFIXES:
-.PHONY: all library demo test run-tests test-checked test-threads test-cross recordings bench lint format clean help FORCE
+.PHONY: all library demo test run-tests test-checked test-long test-threads test-cross recordings bench lint format clean help FORCE
 
 all: $(BUILD)/libidem.a $(BUILD)/idem ## the library and the tool; installs nothing
 
@@ -77,6 +78,9 @@ run-tests: export ASAN_OPTIONS := abort_on_error=1:$(ASAN_OPTIONS)
 run-tests: export UBSAN_OPTIONS := abort_on_error=1:print_stacktrace=1:$(UBSAN_OPTIONS)
 run-tests: $(BUILD)/tests $(if $(TOOL_SOURCES),$(BUILD)/idem)
 	IDEM_TOOL=$(abspath $(BUILD)/idem) $(BUILD)/tests $(ARGS)
+
+test-long: ## a million ticks of each example game and of scenes at the ends of the ranges, checked
+	@IDEM_SOAK=1 $(MAKE) --no-print-directory test-checked TESTS='tests/long/*.c'
 
 test-threads: ## the tests of threads, under ThreadSanitizer
 	@$(PACKAGES) install library

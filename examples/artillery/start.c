@@ -98,13 +98,13 @@ idem_status artillery_start(void *context, idem_world *world, const idem_setup *
                                        {"crate", 2, add_crate},
                                        {"start", 2, add_fighter}};
     if (setup->player_count < 2 || setup->player_count > MAX_FIGHTERS) {
-        return refuse(error, "artillery is for 2 to 4 players");
+        return refuse_setup(error, "artillery is for 2 to 4 players");
     }
     building site = {.player_count = setup->player_count, .random = idem_random_seeded(setup->seed)};
     TRY(add_map(world, &site.state, &setup->allocator, error));
     TRY(build_level(setup, words, COUNT(words), world, &site, error));
     if (site.state.fighter_count < setup->player_count) {
-        return refuse(error, "the level has fewer starts than there are players");
+        return refuse_setup(error, "the level has fewer starts than there are players");
     }
     TRY(CREATED(world,
                 idem_block_create(world, "battle", sizeof(battle), battle_fields, COUNT(battle_fields))));

@@ -12,7 +12,7 @@ typedef struct line {
     size_t count; // of all its tokens, kept or not
 } line;
 
-idem_status refuse(idem_error *error, const char *reason) {
+idem_status refuse_setup(idem_error *error, const char *reason) {
     snprintf(error->message, sizeof error->message, "%s", reason);
     return error->status = IDEM_INVALID;
 }
@@ -41,17 +41,17 @@ static idem_status build_line(const line *from, const level_word *words, size_t 
     while (strlen(word->word) != from->lengths[0] ||
            memcmp(word->word, from->tokens[0], from->lengths[0]) != 0) {
         if (++word == words + word_count) {
-            return refuse(error, "this game has no such word");
+            return refuse_setup(error, "this game has no such word");
         }
     }
     if (from->count != 1 + word->number_count) {
-        return refuse(error, "the word takes another count of numbers");
+        return refuse_setup(error, "the word takes another count of numbers");
     }
     idem_fx numbers[MAX_TOKENS - 1] = {0};
     for (size_t i = 0; i < word->number_count; i++) {
         TRY(idem_fx_from_text(from->tokens[i + 1], from->lengths[i + 1], &numbers[i], error));
         if (idem_fx_abs(numbers[i]) > IDEM_FX(1000)) {
-            return refuse(error, "a number is outside -1,000 to 1,000");
+            return refuse_setup(error, "a number is outside -1,000 to 1,000");
         }
     }
     return word->build(world, state, numbers, error);
@@ -60,7 +60,7 @@ static idem_status build_line(const line *from, const level_word *words, size_t 
 idem_status build_level(const idem_setup *setup, const level_word *words, size_t word_count,
                         idem_world *world, void *state, idem_error *error) {
     if (setup->level_size == 0) {
-        return refuse(error, "the level is empty");
+        return refuse_setup(error, "the level is empty");
     }
     const char *text = setup->level, *end = text + setup->level_size;
     for (size_t number = 1; text < end; number++) {

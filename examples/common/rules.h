@@ -29,7 +29,7 @@
 enum { TICK_RATE = 60 };
 #define GRAVITY IDEM_FX(10)
 
-idem_status refuse(idem_error *error, const char *reason);
+idem_status refuse_setup(idem_error *error, const char *reason);
 
 // A level is text. Each line has a word and up to six numbers within ±1,000, and '#' begins a comment.
 typedef struct level_word {

@@ -46,7 +46,7 @@ static idem_status add_terrain(idem_world *world, idem_asset *asset, const idem_
 static idem_status add_earth(idem_world *world, void *context, const idem_fx *n, idem_error *error) {
     building *site = context;
     if (!idem_shape_is_null(site->state.earth)) {
-        return refuse(error, "there is earth already");
+        return refuse_setup(error, "there is earth already");
     }
     idem_cell size = {idem_fx_to_int(4 * n[0]), idem_fx_to_int(4 * n[1]), idem_fx_to_int(4 * n[2])};
     idem_cell_material materials[BEDROCK];
@@ -76,7 +76,7 @@ static idem_status add_pit(idem_world *world, void *context, const idem_fx *n, i
 static idem_status add_rock(idem_world *world, void *context, const idem_fx *n, idem_error *error) {
     building *site = context;
     if (!idem_shape_is_null(site->state.rock)) {
-        return refuse(error, "there is a rock already");
+        return refuse_setup(error, "there is a rock already");
     }
     idem_fx reach = n[3] + IDEM_FX_HALF;
     idem_field_def def = idem_field_def_make(3, IDEM_FX(0.25));
@@ -99,7 +99,7 @@ static idem_status add_crate(idem_world *world, void *context, const idem_fx *n,
 static idem_status add_gate(idem_world *world, void *context, const idem_fx *n, idem_error *error) {
     building *site = context;
     if (site->state.gate_count == MAX_GATES) {
-        return refuse(error, "there are too many gates");
+        return refuse_setup(error, "there are too many gates");
     }
     TRY(trial_write_gate(world, site->state.gate_count, &(gate){.position = {n[0], n[1], n[2]}}));
     idem_shape3_def sensor = idem_shape3_def_of(idem_ball(IDEM_FX(0.5)));
@@ -112,7 +112,7 @@ static idem_status add_gate(idem_world *world, void *context, const idem_fx *n, 
 static idem_status add_runner(idem_world *world, void *context, const idem_fx *n, idem_error *error) {
     building *site = context;
     if (!idem_body_is_null(site->state.runner)) {
-        return refuse(error, "there is a start already");
+        return refuse_setup(error, "there is a start already");
     }
     idem_character_def def = idem_character_def_of(world, idem_capsule(IDEM_FX(0.3), IDEM_FX(0.6)));
     def.position = site->state.respawn = (idem_vec3){n[0], n[1], n[2]};
@@ -127,7 +127,7 @@ idem_status trial_start(void *context, idem_world *world, const idem_setup *setu
                                        {"rock", 4, add_rock},   {"crate", 3, add_crate},
                                        {"gate", 3, add_gate},   {"start", 3, add_runner}};
     if (setup->player_count != 1) {
-        return refuse(error, "the trial is for 1 player");
+        return refuse_setup(error, "the trial is for 1 player");
     }
     TRY(CREATED(world, idem_block_create(world, "trial", sizeof(trial), trial_fields, COUNT(trial_fields))));
     TRY(CREATED(world, idem_block_create(world, "gates", MAX_GATES * sizeof(gate), &gate_array, 1)));
@@ -136,7 +136,7 @@ idem_status trial_start(void *context, idem_world *world, const idem_setup *setu
     const trial *state = &site.state;
     if (idem_shape_is_null(state->earth) || idem_shape_is_null(state->rock) ||
         idem_body_is_null(state->runner) || state->gate_count == 0) {
-        return refuse(error, "a level needs earth, a rock, a start and a gate");
+        return refuse_setup(error, "a level needs earth, a rock, a start and a gate");
     }
     return STORE(world, "trial", state);
 }
