@@ -30,6 +30,7 @@ typedef struct idem_setup {
     // These change no result.
     idem_lanes lanes;
     idem_allocator allocator;
+    idem_limits limits;
 } idem_setup;
 
 IDEM_API void idem_setup_init(idem_setup *setup, size_t size);

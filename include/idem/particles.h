@@ -9,7 +9,7 @@
 
 IDEM_BEGIN_C
 
-#define IDEM_MAX_PARTICLES (1 << 20) // in a world
+#define IDEM_MAX_PARTICLES (1 << 20) // the most that a world's max_particles may be
 
 typedef struct idem_swarm {
     uint32_t index, generation;

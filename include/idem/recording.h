@@ -76,11 +76,9 @@ typedef struct idem_player_def {
     idem_reader reader;
     const void *bytes;
     size_t byte_count;
-    // The player keeps about 50 bytes for each tick, keyframe, restore and checkpoint between commands,
-    // abandoned or not. A file with more of them than this is IDEM_LIMIT (16,777,216).
-    uint32_t max_points;
     idem_lanes lanes;
     idem_allocator allocator;
+    idem_limits limits;          // for the file and the world; abandoned ticks count
     const idem_tasks_def *tasks; // as for idem_world_set_tasks; its context must outlast the player (null)
 } idem_player_def;
 
@@ -106,6 +104,7 @@ static inline idem_player_def idem_player_def_of_bytes(const void *bytes, size_t
 //   IDEM_DAMAGED      bytes are altered, or frames are dropped, repeated or out of order
 //   IDEM_UNFINISHED   the file stops before its end mark; all before that plays
 //   IDEM_UNSUPPORTED  it needs a format version, revision, command or type of asset that this build lacks
+//   IDEM_LIMIT        it is beyond the limits, or a step is beyond the world's max_pairs or max_contacts
 //   IDEM_INVALID      it is a sound file of another kind
 typedef struct idem_player idem_player;
 

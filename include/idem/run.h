@@ -88,9 +88,8 @@ typedef struct idem_run_def {
     uint32_t size;
     const void *bytes; // the file; the run keeps no pointer to it
     size_t byte_count;
-    uint64_t max_ticks; // of all levels together (16,777,216); a file beyond either limit is IDEM_LIMIT
-    uint64_t max_bytes; // that the file may unpack to, keyframes still packed (1 GiB)
     idem_allocator allocator;
+    idem_limits limits; // `ticks` are of all levels together, and `bytes` count keyframes as they are packed
 } idem_run_def;
 
 IDEM_API void idem_run_def_init(idem_run_def *def, size_t size, const void *bytes, size_t byte_count);

@@ -53,8 +53,8 @@ IDEM_API idem_status idem_world_preview_restore(const idem_world *world, const i
 
 // Forks
 
-// Makes an independent world with the same state, lanes and allocator, in which the parent's handles work.
-// Several threads may fork one world at once, and a fork may be used on any thread.
+// Makes an independent world with the same state, lanes, allocator and limits, in which the parent's handles
+// work. Several threads may fork one world at once, and a fork may be used on any thread.
 IDEM_API idem_status idem_world_fork(const idem_world *world, idem_world **fork, idem_error *error);
 
 // Snapshots
@@ -77,10 +77,11 @@ IDEM_API idem_status idem_world_save(const idem_world *world, idem_bytes *snapsh
 IDEM_API idem_status idem_world_save_delta(const idem_world *world, const void *base, size_t base_size,
                                            idem_bytes *delta, idem_error *error);
 
-// Replaces the world's state, whatever its dimension, and revives a failed world. The world keeps its lanes
-// and allocator. The bytes need not be trusted: a refusal leaves the world as it was, and is
+// Replaces the world's state, whatever its dimension, and revives a failed world. The world keeps its lanes,
+// allocator and limits. The bytes need not be trusted: a refusal leaves the world as it was, and is
 //   IDEM_DAMAGED      for bytes that are cut, altered or not a valid world,
 //   IDEM_UNSUPPORTED  for a format version, revision, table or type of asset that this build lacks,
+//   IDEM_LIMIT        for a state beyond the world's idem_limits,
 //   IDEM_INVALID      for a sound file of another kind.
 IDEM_API idem_status idem_world_load(idem_world *world, const void *bytes, size_t size);
 
@@ -88,7 +89,8 @@ IDEM_API idem_status idem_world_load(idem_world *world, const void *bytes, size_
 IDEM_API idem_status idem_world_load_delta(idem_world *world, const void *base, size_t base_size,
                                            const void *delta, size_t delta_size);
 
-// Makes a new world from a snapshot. The allocator may be null.
+// Makes a new world from a snapshot, with the default limits. The allocator may be null. For other limits,
+// create a world with them and load into it.
 IDEM_API idem_status idem_world_open(const void *bytes, size_t size, const idem_allocator *allocator,
                                      idem_world **world, idem_error *error);
 

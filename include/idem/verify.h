@@ -13,16 +13,15 @@ enum { IDEM_PIN_SEED = 1, IDEM_PIN_SETTINGS = 2, IDEM_PIN_PLAYER_COUNT = 4 };
 typedef struct idem_rules {
     uint32_t size;
     const idem_game *game;
-    // An array, in the order of play; `previous` is ignored. The first's allocator serves all but the worlds.
+    // An array, in the order of play; `previous` is ignored. The first's allocator and limits serve the file
+    // too.
     const idem_setup *levels;
     uint32_t level_count;
     uint32_t pins; // (none)
 
     // For verifiers alone:
-    uint64_t max_ticks, max_bytes; // as in idem_run_def
-    // Optional: is asked before each tick, on the thread that checks the segment. False is over a limit. The
-    // library has no clock, so this is where to limit time and to show progress; limit memory by allocator.
-    // Any request that it refuses is over a limit, even if the game overlooks the failure.
+    // Optional: is asked before each tick, on the thread that checks the segment. False is over a limit.
+    // This is where to show progress, and to stop segments that no longer matter.
     bool (*keep_going)(void *context, uint32_t segment);
     void *context;
 } idem_rules;
@@ -46,7 +45,7 @@ typedef enum idem_verdict {
     IDEM_VERDICT_ILLEGAL_INPUT = 3, //
     IDEM_VERDICT_UNFINISHED = 4,    // all is sound, but the file is cut, or a level is unfinished or missing
     IDEM_VERDICT_DAMAGED = 5,
-    IDEM_VERDICT_OVER_LIMIT = 6, // of ticks, bytes, memory or keep_going
+    IDEM_VERDICT_OVER_LIMIT = 6, // a setup's limits or allocator, even if the game overlooks it; keep_going
     IDEM_VERDICT_OTHER_GAME = 7, // or another version of it
     IDEM_VERDICT_OTHER_LEVEL = 8,
     IDEM_VERDICT_OTHER_SETUP = 9,     // it differs in what is pinned

@@ -5,6 +5,7 @@
 #ifndef IDEM_WORLD_H
 #define IDEM_WORLD_H
 
+#include "limits.h"
 #include "types.h"
 
 IDEM_BEGIN_C
@@ -25,23 +26,28 @@ IDEM_API const char *idem_lanes_name(idem_lanes lanes); // "best", "scalar", "av
 // Lengths in this API are in the world's units, masses in kilograms, times in seconds and angles in radians.
 // Members whose name has "metres" are the exception, and follow units_per_metre by themselves.
 typedef struct idem_world_def {
-    uint32_t size;                   // of this struct, set by the init function
-    uint32_t dimensions;             // 2 or 3
-    uint32_t revision;               // of the results; a game pins one
-    uint32_t tick_rate;              // ticks a second, 10 to 1,000 (60)
-    uint32_t substeps;               // 1 to 64 (4)
-    bool sleep;                      // whether bodies at rest fall asleep (true)
-    idem_vec3 gravity;               // (10 along -y)
-    idem_fx units_per_metre;         // 1/64 to 1,024 (1); rescales ranges and tolerances, not gravity
-    idem_fx bounce_metres_a_second;  // slower impacts do not bounce (1)
-    idem_fx hit_metres_a_second;     // slower impacts make no hit event (1)
-    uint64_t seed;                   // of idem_world_random
-    uint32_t max_bodies, max_shapes; // (1,048,576 and 2,097,152; at most 16,777,216)
-    uint32_t max_pairs;              // of shapes that are near each other (4,194,304; at most 16,777,216)
+    uint32_t size;                  // of this struct, set by the init function
+    uint32_t dimensions;            // 2 or 3
+    uint32_t revision;              // of the results; a game pins one
+    uint32_t tick_rate;             // ticks a second, 10 to 1,000 (60)
+    uint32_t substeps;              // 1 to 64 (4)
+    bool sleep;                     // whether bodies at rest fall asleep (true)
+    idem_vec3 gravity;              // (10 along -y)
+    idem_fx units_per_metre;        // 1/64 to 1,024 (1); rescales ranges and tolerances, not gravity
+    idem_fx bounce_metres_a_second; // slower impacts do not bounce (1)
+    idem_fx hit_metres_a_second;    // slower impacts make no hit event (1)
+    uint64_t seed;                  // of idem_world_random
+
+    // Part of the game's rules: a command past one is refused, on every machine alike.
+    uint32_t max_bodies, max_shapes;   // (1,048,576 and 2,097,152; at most 16,777,216)
+    uint32_t max_pairs;                // of shapes that are near each other (2,097,152; at most 16,777,216)
+    uint32_t max_contacts, max_joints; // (1,048,576; at most 16,777,216)
+    uint32_t max_particles, max_rod_points; // (1,048,576, which is the most)
 
     // These are no part of the state.
     idem_lanes lanes;
     idem_allocator allocator;
+    idem_limits limits;
 } idem_world_def;
 
 IDEM_API void idem_world_def_init(idem_world_def *def, size_t size, uint32_t dimensions);
@@ -61,13 +67,14 @@ static inline idem_world_def idem_world_def_3d(void) {
 IDEM_API idem_status idem_world_create(const idem_world_def *def, idem_world **world, idem_error *error);
 IDEM_API void idem_world_destroy(idem_world *world); // null is ignored
 
-// Reads the present settings into an initialised def. `lanes` is the set in use, never IDEM_LANES_BEST.
+// Reads the present settings into an initialised def. `lanes` is the set in use, never IDEM_LANES_BEST, and
+// `limits` has the defaults filled in.
 IDEM_API idem_status idem_world_read(const idem_world *world, idem_world_def *def, idem_error *error);
 
 // The last refusal of a call that changes this world. Never null.
 IDEM_API const idem_error *idem_world_error(const idem_world *world);
 
-// Advances by exactly one tick. If it runs out of memory or meets max_pairs, the world is marked failed and
+// Advances by exactly one tick. If it runs out of memory or meets a limit, the world is marked failed and
 // accepts only a restore, a load or its destruction.
 IDEM_API idem_status idem_world_step(idem_world *world);
 

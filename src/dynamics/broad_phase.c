@@ -1,6 +1,7 @@
 // Keeps fat boxes round moving shapes, and finds the pairs that begin and end.
 #include "dynamics/broad_phase.h"
 
+#include "dynamics/host_limits.h"
 #include "dynamics/obstacles.h"
 #include "dynamics/pairs.h"
 #include "dynamics/step.h"
@@ -106,6 +107,7 @@ static bool note_candidate(void *context, uint32_t other) {
 }
 
 static idem_status list_candidates(idem_world *world, uint32_t shape) {
+    TRY(require_time(world));
     struct candidate_search search = {world, IDEM_OK};
     idm_tree_query(table_of(world, CACHE_MOVING_TREE), fat_box_at(world, shape), note_candidate, &search);
     if (search.status == IDEM_OK && !is_static(world, form_at(world, shape)->body)) {

@@ -9,7 +9,7 @@
 #define COMMAND_MAX_RECORD 512 // bytes
 
 // Ids are permanent: dynamics has 1 to 127, terrain 128 to 159, character 160 to 191 and replay 192 to 223.
-enum { COMMAND_STEP = 1 };
+enum { COMMAND_STEP = 1, FIRST_TERRAIN_COMMAND = 128, LAST_TERRAIN_COMMAND = 159 };
 
 struct command;
 

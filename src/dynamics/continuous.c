@@ -3,6 +3,7 @@
 // It keeps its velocity and loses the rest of the tick; the next step's contact does the rest.
 #include "dynamics/approach.h"
 #include "dynamics/broad_phase.h"
+#include "dynamics/host_limits.h"
 #include "dynamics/pairs.h"
 #include "dynamics/scratch.h"
 #include "dynamics/spin.h"
@@ -186,10 +187,18 @@ static bool stays_clear_of(const struct sweep *sweep, const struct geometry *fac
     return is_longer(vec3_sub(local, nearest), within + fx_mul(sweep->passage.rim_travel, sweep->limit));
 }
 
+static bool may_go_on(struct sweep *sweep) {
+    sweep->status = sweep->status == IDEM_OK ? require_time(sweep->world) : sweep->status;
+    return sweep->status == IDEM_OK;
+}
+
 static void sweep_against_part(void *context, const struct part *part) {
     struct sweep *sweep = context;
     const idem_world *world = sweep->world;
     const struct form *form = sweep->passage.form;
+    if (!may_go_on(sweep)) {
+        return;
+    }
     if (part->geometry.kind == GEOMETRY_FACET &&
         (stays_before(sweep, part) || stays_clear_of(sweep, &part->geometry) ||
          !idm_faces(world, part, &sweep->passage))) {
@@ -349,6 +358,7 @@ static idem_status sweep_body(struct sweep *sweep, enum quarry quarry, idem_fx o
         if (form_at(world, shape)->sensor || form_at(world, shape)->inner_radius == 0) {
             continue;
         }
+        TRY(require_time(world));
         sweep->shape = shape;
         struct passage passage = {form_at(world, shape), sweep->path->start.pose, sweep->mover->shift,
                                   sweep->mover->turn, sweep->path->rim_travel};

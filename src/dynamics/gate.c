@@ -1,6 +1,30 @@
 // The gate that every command passes, and the checks that many of them share.
 #include "dynamics/commands.h"
+#include "dynamics/host_limits.h"
 #include "dynamics/scratch.h"
+
+// Another host would have gone on, so no caller may overlook this and play on with another result.
+static idem_status fail_at_limit(idem_world *world, idem_status status) {
+    world->failed |= status != IDEM_OK;
+    return status;
+}
+
+static idem_status apply_within_limits(idem_world *world, struct command *command) {
+    TRY(fail_at_limit(world, require_time(world)));
+    TRY(command->type->apply(world, command));
+    return fail_at_limit(world, idm_limit_growth(world, command));
+}
+
+static idem_status apply(idem_world *world, struct command *command) {
+    if (command->is_part) {
+        return command->type->apply(world, command);
+    }
+    idem_status status = apply_within_limits(world, command);
+    if (status == IDEM_LIMIT && world->failed) {
+        world->limit_met = world->error;
+    }
+    return status;
+}
 
 idem_status idm_submit(idem_world *world, struct command *command) {
     if (!world) {
@@ -19,7 +43,7 @@ idem_status idm_submit(idem_world *world, struct command *command) {
             TRY((*layer)->allow_command(world, command));
         }
     }
-    TRY(command->type->apply(world, command));
+    TRY(apply(world, command));
     for (const struct layer *const *layer = world->engine->layers; *layer; layer++) {
         if ((*layer)->applied) {
             (*layer)->applied(world, command);

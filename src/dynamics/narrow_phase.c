@@ -1,4 +1,5 @@
 // The narrow phase: brings the contacts of solid pairs up to date.
+#include "dynamics/host_limits.h"
 #include "dynamics/pairs.h"
 #include "dynamics/seams.h"
 #include "dynamics/step.h"
@@ -325,6 +326,7 @@ static idem_status update_pair(idem_world *world, uint32_t pair) {
     bool is_in_contact = has_contacts(world, pair);
     struct stance stance = stance_of(world, bodies);
     if (is_out_of_date(pair_at(world, pair), &stance)) {
+        TRY(require_time(world));
         TRY(collide_pair(world, pair, &stance, &is_in_contact));
     }
     uint32_t sleeper = bodies[first_awake];

@@ -2,6 +2,7 @@
 #include "dynamics/obstacles.h"
 
 #include "dynamics/approach.h"
+#include "dynamics/host_limits.h"
 #include "dynamics/particles.h"
 #include "dynamics/rods.h"
 #include "terrain/meeting.h"
@@ -67,6 +68,7 @@ static bool sight(void *context, uint32_t shape) {
 }
 
 idem_status idm_look_out(const struct lookout *lookout, const struct grid_box *box, int kinds) {
+    TRY(require_time(lookout->world));
     const idem_world *world = lookout->world;
     struct sighting sighting = {lookout, box, kinds, IDEM_OK};
     lookout->found->size = 0;

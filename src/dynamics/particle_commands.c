@@ -155,10 +155,11 @@ static idem_particle emitted(const struct command *command, size_t index) {
 }
 
 static idem_status check_room(idem_world *world, size_t count) {
-    if (count > IDEM_MAX_PARTICLES - particle_count(world)) {
+    uint32_t most = settings_at(world, 0)->max_particles;
+    if (count > most - particle_count(world)) {
         return FAIL(&world->error, IDEM_LIMIT,
-                    "count is %llu, but the world has %lu particles, of at most %d",
-                    (unsigned long long)count, (unsigned long)particle_count(world), IDEM_MAX_PARTICLES);
+                    "count is %llu, but the world has %lu particles, and max_particles is %lu",
+                    (unsigned long long)count, (unsigned long)particle_count(world), (unsigned long)most);
     }
     return IDEM_OK;
 }

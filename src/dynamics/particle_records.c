@@ -99,9 +99,10 @@ void idm_disturb_particles(idem_world *world, const struct grid_box *box) {
 }
 
 static idem_status validate(const idem_world *world, idem_error *error) {
-    if (particle_count(world) > IDEM_MAX_PARTICLES || table_of(world, TABLE_SWARMS)->count > MAX_SWARMS) {
-        return FAIL(error, IDEM_DAMAGED, "there are more than %d particles or %d swarms", IDEM_MAX_PARTICLES,
-                    MAX_SWARMS);
+    if (particle_count(world) > settings_at(world, 0)->max_particles ||
+        table_of(world, TABLE_SWARMS)->count > MAX_SWARMS) {
+        return FAIL(error, IDEM_DAMAGED,
+                    "there are more particles than max_particles, or more than %d swarms", MAX_SWARMS);
     }
     return IDEM_OK;
 }

@@ -2,6 +2,8 @@
 #include "dynamics/records.h"
 
 #include "dynamics/broad_phase.h"
+#include "dynamics/rods.h"
+#include "idem/particles.h"
 
 #define BYTE_FIELD(record, member, high) RANGE_FIELD(record, member, FIELD_U8, 0, high)
 #define WORDS_FIELD(record, member, bound) RANGE_FIELD(record, member, FIELD_I32, -(bound), bound)
@@ -18,6 +20,10 @@ static const struct field settings_fields[] = {
     RANGE_FIELD(struct settings, max_bodies, FIELD_U32, 1, MAX_OBJECTS),
     RANGE_FIELD(struct settings, max_shapes, FIELD_U32, 1, MAX_OBJECTS),
     RANGE_FIELD(struct settings, max_pairs, FIELD_U32, 1, MAX_OBJECTS),
+    RANGE_FIELD(struct settings, max_contacts, FIELD_U32, 1, MAX_OBJECTS),
+    RANGE_FIELD(struct settings, max_joints, FIELD_U32, 1, MAX_OBJECTS),
+    RANGE_FIELD(struct settings, max_particles, FIELD_U32, 1, IDEM_MAX_PARTICLES),
+    RANGE_FIELD(struct settings, max_rod_points, FIELD_U32, 1, MAX_ROD_POINTS),
     RANGE_FIELD(struct settings, units_per_metre, FIELD_FX, FX_ONE / 64, FX_INT(1024)),
     VECTOR_FIELD(struct settings, gravity, FIELD_METRES | FIELD_SPATIAL, MAX_GRAVITY),
     RANGE_FIELD(struct settings, bounce_metres_a_second, FIELD_FX, 0, 2 * MAX_SPEED),

@@ -38,7 +38,7 @@ extern const struct record_type idm_settings_record;
 
 struct settings {
     uint32_t dimensions, revision, tick_rate, substeps, sleep;
-    uint32_t max_bodies, max_shapes, max_pairs;
+    uint32_t max_bodies, max_shapes, max_pairs, max_contacts, max_joints, max_particles, max_rod_points;
     idem_fx units_per_metre;
     idem_vec3 gravity;
     idem_fx bounce_metres_a_second, hit_metres_a_second;

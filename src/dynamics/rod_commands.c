@@ -77,9 +77,10 @@ static idem_status measure_payload(idem_world *world, const struct command *comm
 
 static idem_status make_room(idem_world *world, uint32_t slot, uint32_t point_count) {
     struct table *rods = edit_table(world, TABLE_RODS);
-    if (point_count > MAX_ROD_POINTS) {
-        return FAIL(&world->error, IDEM_LIMIT, "points are too many: a world's rods have at most %d",
-                    MAX_ROD_POINTS);
+    uint32_t most = settings_at(world, 0)->max_rod_points;
+    if (point_count > most) {
+        return FAIL(&world->error, IDEM_LIMIT, "points are too many: max_rod_points is %lu",
+                    (unsigned long)most);
     }
     if (!idm_table_reserve(rods, slot + 1) ||
         !idm_table_reserve(edit_table(world, TABLE_ROD_POINTS), point_count) ||

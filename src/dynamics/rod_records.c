@@ -68,7 +68,7 @@ static idem_status check_runs(const idem_world *world, bool *is_taken, idem_erro
         is_taken[rod->first] = true;
         total += rod->count;
     }
-    if (total != table_of(world, TABLE_ROD_POINTS)->count || total > MAX_ROD_POINTS) {
+    if (total != table_of(world, TABLE_ROD_POINTS)->count || total > settings_at(world, 0)->max_rod_points) {
         return FAIL(error, IDEM_DAMAGED, "rod_points: there are too many, or some belong to no rod");
     }
     return IDEM_OK;

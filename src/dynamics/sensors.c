@@ -1,6 +1,7 @@
 // Finds which shapes are in sensors at the end of a step.
 #include "dynamics/approach.h"
 #include "dynamics/events.h"
+#include "dynamics/host_limits.h"
 #include "dynamics/pairs.h"
 #include "dynamics/scratch.h"
 #include "dynamics/step.h"
@@ -16,6 +17,7 @@ static idem_status mark_crossings(idem_world *world) {
             shape_links_at(world, sensor)->leaf == NO_INDEX) {
             continue;
         }
+        TRY(require_time(world));
         uint32_t pair = idm_pair_find(world, shape, sensor);
         if (pair == NO_INDEX) {
             TRY(idm_pair_create(world, sensor, shape, &pair));
@@ -71,6 +73,7 @@ idem_status idm_update_sensors(idem_world *world) {
             (pair_at(world, pair)->flags & PAIR_STALE) == 0) {
             bitset_put(edit_table(world, CACHE_ACTIVE_SENSORS), pair, false);
         } else if (is_out_of_date(pair_at(world, pair), &stance)) {
+            TRY(require_time(world));
             TRY(sense(world, pair, &stance));
         }
     }

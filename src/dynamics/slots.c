@@ -1,6 +1,8 @@
 // Takes and frees slots in all their tables at once.
 #include "dynamics/slots.h"
 
+#include "dynamics/host_limits.h"
+
 #include <string.h>
 
 // The lists end with 0. The first table is the main one, and the first set has the slots in use.
@@ -19,18 +21,18 @@ static const struct slot_family families[SLOT_KIND_COUNT] = {
     {"max_pairs",
      {TABLE_PAIRS, CACHE_PAIR_LINKS},
      {CACHE_USED_PAIRS, CACHE_ACTIVE_PAIRS, CACHE_ACTIVE_SENSORS}},
-    {"the limit on contacts",
+    {"max_contacts",
      {TABLE_CONTACTS, TABLE_PATCHES2, TABLE_PATCHES3, TABLE_LOADS2, TABLE_LOADS3, CACHE_COUPLINGS},
      {CACHE_USED_CONTACTS}},
-    {"the limit on joints",
+    {"max_joints",
      {TABLE_JOINTS, TABLE_JOINT_LOADS, CACHE_JOINT_LINKS, CACHE_RIGGINGS},
      {CACHE_USED_JOINTS, CACHE_ACTIVE_JOINTS}},
 };
 
 static uint32_t slot_limit(const idem_world *world, enum slot_kind kind) {
     const struct settings *settings = settings_at(world, 0);
-    const uint32_t limits[] = {settings->max_bodies, settings->max_shapes, settings->max_pairs, MAX_OBJECTS,
-                               MAX_OBJECTS};
+    const uint32_t limits[] = {settings->max_bodies, settings->max_shapes, settings->max_pairs,
+                               settings->max_contacts, settings->max_joints};
     return limits[kind];
 }
 
@@ -90,8 +92,14 @@ idem_status idm_slot_reserve(idem_world *world, enum slot_kind kind) {
         return FAIL(&world->error, IDEM_LIMIT, "%s is %lu, and the world has that many", family->limit_name,
                     (unsigned long)slot_limit(world, kind));
     }
-    bool is_inside = index < table_of(world, family->tables[0])->count;
-    return is_inside || reserve(world, family, index + 1) ? IDEM_OK : FAIL_MEMORY(&world->error);
+    if (index < table_of(world, family->tables[0])->count) {
+        return IDEM_OK;
+    }
+    // A step makes these, and must stop at once. What a command makes is checked by the gate.
+    if (kind == PAIR_SLOTS || kind == CONTACT_SLOTS) {
+        TRY(idm_limit_records(&world->limits, family->tables[0], index + 1, &world->error));
+    }
+    return reserve(world, family, index + 1) ? IDEM_OK : FAIL_MEMORY(&world->error);
 }
 
 idem_status idm_slots_reserve(idem_world *world, enum slot_kind kind, uint32_t count) {

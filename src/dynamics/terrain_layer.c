@@ -4,6 +4,7 @@
 #include "dynamics/bodies.h"
 #include "dynamics/broad_phase.h"
 #include "dynamics/forms.h"
+#include "dynamics/host_limits.h"
 #include "dynamics/obstacles.h"
 #include "dynamics/pairs.h"
 #include "dynamics/scratch.h"
@@ -226,6 +227,7 @@ static idem_status rebuild(idem_world *world, idem_error *error) {
 
 static idem_status validate(const idem_world *world, idem_error *error) {
     for (uint32_t slot = 0; slot < table_of(world, TABLE_ASSET_SLOTS)->count; slot++) {
+        TRY(limit_time(&world->limits, error));
         TRY(idm_field_check_steepness(idm_store_asset(&world->store, slot), error));
     }
     return IDEM_OK;

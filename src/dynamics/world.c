@@ -2,9 +2,12 @@
 #include "dynamics/world.h"
 
 #include "core/revision.h"
+#include "dynamics/host_limits.h"
 #include "dynamics/kernels.h"
 #include "dynamics/motion.h"
+#include "dynamics/rods.h"
 #include "dynamics/team.h"
+#include "idem/particles.h"
 #include "idem/random.h"
 #include "terrain/terrain.h"
 
@@ -18,9 +21,13 @@ void idem_world_def_init(idem_world_def *def, size_t size, uint32_t dimensions) 
                                .units_per_metre = FX_ONE,
                                .bounce_metres_a_second = FX_ONE,
                                .hit_metres_a_second = FX_ONE,
-                               .max_bodies = 1U << 20,
-                               .max_shapes = 1U << 21,
-                               .max_pairs = 1U << 22};
+                               .max_bodies = DEFAULT_MAX_BODIES,
+                               .max_shapes = DEFAULT_MAX_SHAPES,
+                               .max_pairs = DEFAULT_MAX_PAIRS,
+                               .max_contacts = DEFAULT_MAX_CONTACTS,
+                               .max_joints = DEFAULT_MAX_JOINTS,
+                               .max_particles = IDEM_MAX_PARTICLES,
+                               .max_rod_points = MAX_ROD_POINTS};
     idm_def_write(def, size, &defaults, sizeof defaults);
 }
 
@@ -51,6 +58,7 @@ idem_world *idm_world_create_empty(const struct engine *engine, const idem_alloc
             idm_store_add_table(&world->store, *type);
         }
     }
+    world->limits = idm_limits_in_force(&(idem_limits){0}, NULL);
     world->lanes = idm_lanes_resolve(lanes);
     world->hash_bytes = idm_hash_for(world->lanes);
     return world;
@@ -65,6 +73,7 @@ idem_world *idm_world_fork(const idem_world *parent) {
     world->dimensions = parent->dimensions;
     world->tuning = parent->tuning;
     world->geometry = parent->geometry;
+    world->limits = parent->limits;
     world->lanes = parent->lanes;
     world->kernels = parent->kernels;
     world->hash_bytes = parent->hash_bytes;
@@ -97,6 +106,7 @@ void idm_world_adopt(idem_world *world) {
     world->geometry = world->dimensions == 2 ? &idm_world_geometry2 : &idm_world_geometry3;
     world->kernels = idm_kernels_for(world->lanes, world->dimensions);
     world->failed = false;
+    world->limit_met.status = IDEM_OK;
 }
 
 static idem_status check_settings(const struct settings *settings, idem_error *error) {
@@ -163,6 +173,10 @@ idem_status idm_world_create(const struct engine *engine, const idem_world_def *
                                 def.max_bodies,
                                 def.max_shapes,
                                 def.max_pairs,
+                                def.max_contacts,
+                                def.max_joints,
+                                def.max_particles,
+                                def.max_rod_points,
                                 def.units_per_metre,
                                 def.gravity,
                                 def.bounce_metres_a_second,
@@ -176,6 +190,7 @@ idem_status idm_world_create(const struct engine *engine, const idem_world_def *
     idem_world *made = idm_world_create_empty(engine, &def.allocator, def.lanes);
     idem_status status = made ? fill_new_world(made, &settings, error) : FAIL_MEMORY(error);
     if (status == IDEM_OK) {
+        made->limits = idm_limits_in_force(&def.limits, &settings);
         *world = made;
     } else {
         idem_world_destroy(made);
@@ -202,8 +217,13 @@ idem_status idem_world_read(const idem_world *world, idem_world_def *def, idem_e
                            s->max_bodies,
                            s->max_shapes,
                            s->max_pairs,
+                           s->max_contacts,
+                           s->max_joints,
+                           s->max_particles,
+                           s->max_rod_points,
                            world->lanes,
-                           world->store.allocator};
+                           world->store.allocator,
+                           world->limits};
     idm_def_write(def, def->size, &now, sizeof now);
     return IDEM_OK;
 }

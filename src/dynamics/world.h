@@ -49,6 +49,8 @@ struct idem_world {
     const struct engine *engine;
     idem_error error;
     bool failed;
+    idem_error limit_met; // why it failed, if for a limit: later refusals overwrite `error`
+    idem_limits limits;   // with no 0 left
 
     // These follow from the settings in the store: see idm_world_adopt, and idm_world_fork.
     int dimensions;
@@ -68,11 +70,11 @@ struct idem_world {
 extern const struct layer idm_dynamics_layer;
 
 // A world whose tables are all there and all empty, to load a store into. Null without memory.
-// The lanes must be available.
+// The lanes must be available. Its limits are the defaults.
 idem_world *idm_world_create_empty(const struct engine *engine, const idem_allocator *allocator,
                                    idem_lanes lanes);
 
-// A world with the state, lanes and allocator of a sound one. Null without memory.
+// A world with the state, lanes, allocator and limits of a sound one. Null without memory.
 idem_world *idm_world_fork(const idem_world *parent);
 
 idem_status idm_world_create(const struct engine *engine, const idem_world_def *def, idem_world **world,

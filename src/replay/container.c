@@ -12,7 +12,6 @@
 enum { AT_SIGNATURE = 8, AT_KIND = 12, AT_FORMAT_VERSION = 16, AT_REVISION = 20, AT_CHECKSUM = 24 };
 
 #define FREE_UNPACKED_BYTES (UINT64_C(64) << 20)
-#define MAX_PACKING_RATIO 256
 
 void idm_header_write(unsigned char header[IDEM_FILE_HEADER_SIZE], idem_file_kind kind, uint32_t revision) {
     static const unsigned char signature[] = {'I', 'D', 'E', 'M'};
@@ -142,11 +141,24 @@ static idem_status measure_frame(struct span packed, size_t *frame_size, uint64_
     return IDEM_OK;
 }
 
+idem_status idm_limit_bytes(uint64_t size, uint64_t most, idem_error *error) {
+    return size <= most
+               ? IDEM_OK
+               : FAIL(error, IDEM_LIMIT, "limits.bytes is %" PRIu64 ", and it unpacks to %" PRIu64 " or more",
+                      most, size);
+}
+
 idem_status idm_decompress(struct span packed, struct buffer *bytes, const idem_allocator *allocator,
                            idem_error *error) {
+    return idm_decompress_within(packed, UINT64_MAX, bytes, allocator, error);
+}
+
+idem_status idm_decompress_within(struct span packed, uint64_t most, struct buffer *bytes,
+                                  const idem_allocator *allocator, idem_error *error) {
     size_t frame_size;
     uint64_t size;
     TRY(measure_frame(packed, &frame_size, &size, error));
+    TRY(idm_limit_bytes(size, most, error));
     if (!make_room(bytes, allocator, size > 0 ? size : 1)) {
         return FAIL_MEMORY(error);
     }

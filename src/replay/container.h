@@ -28,6 +28,8 @@ static inline void store_skippable_head(unsigned char *at, uint32_t frame, uint3
     store_u32(at + 4, size);
 }
 
+#define MAX_PACKING_RATIO 256 // beyond the first bytes of a frame or a recording
+
 // The header is a skippable frame with a checksum of its own.
 void idm_header_write(unsigned char header[IDEM_FILE_HEADER_SIZE], idem_file_kind kind, uint32_t revision);
 
@@ -51,5 +53,12 @@ idem_status idm_compress_in_blocks(struct span bytes, struct cuts *cuts, struct 
 // times their size.
 idem_status idm_decompress(struct span packed, struct buffer *bytes, const idem_allocator *allocator,
                            idem_error *error);
+
+// The same, but more than `most` bytes, which is limits.bytes, are IDEM_LIMIT.
+idem_status idm_decompress_within(struct span packed, uint64_t most, struct buffer *bytes,
+                                  const idem_allocator *allocator, idem_error *error);
+
+// IDEM_LIMIT if `size` is above limits.bytes.
+idem_status idm_limit_bytes(uint64_t size, uint64_t most, idem_error *error);
 
 #endif

@@ -183,7 +183,8 @@ static idem_status take_asset_in_entry(const idem_world *world, struct span *res
 
 static idem_status take_asset_as_tree(const idem_world *world, struct span *rest, const idem_asset **asset,
                                       idem_error *error) {
-    struct forest forest = {.allocator = &world->store.allocator, .types = world->engine->asset_types};
+    struct forest forest = {
+        .allocator = &world->store.allocator, .types = world->engine->asset_types, .limits = &world->limits};
     const idem_asset *root;
     idem_error cause;
     idem_status status = idm_forest_read(&forest, rest, &root, &cause);
@@ -191,7 +192,9 @@ static idem_status take_asset_as_tree(const idem_world *world, struct span *rest
         idem_asset_retain(root);
         *asset = root;
     } else {
-        status = status == IDEM_OUT_OF_MEMORY || status == IDEM_UNSUPPORTED ? status : IDEM_DAMAGED;
+        status = status == IDEM_OUT_OF_MEMORY || status == IDEM_UNSUPPORTED || status == IDEM_LIMIT
+                     ? status
+                     : IDEM_DAMAGED;
         idm_error_set(error, status, "a command's asset: %s", cause.message);
     }
     idm_forest_free(&forest);
@@ -227,7 +230,7 @@ static idem_status submit(idem_world *world, struct command *command, idem_error
     if (status == IDEM_OK) {
         return IDEM_OK;
     }
-    status = status == IDEM_OUT_OF_MEMORY ? status : IDEM_DIVERGED;
+    status = status == IDEM_OUT_OF_MEMORY || world->limit_met.status != IDEM_OK ? status : IDEM_DIVERGED;
     return FAIL(error, status, "the world refuses the command %s: %s", type->record.name,
                 world->error.message);
 }

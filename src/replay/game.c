@@ -76,9 +76,13 @@ idem_status idm_tick_read(const idem_game *game, const idem_tick *given, idem_ti
     return tick->server_input_count > 0 ? require(tick->server_inputs, "tick.server_inputs", error) : IDEM_OK;
 }
 
-// Reports a game's failure in its own words, or else in the world's.
+// Reports a game's failure in its own words, or else in the world's. A limit that failed the world is the
+// cause of whatever the game made of it.
 static idem_status blame_game(idem_status status, idem_error *said, const idem_world *world,
                               idem_error *error) {
+    if (world->limit_met.status != IDEM_OK) {
+        return FAIL(error, IDEM_LIMIT, "%s", world->limit_met.message);
+    }
     said->message[sizeof said->message - 1] = '\0';
     const char *worlds = world->error.status == status ? world->error.message : idem_status_name(status);
     return FAIL(error, status, "%s", said->message[0] != '\0' ? said->message : worlds);
@@ -88,7 +92,7 @@ static idem_status fill_world(const idem_game *game, const idem_setup *setup, id
                               idem_error *error) {
     idem_error said = {0};
     idem_status status = game->start(game->context, world, setup, &said);
-    if (status != IDEM_OK) {
+    if (status != IDEM_OK || world->limit_met.status != IDEM_OK) {
         status = blame_game(status, &said, world, error);
         idm_error_prefix(error, "game.start: ");
         return status;
@@ -113,6 +117,7 @@ idem_status idm_game_start(const idem_game *game, const idem_setup *setup, idem_
     def.seed = setup->seed;
     def.lanes = setup->lanes;
     def.allocator = setup->allocator;
+    def.limits = setup->limits;
     if (game->define) {
         game->define(game->context, setup, &def);
     }

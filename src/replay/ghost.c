@@ -15,7 +15,8 @@ static idem_status judge(idem_ghost *ghost, idem_status status, idem_verdict ver
         status = FAIL_MEMORY(&ghost->failure);
     }
     if (status != IDEM_OK) {
-        ghost->verdict = status == IDEM_OUT_OF_MEMORY ? IDEM_VERDICT_OVER_LIMIT : verdict;
+        ghost->verdict =
+            status == IDEM_OUT_OF_MEMORY || status == IDEM_LIMIT ? IDEM_VERDICT_OVER_LIMIT : verdict;
     }
     return status;
 }

@@ -84,7 +84,8 @@ static bool set_count(struct table *table, uint32_t count) {
     return true;
 }
 
-static idem_status read_table(struct store *store, const struct section *section, idem_error *error) {
+static idem_status read_table(idem_world *world, const struct section *section, idem_error *error) {
+    struct store *store = &world->store;
     if (section->id >= FIRST_CACHE_ID || !store->tables[section->id].type) {
         return FAIL(error, IDEM_UNSUPPORTED, "the state has table %" PRIu32 ", which this build lacks",
                     section->id);
@@ -95,6 +96,7 @@ static idem_status read_table(struct store *store, const struct section *section
                     "the %s table has %" PRIu32 " records of %" PRIu32 " bytes, not one or more of %" PRIu32,
                     table->type->record.name, section->count, section->width, table->record_size);
     }
+    TRY(idm_limit_records(&world->limits, section->id, section->count, error));
     if (!set_count(table, section->count) ||
         (section->id == TABLE_ASSET_SLOTS &&
          !set_count(&store->tables[CACHE_ASSET_POINTERS], section->count))) {
@@ -178,7 +180,8 @@ static idem_status read_trees(idem_world *world, const struct store *former, con
     if (section->width != 1 || section->count == 0) {
         return FAIL(error, IDEM_DAMAGED, "the section of trees is not one or more bytes");
     }
-    struct forest forest = {.allocator = &world->store.allocator, .types = world->engine->asset_types};
+    struct forest forest = {
+        .allocator = &world->store.allocator, .types = world->engine->asset_types, .limits = &world->limits};
     idem_status status =
         read_roots(&world->store, former, &forest, (struct span){section->planes, section->count}, error);
     idm_forest_free(&forest);
@@ -188,9 +191,11 @@ static idem_status read_trees(idem_world *world, const struct store *former, con
 static idem_status fill_world(idem_world *empty, const struct store *former, struct span image,
                               uint32_t revision, idem_error *error) {
     struct section section = {0};
+    TRY(idm_limit_bytes(image.size, empty->limits.bytes, error));
     while (image.size > 0) {
+        TRY(limit_time(&empty->limits, error));
         TRY(idm_section_read(&image, &section, error));
-        TRY(section.id < FIRST_ASSET_SECTION ? read_table(&empty->store, &section, error)
+        TRY(section.id < FIRST_ASSET_SECTION ? read_table(empty, &section, error)
             : section.id == TREES_SECTION    ? read_trees(empty, former, &section, error)
                                              : read_asset(empty, former, &section, error));
     }
@@ -209,6 +214,7 @@ static idem_status load(idem_world *world, struct span image, uint32_t revision,
     if (!loaded) {
         return FAIL_MEMORY(error);
     }
+    loaded->limits = world->limits;
     idem_status status = fill_world(loaded, &world->store, image, revision, error);
     if (status == IDEM_OK) {
         idm_store_swap(&world->store, &loaded->store);
@@ -226,7 +232,9 @@ idem_status idm_image_load(idem_world *world, struct span image, uint32_t revisi
         return IDEM_OK;
     }
     // What would be a bad argument from a caller is damage in a file.
-    status = status == IDEM_OUT_OF_MEMORY || status == IDEM_UNSUPPORTED ? status : IDEM_DAMAGED;
+    status = status == IDEM_OUT_OF_MEMORY || status == IDEM_UNSUPPORTED || status == IDEM_LIMIT
+                 ? status
+                 : IDEM_DAMAGED;
     return FAIL(error, status, "%s", cause.message);
 }
 

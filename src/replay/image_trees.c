@@ -201,7 +201,7 @@ static idem_status assemble(struct forest *forest, const struct asset_parts *par
     idem_status status = idm_asset_create_parent(parts->type, bytes.data, bytes.size, parts->children,
                                                  parts->child_count, forest->allocator, &made, error);
     idm_buffer_free(&decoded, forest->allocator);
-    TRY(status);
+    TRY(status == IDEM_LIMIT ? IDEM_INVALID : status); // no host's limit: no such asset can exist
     forest->bytes_read += HEAD_SIZE + made->size;
     forest->bytes_derived += made->type->dimensions != 0 ? made->derived_size : 0;
     if (forest->bytes_derived > FREE_DERIVED + DERIVED_A_BYTE * forest->bytes_read) {
@@ -242,6 +242,11 @@ static idem_status read_tree(struct forest *forest, struct span *rest, int depth
     TRY(take(rest, parts.bytes.size, &parts.bytes.data, error));
     for (; parts.child_count < head[1]; parts.child_count++) {
         TRY(read_tree(forest, rest, depth + 1, &parts.children[parts.child_count], error));
+    }
+    if (forest->limits) {
+        TRY(limit_time(forest->limits, error));
+        TRY(idm_limit_terrain(forest->limits, &forest->terrain, head[0], parts.bytes.data, parts.bytes.size,
+                              error));
     }
     return assemble(forest, &parts, asset, error);
 }
@@ -331,7 +336,7 @@ static idem_status convert(bool to_delta, struct span base, struct span input, s
     idm_buffer_free(&job.base_roots, allocator);
     idm_buffer_free(&job.roots, allocator);
     // What would be a bad argument from a caller is damage in a file.
-    if (status == IDEM_INVALID || status == IDEM_LIMIT) {
+    if (status == IDEM_INVALID) {
         return FAIL(error, IDEM_DAMAGED, "a tree of assets is too deep or too large");
     }
     return status;

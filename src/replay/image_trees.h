@@ -4,6 +4,7 @@
 
 #include "core/asset.h"
 #include "core/endian.h"
+#include "dynamics/host_limits.h"
 #include "replay/section.h"
 
 #define TREES_SECTION UINT32_MAX // the last of an image: the trees of all slots that have one, in turn
@@ -21,10 +22,11 @@ static inline bool end_trees(struct buffer *out, size_t start) {
 }
 
 // The assets that were written or read so far, numbered from 0, no two of them equal. It holds a reference to
-// each. Set the first two fields, and leave the rest zero.
+// each. Set the first three fields, and leave the rest zero.
 struct forest {
     const idem_allocator *allocator;
     const struct asset_type *const *types; // for reading; ends with null
+    const idem_limits *limits;             // for reading; may be null
 
     struct buffer assets;
     uint32_t *places; // a hash table of 1 + an asset's number
@@ -32,6 +34,7 @@ struct forest {
     uint32_t last_named; // numbers are given as differences from this
     uint32_t base_count; // the first assets are those of a delta's base
     uint64_t bytes_read, bytes_derived;
+    struct terrain_tally terrain;
 };
 
 const struct asset_type *idm_find_asset_type(const struct asset_type *const *types, uint32_t id);

@@ -1,6 +1,8 @@
 // Keeping a level's keyframes, and turning them into images and back.
 #include "replay/keyframes.h"
 
+#include "dynamics/host_limits.h"
+
 struct keyframe_place {
     uint64_t tick;
     size_t end; // of its bytes
@@ -59,6 +61,7 @@ void idm_keyframes_free(struct keyframes *keyframes, const idem_allocator *alloc
 idem_status idm_chain_start(struct keyframe_chain *chain, const idem_world *world, idem_error *error) {
     idm_chain_free(chain);
     chain->allocator = world->store.allocator;
+    chain->limits = world->limits;
     return idm_image_write(world, &chain->start, error);
 }
 
@@ -69,10 +72,12 @@ static struct span present_image(const struct keyframe_chain *chain) {
 static idem_status follow(struct keyframe_chain *chain, const struct keyframes *keyframes,
                           idem_error *error) {
     chain->delta.size = chain->spare.size = 0;
-    TRY(idm_decompress(idm_keyframe_bytes(keyframes, chain->number + 1), &chain->delta, &chain->allocator,
-                       error));
+    TRY(limit_time(&chain->limits, error));
+    TRY(idm_decompress_within(idm_keyframe_bytes(keyframes, chain->number + 1), chain->limits.bytes,
+                              &chain->delta, &chain->allocator, error));
     TRY(idm_image_patch(present_image(chain), span_of(&chain->delta), &chain->spare, &chain->allocator,
                         error));
+    TRY(idm_limit_bytes(chain->spare.size, chain->limits.bytes, error));
     struct buffer former = chain->image;
     chain->image = chain->spare;
     chain->spare = former;
@@ -88,6 +93,9 @@ idem_status idm_chain_reach(struct keyframe_chain *chain, const struct keyframes
     while (chain->number < number) {
         idem_error cause;
         idem_status status = follow(chain, keyframes, &cause);
+        if (status == IDEM_LIMIT) {
+            return FAIL(error, status, "a keyframe: %s", cause.message);
+        }
         if (status != IDEM_OK) {
             return status == IDEM_OUT_OF_MEMORY
                        ? FAIL_MEMORY(error)

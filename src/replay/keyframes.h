@@ -25,7 +25,8 @@ void idm_keyframes_free(struct keyframes *keyframes, const idem_allocator *alloc
 
 // Works out keyframes' images, and keeps the last for the next one's sake. All zero is empty.
 struct keyframe_chain {
-    idem_allocator allocator; // the world's
+    idem_allocator allocator; // these two are the world's
+    idem_limits limits;
     struct buffer start, image, spare, delta;
     size_t number; // of `image`; 0 if that holds nothing
 };

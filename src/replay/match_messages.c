@@ -130,7 +130,11 @@ idem_status idm_match_read_state(idem_match *match, struct message *message, uin
                                  uint64_t last_tick, idem_world **world, idem_error *error) {
     const idem_world *ours = match->simulation.world;
     *world = idm_world_create_empty(ours->engine, &match->endpoint.allocator, ours->lanes);
-    idem_status status = *world ? load_state(match, message->body.rest, *world, error) : FAIL_MEMORY(error);
+    if (!*world) {
+        return FAIL_MEMORY(error);
+    }
+    (*world)->limits = ours->limits;
+    idem_status status = load_state(match, message->body.rest, *world, error);
     if (status == IDEM_OK) {
         status =
             idm_require_count(idem_world_tick(*world), first_tick, last_tick, "the tick of its state", error);

@@ -3,6 +3,7 @@
 
 #include "core/error.h"
 #include "core/store.h"
+#include "dynamics/host_limits.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -68,6 +69,7 @@ static idem_status read_head(const idem_reader *file, struct packet_place place,
 
 idem_status idm_packet_read(struct packet_reader *reader, struct packet_place *place, idem_error *error) {
     reader->entries.size = 0;
+    TRY(reader->limits ? limit_time(reader->limits, error) : IDEM_OK);
     unsigned char head[HEAD_SIZE] = {0};
     TRY(read_head(&reader->file, *place, head, error));
     uint32_t size = load_u32(head + AT_PACKED_SIZE);
@@ -79,7 +81,9 @@ idem_status idm_packet_read(struct packet_reader *reader, struct packet_place *p
     if (idm_hash_bytes(reader->packed.data, size) != load_u64(head + AT_PACKED_HASH)) {
         return FAIL(error, IDEM_DAMAGED, "the frame at byte %" PRIu64 " does not match its checksum", offset);
     }
-    TRY(idm_decompress((struct span){reader->packed.data, size}, &reader->entries, reader->allocator, error));
+    TRY(idm_decompress_within((struct span){reader->packed.data, size},
+                              reader->limits ? reader->limits->bytes : UINT64_MAX, &reader->entries,
+                              reader->allocator, error));
     *place = (struct packet_place){offset + size, load_u64(head + AT_LINK)};
     return IDEM_OK;
 }

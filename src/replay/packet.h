@@ -20,6 +20,7 @@ idem_status idm_packet_write(struct span entries, struct packet_place *place, st
 struct packet_reader {
     idem_reader file;
     const idem_allocator *allocator;
+    const idem_limits *limits; // with no 0 left; may be null
     struct buffer packed;
     struct buffer entries; // of the packet that was read last
 };

@@ -74,7 +74,7 @@ static idem_status step_world(idem_player *player) {
     if (status == IDEM_OK) {
         return IDEM_OK;
     }
-    status = status == IDEM_OUT_OF_MEMORY ? status : IDEM_DIVERGED;
+    status = status == IDEM_OUT_OF_MEMORY || status == IDEM_LIMIT ? status : IDEM_DIVERGED;
     return FAIL(&player->failure, status, "the step failed: %s", player->world->error.message);
 }
 
@@ -197,7 +197,7 @@ idem_status idem_player_verify(idem_player *player, idem_error *error) {
 }
 
 static idem_player_def default_def(void) {
-    return (idem_player_def){.size = sizeof(idem_player_def), .max_points = 1U << 24};
+    return (idem_player_def){.size = sizeof(idem_player_def)};
 }
 
 void idem_player_def_init(idem_player_def *def, size_t size) {
@@ -213,9 +213,10 @@ static bool read_memory(void *context, uint64_t offset, void *bytes, size_t size
 
 static idem_status open_recording(idem_player *player) {
     idem_player_def *def = &player->def;
-    idem_world_def world_def = idem_world_def_2d(); // the starting state replaces all but these two
+    idem_world_def world_def = idem_world_def_2d(); // the starting state replaces all but these three
     world_def.lanes = def->lanes;
     world_def.allocator = def->allocator;
+    world_def.limits = def->limits;
     TRY(idem_world_create(&world_def, &player->world, &player->failure));
     idem_status status = idem_world_set_tasks(player->world, def->tasks);
     if (status != IDEM_OK) {
@@ -224,7 +225,8 @@ static idem_status open_recording(idem_player *player) {
 
     player->timeline.reader.file =
         def->reader.read ? def->reader : (idem_reader){read_memory, def, def->byte_count};
-    TRY(idm_timeline_open(&player->timeline, def->max_points, &player->failure));
+    player->timeline.reader.limits = &player->world->limits;
+    TRY(idm_timeline_open(&player->timeline, &player->failure));
     const struct point *start = point_at(&player->timeline, 0);
     TRY(load_image(player, start));
     player->first_tick = idem_world_tick(player->world);

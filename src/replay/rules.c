@@ -12,11 +12,7 @@
 
 void idem_rules_init(idem_rules *rules, size_t size, const idem_game *game, const idem_setup *levels,
                      uint32_t level_count) {
-    idem_rules filled = {.game = game,
-                         .levels = levels,
-                         .level_count = level_count,
-                         .max_ticks = RUN_DEFAULT_MAX_TICKS,
-                         .max_bytes = RUN_DEFAULT_MAX_BYTES};
+    idem_rules filled = {.game = game, .levels = levels, .level_count = level_count};
     idm_def_write(rules, size, &filled, sizeof filled);
 }
 
@@ -41,6 +37,7 @@ idem_status idm_rules_read(const idem_rules *given, struct rules *rules, idem_er
     for (uint32_t level = 0; level < rules->given.level_count; level++) {
         TRY(read_level(&rules->given, level, &setup, error));
         rules->allocator = level == 0 ? setup.allocator : rules->allocator;
+        rules->limits = level == 0 ? setup.limits : rules->limits;
     }
     return IDEM_OK;
 }

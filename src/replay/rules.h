@@ -9,6 +9,7 @@
 struct rules {
     idem_rules given;
     idem_game game;
+    idem_limits limits; // for the file
     idem_allocator allocator;
 };
 

@@ -1,6 +1,7 @@
 // Opening a run, summing it up, and reading what it says.
 #include "replay/run.h"
 
+#include "dynamics/host_limits.h"
 #include "replay/game.h"
 
 #include <inttypes.h>
@@ -74,10 +75,7 @@ static void sum_up(idem_run *run) {
 }
 
 void idem_run_def_init(idem_run_def *def, size_t size, const void *bytes, size_t byte_count) {
-    idem_run_def filled = {.bytes = bytes,
-                           .byte_count = byte_count,
-                           .max_ticks = RUN_DEFAULT_MAX_TICKS,
-                           .max_bytes = RUN_DEFAULT_MAX_BYTES};
+    idem_run_def filled = {.bytes = bytes, .byte_count = byte_count};
     idm_def_write(def, size, &filled, sizeof filled);
 }
 
@@ -91,6 +89,7 @@ idem_status idem_run_open(const idem_run_def *def, idem_run **run, idem_error *e
         return FAIL_MEMORY(error);
     }
     made->allocator = checked.allocator;
+    checked.limits = idm_limits_in_force(&checked.limits, NULL);
     idem_status status = idm_run_parse(made, &checked, error);
     if (status != IDEM_OK) {
         idem_run_destroy(made);

@@ -5,9 +5,6 @@
 #include "replay/keyframes.h"
 #include "replay/run_format.h"
 
-#define RUN_DEFAULT_MAX_TICKS (UINT64_C(1) << 24)
-#define RUN_DEFAULT_MAX_BYTES (UINT64_C(1) << 30)
-
 struct run_level {
     idem_run_level info;
     uint32_t hash_ticks; // a full hash at every multiple

@@ -140,9 +140,9 @@ static idem_status read_ticks(struct parser *parser) {
         count > RUN_MAX_LEVEL_TICKS - level->info.ticks) {
         return fail_entry(parser, "ticks");
     }
-    if (count > parser->def->max_ticks - info->ticks) {
-        return FAIL(parser->error, IDEM_LIMIT, "the run has more than %" PRIu64 " ticks",
-                    parser->def->max_ticks);
+    if (count > parser->def->limits.ticks - info->ticks) {
+        return FAIL(parser->error, IDEM_LIMIT, "limits.ticks is %" PRIu64 ", and the run has more",
+                    parser->def->limits.ticks);
     }
     uint64_t hashes = (level->info.ticks + count) / level->hash_ticks - level->info.ticks / level->hash_ticks;
     TRY(take_planes(parser, &level->inputs, (size_t)level->info.player_count * info->input_size, count));
@@ -229,10 +229,7 @@ static idem_status read_entry(struct parser *parser, unsigned kind) {
 
 static idem_status read_entries(struct parser *parser, struct span entries) {
     parser->bytes += entries.size;
-    if (parser->bytes > parser->def->max_bytes) {
-        return FAIL(parser->error, IDEM_LIMIT, "the run unpacks to more than %" PRIu64 " bytes",
-                    parser->def->max_bytes);
-    }
+    TRY(idm_limit_bytes(parser->bytes, parser->def->limits.bytes, parser->error));
     struct wire_reader packet = {entries, false};
     do {
         unsigned kind = take_byte(&packet);
@@ -276,7 +273,8 @@ idem_status idm_run_parse(idem_run *run, const idem_run_def *def, idem_error *er
                         error));
     struct parser parser = {.run = run, .def = def, .error = error};
     struct packet_reader reader = {.file = {read_memory, &parser, def->byte_count},
-                                   .allocator = &run->allocator};
+                                   .allocator = &run->allocator,
+                                   .limits = &def->limits};
     idem_status status = read_packets(&parser, &reader);
     idm_buffer_free(&reader.packed, &run->allocator);
     idm_buffer_free(&reader.entries, &run->allocator);

@@ -1,4 +1,5 @@
 // Snapshots: an image or a delta, compressed, between a header and a checksum.
+#include "dynamics/host_limits.h"
 #include "replay/image.h"
 #include "replay/section.h"
 #include "replay/validate.h"
@@ -9,6 +10,7 @@
 struct job {
     const idem_allocator *allocator;
     idem_error *error;
+    uint64_t most_bytes;
     struct buffer base, image, delta, file;
     uint32_t revision; // of the file that was last unpacked
 };
@@ -80,7 +82,7 @@ static idem_status unpack(struct job *job, struct span file, idem_file_kind kind
         return FAIL(job->error, IDEM_DAMAGED, "the file does not match its checksum");
     }
     struct span packed = {file.data + IDEM_FILE_HEADER_SIZE, size_before - IDEM_FILE_HEADER_SIZE};
-    return idm_decompress(packed, content, job->allocator, job->error);
+    return idm_decompress_within(packed, job->most_bytes, content, job->allocator, job->error);
 }
 
 static idem_status unpack_base(struct job *job, struct span base) {
@@ -131,20 +133,23 @@ idem_status idem_world_save_delta(const idem_world *world, const void *base, siz
                                   idem_bytes *delta, idem_error *error) {
     TRY(require_sound_world(world, error));
     TRY(require(delta, "delta", error));
-    struct job job = {.allocator = &world->store.allocator, .error = error};
+    struct job job = {
+        .allocator = &world->store.allocator, .error = error, .most_bytes = world->limits.bytes};
     return finish(&job, save_delta(&job, world, (struct span){base, base_size}, delta));
 }
 
 idem_status idem_world_load(idem_world *world, const void *bytes, size_t size) {
     TRY(require(world, "world", NULL));
-    struct job job = {.allocator = &world->store.allocator, .error = &world->error};
+    struct job job = {
+        .allocator = &world->store.allocator, .error = &world->error, .most_bytes = world->limits.bytes};
     return finish(&job, load(&job, world, (struct span){bytes, size}));
 }
 
 idem_status idem_world_load_delta(idem_world *world, const void *base, size_t base_size, const void *delta,
                                   size_t delta_size) {
     TRY(require(world, "world", NULL));
-    struct job job = {.allocator = &world->store.allocator, .error = &world->error};
+    struct job job = {
+        .allocator = &world->store.allocator, .error = &world->error, .most_bytes = world->limits.bytes};
     return finish(&job,
                   load_delta(&job, world, (struct span){base, base_size}, (struct span){delta, delta_size}));
 }
@@ -152,7 +157,9 @@ idem_status idem_world_load_delta(idem_world *world, const void *base, size_t ba
 idem_status idem_world_open(const void *bytes, size_t size, const idem_allocator *allocator,
                             idem_world **world, idem_error *error) {
     TRY(require(world, "world", error));
-    struct job job = {.allocator = allocator, .error = error};
+    struct job job = {.allocator = allocator,
+                      .error = error,
+                      .most_bytes = idm_limits_in_force(&(idem_limits){0}, NULL).bytes};
     return finish(&job, open_snapshot(&job, (struct span){bytes, size}, world));
 }
 

@@ -14,21 +14,52 @@ static struct packet_place place_at(const struct timeline *timeline, uint32_t in
 
 struct scan {
     struct timeline *timeline;
-    uint32_t max_points;
+    const idem_limits *limits;
+    uint64_t unpacked, ticks;
     struct point next; // as much as is known of the coming point
 };
 
 static idem_status append(const struct scan *scan, struct buffer *list, const void *item, size_t size,
                           idem_error *error) {
-    if (list->size / size >= scan->max_points) {
-        return FAIL(error, IDEM_LIMIT, "the recording has more points or frames than max_points, %" PRIu32,
-                    scan->max_points);
+    if (list->size + size > scan->limits->bytes || list->size / size >= NO_INDEX - 1) {
+        return FAIL(error, IDEM_LIMIT, "limits.bytes is %" PRIu64 ", and the recording's index takes more",
+                    scan->limits->bytes);
     }
     void *room = buffer_extend(list, scan->timeline->reader.allocator, size);
     if (!room) {
         return FAIL_MEMORY(error);
     }
     memcpy(room, item, size);
+    return IDEM_OK;
+}
+
+static idem_status limit_commands(const idem_limits *limits, uint64_t count, idem_error *error) {
+    return count <= limits->commands
+               ? IDEM_OK
+               : FAIL(error, IDEM_LIMIT, "limits.commands is %" PRIu32 ", and a tick has more",
+                      limits->commands);
+}
+
+static idem_status count_entry(struct scan *scan, unsigned kind, idem_error *error) {
+    if (kind == ENTRY_STEP && scan->ticks++ == scan->limits->ticks) {
+        return FAIL(error, IDEM_LIMIT, "limits.ticks is %" PRIu64 ", and the recording has more",
+                    scan->limits->ticks);
+    }
+    return kind == ENTRY_COMMAND ? limit_commands(scan->limits, (uint64_t)scan->next.commands + 1, error)
+                                 : IDEM_OK;
+}
+
+// It is played a frame at a time, so a long recording may unpack to more than limits.bytes. A small one may
+// not.
+static idem_status count_frame(struct scan *scan, uint64_t file_bytes, idem_error *error) {
+    scan->unpacked += scan->timeline->reader.entries.size;
+    if (scan->unpacked > scan->limits->bytes &&
+        (scan->unpacked - scan->limits->bytes) / MAX_PACKING_RATIO > file_bytes) {
+        return FAIL(error, IDEM_LIMIT,
+                    "limits.bytes is %" PRIu64 ", and the recording's first %" PRIu64
+                    " bytes unpack to %" PRIu64,
+                    scan->limits->bytes, file_bytes, scan->unpacked);
+    }
     return IDEM_OK;
 }
 
@@ -44,11 +75,13 @@ static idem_status scan_entry(struct scan *scan, const struct entry *entry, stru
     if (point_count(timeline) == 0 && entry->kind != ENTRY_SNAPSHOT) {
         return FAIL(error, IDEM_DAMAGED, "the recording does not begin with a state");
     }
+    TRY(count_entry(scan, entry->kind, error));
     if (scan->next.commands == 0 || is_jump(entry->kind)) { // a jump abandons the commands before it
         scan->next = (struct point){.from = place};
     }
     if (entry->kind == ENTRY_COMMAND) {
-        return ++scan->next.commands != 0 ? IDEM_OK : FAIL(error, IDEM_LIMIT, "a tick has too many commands");
+        scan->next.commands++;
+        return IDEM_OK;
     }
     if (scan->next.commands > 0 && (entry->kind == ENTRY_KEYFRAME || entry->kind == ENTRY_END)) {
         return FAIL(error, IDEM_DAMAGED, "a keyframe or the end mark follows a command");
@@ -87,6 +120,7 @@ static idem_status scan_packets(struct scan *scan, struct packet_place place, id
         if (status != IDEM_OK) {
             return FAIL(error, status, "%s", cause.message);
         }
+        TRY(count_frame(scan, place.offset, error));
         TRY(scan_packet(scan, place_count(timeline) - 1, error));
         TRY(append(scan, &timeline->packets, &place, sizeof place, error));
     }
@@ -133,8 +167,12 @@ static idem_status keep_survivors(struct timeline *timeline, idem_error *error) 
     uint32_t first;
     TRY(trace(timeline, &first, error));
     uint32_t steps = 0;
+    uint64_t in_tick = 0;
     for (uint32_t index = first; index < count; index++) {
         struct point point = *point_at(timeline, index);
+        in_tick += point.commands;
+        TRY(limit_commands(timeline->reader.limits, in_tick, error));
+        in_tick = point.kind == ENTRY_STEP ? 0 : in_tick;
         steps += point.kind == ENTRY_STEP ? 1 : 0;
         point.steps = steps;
         timeline->commands += point.commands;
@@ -146,7 +184,7 @@ static idem_status keep_survivors(struct timeline *timeline, idem_error *error) 
     return IDEM_OK;
 }
 
-idem_status idm_timeline_open(struct timeline *timeline, uint32_t max_points, idem_error *error) {
+idem_status idm_timeline_open(struct timeline *timeline, idem_error *error) {
     const idem_reader *file = &timeline->reader.file;
     unsigned char header[IDEM_FILE_HEADER_SIZE];
     size_t size = file->size < sizeof header ? (size_t)file->size : sizeof header;
@@ -154,7 +192,7 @@ idem_status idm_timeline_open(struct timeline *timeline, uint32_t max_points, id
     TRY(idm_header_read((struct span){header, size}, IDEM_FILE_RECORDING, &timeline->revision, error));
 
     timeline->packet_in_reader = NO_INDEX;
-    struct scan scan = {.timeline = timeline, .max_points = max_points};
+    struct scan scan = {.timeline = timeline, .limits = timeline->reader.limits};
     TRY(scan_packets(&scan, idm_first_packet_place(header), error));
     return keep_survivors(timeline, error);
 }

@@ -18,7 +18,7 @@ struct point {
     uint8_t kind;
 };
 
-// All zero but for the reader's file and allocator is ready to be opened.
+// All zero but for the reader's file, allocator and limits is ready to be opened.
 struct timeline {
     struct packet_reader reader;
     struct buffer packets; // of struct packet_place, and one more for the end of the last
@@ -30,7 +30,7 @@ struct timeline {
 };
 
 // Reads the whole file.
-idem_status idm_timeline_open(struct timeline *timeline, uint32_t max_points, idem_error *error);
+idem_status idm_timeline_open(struct timeline *timeline, idem_error *error);
 void idm_timeline_free(struct timeline *timeline);
 
 // Reads the command or point at or after `place`, and moves that past it. It lasts until the next call.

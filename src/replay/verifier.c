@@ -72,8 +72,7 @@ static idem_verdict verdict_of_unopened(idem_status status) {
 
 static idem_verdict admit(idem_verifier *verifier, const void *bytes, size_t size) {
     idem_run_def def = idem_run_def_of(bytes, size);
-    def.max_ticks = verifier->rules.given.max_ticks;
-    def.max_bytes = verifier->rules.given.max_bytes;
+    def.limits = verifier->rules.limits;
     def.allocator = verifier->rules.allocator;
     idem_status status = idem_run_open(&def, &verifier->run, &verifier->reason);
     return status == IDEM_OK ? idm_rules_fit(&verifier->rules, verifier->run, &verifier->reason)

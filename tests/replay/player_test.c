@@ -164,7 +164,7 @@ Test(player, failed_allocations_and_limits_are_not_divergence) {
     }
     ASSERT_OK(status);
     def = idem_player_def_of_bytes(tape.data, tape.size);
-    def.max_points = TICKS;
+    def.limits.ticks = TICKS - 1;
     idem_player *player = NULL;
     cr_assert_eq(idem_player_create(&def, &player, NULL), IDEM_LIMIT);
 }

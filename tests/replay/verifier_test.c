@@ -206,8 +206,9 @@ Test(verifier, holds_a_run_to_its_rules) {
     cr_assert(JUDGE((setup.seed = 1, rules.pins = IDEM_PIN_SEED), OTHER_SETUP) &&
               JUDGE((setup.settings = "\x03", rules.pins = IDEM_PIN_SETTINGS), OTHER_SETUP) &&
               JUDGE((setup.player_count = 1, rules.pins = IDEM_PIN_PLAYER_COUNT), OTHER_SETUP));
-    cr_assert(JUDGE(rules.max_ticks = TICKS, VERIFIED) && JUDGE(rules.max_ticks = TICKS - 1, OVER_LIMIT) &&
-              JUDGE(rules.max_bytes = 1000, OVER_LIMIT));
+    cr_assert(JUDGE(setup.limits.ticks = TICKS, VERIFIED) &&
+              JUDGE(setup.limits.ticks = TICKS - 1, OVER_LIMIT) &&
+              JUDGE(setup.limits.bytes = 1000, OVER_LIMIT));
     cr_assert(JUDGE((rules.keep_going = count_down, rules.context = &left), OVER_LIMIT) &&
               found.ticks_checked == 10);
     cr_assert(idem_verify(tape.data, tape.size, NULL, &found, NULL) == IDEM_INVALID &&

@@ -58,6 +58,7 @@ static bool read_level(course *chosen, const command_line *given, size_t index, 
     setup.seed = given->game.seed;
     setup.player_count = given->game.players ? (uint32_t)given->game.players : 1;
     setup.lanes = given->lanes;
+    setup.limits.ticks = given->limits.ticks;
     chosen->setups[index] = setup;
     return true;
 }
@@ -67,7 +68,6 @@ bool course_open(course *chosen, const command_line *given, failure *problem) {
     *chosen = (course){.setups = allocate_zeroed(options->level_count, sizeof(idem_setup)),
                        .levels = allocate_zeroed(options->level_count, sizeof(buffer))};
     chosen->rules = idem_rules_of(NULL, chosen->setups, (uint32_t)options->level_count);
-    chosen->rules.max_ticks = given->limits.ticks;
     chosen->rules.pins = (options->has_seed ? IDEM_PIN_SEED : 0U) |
                          (options->settings ? IDEM_PIN_SETTINGS : 0U) |
                          (options->players ? IDEM_PIN_PLAYER_COUNT : 0U);

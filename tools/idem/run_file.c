@@ -9,7 +9,7 @@
 
 idem_run *run_of_bytes(const char *path, const buffer *bytes, failure *problem) {
     idem_run_def def = idem_run_def_of(bytes->bytes, bytes->size);
-    def.max_ticks = UINT64_MAX;
+    def.limits.ticks = UINT64_MAX;
     idem_run *run = NULL;
     idem_error error;
     if (idem_run_open(&def, &run, &error) != IDEM_OK)

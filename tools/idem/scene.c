@@ -199,6 +199,10 @@ static void read_settings(stage *at) {
     read_count(&keys, "max_bodies", &def->max_bodies);
     read_count(&keys, "max_shapes", &def->max_shapes);
     read_count(&keys, "max_pairs", &def->max_pairs);
+    read_count(&keys, "max_contacts", &def->max_contacts);
+    read_count(&keys, "max_joints", &def->max_joints);
+    read_count(&keys, "max_particles", &def->max_particles);
+    read_count(&keys, "max_rod_points", &def->max_rod_points);
     def->sleep = as_bool(optional(&keys, "sleep"), def->sleep);
     def->seed = as_bits(optional(&keys, "seed"), def->seed);
     def->units_per_metre = as_number(optional(&keys, "units_per_metre"), def->units_per_metre);

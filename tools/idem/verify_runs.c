@@ -182,9 +182,10 @@ static void verify_bytes(const batch *work, job *file, const buffer *bytes) {
                     .first_unsound = UINT32_MAX,
                     .most_bytes = most_bytes < SIZE_MAX ? (size_t)most_bytes : SIZE_MAX};
     idem_rules rules = chosen->rules;
-    for (size_t i = 0; i < rules.level_count; i++)
+    for (size_t i = 0; i < rules.level_count; i++) {
         chosen->setups[i].allocator = (idem_allocator){allocate_within_limit, release_within_limit, &shared};
-    rules.max_bytes = most_bytes;
+        chosen->setups[i].limits.bytes = most_bytes;
+    }
     rules.keep_going = keep_going;
     rules.context = &shared;
 
