@@ -50,6 +50,37 @@ refuse_level() {
     fi
 }
 
+# The level as Windows and old Macs save it gives the same game.
+read_saved_levels() {
+    result=$("$programs/trial" "$quarry")
+    { printf '\357\273\277' && sed 's/$/\r/' "$quarry"; } >"$scratch/ma carrière.LEVEL"
+    tr '\n' '\r' <"$quarry" >"$scratch/level"
+    for level in "$scratch/ma carrière.LEVEL" "$scratch/level"; do
+        [ "$("$programs/trial" "$level")" = "$result" ] || fail "$level gives another game"
+    done
+}
+
+# refuse_output MESSAGE STANDARD_OUTPUT BLOCKS ARGUMENT...: the program must fail, with files of BLOCKS at most.
+refuse_output() {
+    words=$1 output=$2 blocks=$3
+    shift 3
+    if message=$(ulimit -f "$blocks" && "$@" 2>&1 >"$output") || ! echo "$message" | grep -q "$words"; then
+        fail "$* does not fail with: $words"
+    fi
+}
+
+fill_the_disk() {
+    for option in --run --log; do
+        echo precious >"$scratch/old"
+        refuse_output 'old: File too large' /dev/null 1 "$programs/trial" "$quarry" "$option" "$scratch/old"
+        [ "$(cat "$scratch/old")" = precious ] || fail "a failed $option spoils the old file"
+    done
+    if [ -c /dev/full ]; then
+        refuse_output 'full: No space' /dev/null 100000 "$programs/trial" "$quarry" --log /dev/full
+        refuse_output 'standard output: No space' /dev/full 100000 "$programs/trial" "$quarry"
+    fi
+}
+
 play_over_enet() {
     set -- "$islands" --players 3 --rate 1000
     mkfifo "$scratch/pipe"
@@ -82,6 +113,11 @@ refuse_level artillery 'hill 1 2 3\nhill 1 2' 'line 2 of the level: the word tak
 refuse_level artillery 'hill 1 2 -3' 'line 1 of the level: .*radius'
 refuse_level trial '# a comment\n\nmine 1' 'line 3 of the level: this game has no such word'
 refuse_level trial 'earth 1 1 1e9' 'a number is outside'
+refuse_level trial '#\r\n#\rearth 1 1 1,5' 'line 3 of the level: a number takes a decimal point'
+refuse_level trial '\0377\0376#\0000' 'save it as UTF-8'
+refuse_level trial '# caf\0351\nearth\03021 1 1' 'line 2 of the level: .*ASCII'
+read_saved_levels
+fill_the_disk
 play_over_enet
 "$programs/rollback" "$islands" --seed 1 >"$scratch/rollback"
 [ "$(grep -c ': [1-9][0-9]* rollbacks' "$scratch/rollback")" = 2 ] || fail "the rollback loop never rolled back"

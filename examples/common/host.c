@@ -1,19 +1,59 @@
 // Options, files and results for the example programs.
+#define _XOPEN_SOURCE 700
 #include "host.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 idem_error failure;
 
-static void require_of(const char *subject, bool holds, const char *problem) {
-    if (!holds) {
-        fprintf(stderr, "%s: %s\n", subject, problem);
-        exit(EXIT_FAILURE);
+// A file that exists is replaced only by a whole one: until then the bytes go to a draft beside it.
+typedef struct output {
+    const char *path;
+    FILE *file;
+    char *target;              // with its links followed
+    char draft[PATH_MAX + 16]; // empty for a new file or a device
+} output;
+
+static output outputs[2];
+static size_t output_count;
+
+static void print_escaped(const char *text) {
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        fprintf(stderr, *at < ' ' || *at == 0x7F ? "\\x%02x" : "%c", *at);
     }
+}
+
+static void complain(const char *subject, const char *problem) {
+    print_escaped(subject);
+    fputs(": ", stderr);
+    print_escaped(problem);
+    fputc('\n', stderr);
+}
+
+static void require_of(const char *subject, bool holds, const char *problem) {
+    if (holds) {
+        return;
+    }
+    complain(subject, problem);
+    for (const output *out = outputs; out < outputs + output_count; out++) {
+        if (*out->draft) {
+            complain(out->draft, "this has what was written, and the old file is as it was");
+        }
+    }
+    exit(EXIT_FAILURE);
+}
+
+// For a call that sets errno.
+static void require_done(const char *path, bool done) {
+    require_of(path, done, strerror(errno));
 }
 
 void require(bool holds, const char *problem) {
@@ -26,7 +66,7 @@ void check(idem_status status) {
 
 static FILE *open_file(const char *path, const char *mode) {
     FILE *file = fopen(path, mode);
-    require_of(path, file != NULL, strerror(errno));
+    require_done(path, file != NULL);
     return file;
 }
 
@@ -35,7 +75,7 @@ static void read_level(const char *path, idem_setup *setup) {
     FILE *file = open_file(path, "rb");
     setup->level = level;
     setup->level_size = fread(level, 1, sizeof level, file);
-    require_of(path, !ferror(file), strerror(errno));
+    require_done(path, !ferror(file));
     require_of(path, feof(file), "a level must be under 64 KiB");
     fclose(file);
 }
@@ -50,6 +90,7 @@ static uint32_t number_of(char **option, uint32_t low, uint32_t high) {
 
 options read_options(char **arguments, uint32_t default_players, const char *usage) {
     require_of("usage", arguments[0] && arguments[1] && arguments[1][0] != '-', usage);
+    signal(SIGXFSZ, SIG_IGN); // a limit on file size is then a failed write like any other
     options given = {.setup = idem_setup_default(), .rate = 60};
     given.setup.player_count = default_players;
     read_level(arguments[1], &given.setup);
@@ -72,15 +113,52 @@ options read_options(char **arguments, uint32_t default_players, const char *usa
             given.log = option[1];
         }
     }
+    require(!given.run || !given.log || strcmp(given.run, given.log) != 0,
+            "--run and --log name the same file");
     return given;
 }
 
-static bool write_bytes(void *file, const void *bytes, size_t size) {
-    return fwrite(bytes, 1, size, file) == size && fflush(file) == 0;
+// The game goes on after a failure, and hears of it when it finishes the recording.
+static bool write_bytes(void *context, const void *bytes, size_t size) {
+    const output *out = context;
+    bool written = fwrite(bytes, 1, size, out->file) == size && fflush(out->file) == 0;
+    if (!written) {
+        complain(out->path, strerror(errno));
+    }
+    return written;
+}
+
+static FILE *open_draft(output *out, mode_t permissions) {
+    require_done(out->path, access(out->path, W_OK) == 0 && (out->target = realpath(out->path, NULL)));
+    snprintf(out->draft, sizeof out->draft, "%s.partial-XXXXXX", out->target);
+    int descriptor = mkstemp(out->draft);
+    require_done(out->path, descriptor >= 0);
+    fchmod(descriptor, permissions);
+    return fdopen(descriptor, "wb");
 }
 
 idem_writer create_file(const char *path) {
-    return (idem_writer){write_bytes, open_file(path, "wb")};
+    require(output_count < sizeof outputs / sizeof *outputs, "too many files");
+    output *out = &outputs[output_count];
+    struct stat old;
+    out->path = path;
+    out->file = stat(path, &old) == 0 && S_ISREG(old.st_mode) ? open_draft(out, old.st_mode & 0777)
+                                                              : fopen(path, "wb");
+    require_done(path, out->file != NULL);
+    output_count++;
+    return (idem_writer){write_bytes, out};
+}
+
+int close_files(void) {
+    for (; output_count > 0; output_count--) {
+        const output *out = &outputs[output_count - 1];
+        require_done(out->path, !*out->draft || fsync(fileno(out->file)) == 0);
+        require_done(out->path, fclose(out->file) == 0);
+        require_done(out->path, !*out->draft || rename(out->draft, out->target) == 0);
+        free(out->target);
+    }
+    require_done("standard output", fflush(stdout) == 0 && !ferror(stdout));
+    return EXIT_SUCCESS;
 }
 
 idem_run_recorder *create_run(const idem_game *game, const char *path) {

@@ -21,8 +21,11 @@ typedef struct options {
 // Reads "LEVEL [--name VALUE]...", and takes only the options that `usage` names.
 options read_options(char **arguments, uint32_t default_players, const char *usage);
 
-// Files are closed when the program ends.
 idem_writer create_file(const char *path);
+
+// The last thing that `main` does, and what it returns: it puts files in the place of old ones, and checks
+// that all was written, standard output included.
+int close_files(void);
 
 // Null for a null path.
 idem_run_recorder *create_run(const idem_game *game, const char *path);

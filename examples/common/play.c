@@ -54,5 +54,5 @@ int play(const idem_game *game, bot_function *bot, uint32_t default_players, cha
     idem_run_recorder_destroy(run);
     idem_recorder_destroy(log);
     idem_world_destroy(world);
-    return EXIT_SUCCESS;
+    return close_files();
 }

@@ -26,5 +26,5 @@ int main(int count, char **arguments) {
     }
     require(self.is_over, state->reason);
     close_side(&self);
-    return 0;
+    return close_files();
 }

@@ -17,7 +17,7 @@ int main(int count, char **arguments) {
     side self;
     open_side(&self, IDEM_ROLE_SERVER, &given);
     printf("port %u\n", (unsigned)self.host->address.port);
-    fflush(stdout);
+    require(fflush(stdout) == 0, "the port cannot be printed: standard output takes nothing");
 
     while (open_links(self.match, given.setup.player_count) < given.setup.player_count) {
         receive(&self);
@@ -29,5 +29,5 @@ int main(int count, char **arguments) {
     }
     require(self.is_over, "every player left before the end");
     close_side(&self);
-    return 0;
+    return close_files();
 }

@@ -156,5 +156,5 @@ int main(int count, char **arguments) {
                self->player, self->rollbacks, self->sounds, self->cancelled, self->blasts);
         close_side(self);
     }
-    return 0;
+    return close_files();
 }
