@@ -106,17 +106,18 @@ static bool redirect(int stream, const char *name, int flags) {
     return file >= 0 && dup2(file, stream) == stream && close(file) == 0;
 }
 
-static void become_tool(char **command, size_t limit) {
+static void become_tool(char **command, size_t limit, const char *output) {
     struct rlimit file_size = {limit, limit};
     if (chdir(folder) == 0 && redirect(STDIN_FILENO, "/dev/null", O_RDONLY) &&
         redirect(STDOUT_FILENO, ".out", O_WRONLY | O_CREAT) &&
+        (!output || redirect(STDOUT_FILENO, output, O_WRONLY)) &&
         redirect(STDERR_FILENO, ".err", O_WRONLY | O_CREAT) &&
         (limit == 0 || setrlimit(RLIMIT_FSIZE, &file_size) == 0))
         execv(command[0], command);
     _exit(127);
 }
 
-const tool_result *run_tool_limited(const char *const *arguments, size_t limit) {
+static const tool_result *run(const char *const *arguments, size_t limit, const char *output) {
     const char *tool = getenv("IDEM_TOOL");
     char *command[MAX_ARGUMENTS + 2] = {(char *)project_path(tool ? tool : "build/idem")};
     for (size_t i = 0; arguments[i]; i++) {
@@ -125,7 +126,7 @@ const tool_result *run_tool_limited(const char *const *arguments, size_t limit) 
     }
     pid_t child = fork();
     if (child == 0)
-        become_tool(command, limit);
+        become_tool(command, limit, output);
     int status = 0;
     cr_assert(child > 0 && waitpid(child, &status, 0) == child);
 
@@ -138,5 +139,13 @@ const tool_result *run_tool_limited(const char *const *arguments, size_t limit) 
 }
 
 const tool_result *run_tool(const char *const *arguments) {
-    return run_tool_limited(arguments, 0);
+    return run(arguments, 0, NULL);
+}
+
+const tool_result *run_tool_limited(const char *const *arguments, size_t limit) {
+    return run(arguments, limit, NULL);
+}
+
+const tool_result *run_tool_into(const char *const *arguments, const char *output) {
+    return run(arguments, 0, output);
 }

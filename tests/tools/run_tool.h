@@ -39,4 +39,7 @@ const tool_result *run_tool(const char *const *arguments);
 // The same, but writes that would make a file longer than `limit` bytes fail, as on a full disk.
 const tool_result *run_tool_limited(const char *const *arguments, size_t limit);
 
+// The same, with standard output going to a file or a device that exists.
+const tool_result *run_tool_into(const char *const *arguments, const char *output);
+
 #endif

@@ -3,6 +3,7 @@
 #define _DARWIN_C_SOURCE
 #include "batch.h"
 
+#include "output.h"
 #include "progress.h"
 
 #include <errno.h>
@@ -256,9 +257,9 @@ static void print_outcomes(crew *team) {
         outcome *kept = &team->outcomes[team->printed];
         wipe_progress(team);
         (void)fputs(buffer_string(&kept->out), stdout);
-        (void)fflush(stdout); // main reports a failure
+        (void)flush_standard_output(); // main reports a failure
         if (kept->exit_status != 0)
-            (void)fprintf(stderr, "idem: %s\n", buffer_string(&kept->message));
+            print_failure(buffer_string(&kept->message));
         if (kept->exit_status > team->highest_status)
             team->highest_status = kept->exit_status;
         buffer_free(&kept->out);

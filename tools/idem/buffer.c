@@ -1,6 +1,8 @@
 // Growing buffers, and JSON output. Jansson's would pass numbers through double.
 #include "buffer.h"
 
+#include "text.h"
+
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -58,39 +60,35 @@ bool buffer_holds(const buffer *in, const void *bytes, size_t size) {
     return in->size == size && (size == 0 || memcmp(in->bytes, bytes, size) == 0);
 }
 
-// The length of the well-formed UTF-8 character that a string starts with, or 0.
-static size_t character_length(const unsigned char *string) {
-    unsigned lead = string[0];
-    if (lead < 0x80)
-        return 1;
-    if (lead < 0xC2 || lead > 0xF4)
-        return 0;
-    size_t length = 2 + (size_t)(lead >= 0xE0) + (size_t)(lead >= 0xF0);
-    uint32_t code = lead & (0x7FU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((string[i] & 0xC0) != 0x80)
-            return 0;
-        code = code << 6 | (string[i] & 0x3FU);
+void buffer_add_escaped(buffer *out, const char *string) {
+    while (*string) {
+        uint32_t code;
+        size_t length = read_character(string, &code);
+        if (length == 0 || (length == 1 && is_control_character(code)))
+            buffer_format(out, "\\x%02x", (unsigned char)*string);
+        else if (is_control_character(code))
+            buffer_format(out, "\\u%04" PRIx32, code);
+        else
+            buffer_append(out, string, length);
+        string += length ? length : 1;
     }
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-    return code < least[length] || code > 0x10FFFF || surrogate ? 0 : length;
 }
 
 // Paths, and names from snapshots, need not be UTF-8; the output must be.
 static void add_quoted(buffer *out, const char *string) {
     buffer_add(out, "\"");
-    for (const unsigned char *at = (const unsigned char *)string; *at;) {
-        size_t length = character_length(at);
+    while (*string) {
+        uint32_t code;
+        size_t length = read_character(string, &code);
         if (length == 0)
             buffer_add(out, "\\ufffd");
-        else if (*at == '"' || *at == '\\')
-            buffer_format(out, "\\%c", *at);
-        else if (*at < ' ')
-            buffer_format(out, "\\u%04x", *at);
+        else if (code == '"' || code == '\\')
+            buffer_format(out, "\\%c", *string);
+        else if (is_control_character(code))
+            buffer_format(out, "\\u%04" PRIx32, code);
         else
-            buffer_append(out, at, length);
-        at += length ? length : 1;
+            buffer_append(out, string, length);
+        string += length ? length : 1;
     }
     buffer_add(out, "\"");
 }

@@ -16,6 +16,8 @@ void buffer_clear(buffer *out);
 void buffer_append(buffer *out, const void *bytes, size_t size);
 void buffer_add(buffer *out, const char *string);
 void buffer_format(buffer *out, const char *format, ...) FORMATTED(2, 3);
+// For a name or a path in a line that people read: control characters and stray bytes become \xNN or \uNNNN.
+void buffer_add_escaped(buffer *out, const char *string);
 const char *buffer_string(const buffer *in);
 bool buffer_holds(const buffer *in, const void *bytes, size_t size);
 

@@ -135,8 +135,11 @@ static void print_json(const char *path, const char *lanes, const figures *measu
 }
 
 static void print_table(const char *path, const char *lanes, const figures *measured) {
-    printf("%s: %" PRIu64 " ticks (%s, %" PRIu64 " thread%s)\n", path, measured->ticks, lanes,
+    buffer name = {0};
+    buffer_add_escaped(&name, path);
+    printf("%s: %" PRIu64 " ticks (%s, %" PRIu64 " thread%s)\n", buffer_string(&name), measured->ticks, lanes,
            measured->threads, measured->threads == 1 ? "" : "s");
+    buffer_free(&name);
     printf("  %-11s%12.1f us\n", "step", measured->step * 1e6);
     for (size_t i = 0; i < LENGTH_OF(operations); i++)
         printf("  %-11s%12.1f us\n", operations[i].name, measured->operations[i] * 1e6);

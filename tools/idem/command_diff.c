@@ -105,16 +105,20 @@ static void put_json(buffer *out, const comparison *work) {
 static void put_text(buffer *out, const comparison *work) {
     const differences *found = &work->found;
     uint64_t tick = timeline_tick(&work->a);
-    buffer_format(out, "%s and %s ", work->a.file.path, work->b.file.path);
+    buffer_add_escaped(out, work->a.file.path);
+    buffer_add(out, " and ");
+    buffer_add_escaped(out, work->b.file.path);
     if (found->count == 0)
-        buffer_format(out, "are the same %s tick %" PRIu64,
+        buffer_format(out, " are the same %s tick %" PRIu64,
                       is_snapshot(&work->a) || is_snapshot(&work->b) ? "at" : "up to", tick);
     else
-        buffer_format(out, "differ at tick %" PRIu64 ", in %zu field%s:", tick, found->count,
+        buffer_format(out, " differ at tick %" PRIu64 ", in %zu field%s:", tick, found->count,
                       found->count == 1 ? "" : "s");
-    if (work->lengths_differ)
-        buffer_format(out, ", where only %s ends",
-                      (work->a.last_tick < work->b.last_tick ? &work->a : &work->b)->file.path);
+    if (work->lengths_differ) {
+        buffer_add(out, ", where only ");
+        buffer_add_escaped(out, (work->a.last_tick < work->b.last_tick ? &work->a : &work->b)->file.path);
+        buffer_add(out, " ends");
+    }
     for (size_t i = 0; i < found->listed; i++) {
         buffer_add(out, "\n  ");
         differences_describe(out, found, i);

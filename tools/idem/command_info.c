@@ -138,7 +138,8 @@ static void describe(const command_line *given, const char *path, failure *probl
             put_open(&list.out, NULL, '{');
             put_string(&list.out, "file", path);
         } else {
-            buffer_format(&list.out, "%s:", path);
+            buffer_add_escaped(&list.out, path);
+            buffer_add(&list.out, ":");
         }
         state_text(&list, "kind", input_kind_name(&line.file));
         state_whole(&list, "bytes", line.file.size);

@@ -47,7 +47,7 @@ static bool check_output(remake *work, const char *output) {
         is_input = is_input || is_same_file(output, given->game.levels[i]);
     if (is_input)
         return fail(&work->problem, EXIT_BAD_INPUT, "%s: the output may not be one of the inputs", output);
-    return check_writable(output, true, &work->problem);
+    return check_writable(output, &work->problem);
 }
 
 // Writes the output, whole, unless something has failed.

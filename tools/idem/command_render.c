@@ -134,7 +134,7 @@ static bool check_output(const shoot *work) {
     for (size_t i = 0; work->line.scene && scene_file(work->line.scene, i); i++)
         is_input = is_input || is_same_file(path, scene_file(work->line.scene, i));
     return is_input ? fail(work->problem, EXIT_BAD_INPUT, "%s: -o would overwrite an input", path)
-                    : check_writable(path, true, work->problem);
+                    : check_writable(path, work->problem);
 }
 
 int command_render(const command_line *given) {

@@ -43,8 +43,8 @@ static bool check_outputs(const run *work) {
                             options[k], options[i]);
         }
     }
-    return check_writable(paths[0], false, work->problem) && check_writable(paths[1], false, work->problem) &&
-           check_writable(paths[2], true, work->problem);
+    return check_writable(paths[0], work->problem) && check_writable(paths[1], work->problem) &&
+           check_writable(paths[2], work->problem);
 }
 
 static bool write_trace_line(run *work) {
@@ -110,8 +110,9 @@ static void print_summary(run *work) {
         put_whole(&out, "resimulated_ticks", work->sync.resimulated_ticks);
         put_close(&out, '}');
     } else {
-        buffer_format(&out, "%s: tick %" PRIu64 ", hash %016" PRIx64 " (%s, %" PRIu64 " thread%s)",
-                      given->files[0], tick, hash, lanes, given->threads, given->threads == 1 ? "" : "s");
+        buffer_add_escaped(&out, given->files[0]);
+        buffer_format(&out, ": tick %" PRIu64 ", hash %016" PRIx64 " (%s, %" PRIu64 " thread%s)", tick, hash,
+                      lanes, given->threads, given->threads == 1 ? "" : "s");
         if (given->sync_depth)
             buffer_format(&out, "; %" PRIu64 " ticks were run again and matched",
                           work->sync.resimulated_ticks);

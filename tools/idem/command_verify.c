@@ -84,13 +84,15 @@ static void verify(const batch *work, job *file) {
     if (line.player)
         play(work->given, &line, file);
     idem_playback played = idem_player_playback(line.player);
-    if (work->given->json)
+    if (work->given->json) {
         write_json(file, verdict_of(&line, &file->problem), line.player);
-    else if (!has_failed(&file->problem))
+    } else if (!has_failed(&file->problem)) {
+        buffer_add_escaped(&file->out, file->path);
         buffer_format(&file->out,
-                      "%s: verified %" PRIu64 " ticks, hash %016" PRIx64
+                      ": verified %" PRIu64 " ticks, hash %016" PRIx64
                       " (only consistency was checked, not fair play)\n",
-                      file->path, played.ticks_checked, played.hash);
+                      played.ticks_checked, played.hash);
+    }
     timeline_close(&line);
 }
 

@@ -43,8 +43,11 @@ void differences_free(differences *found) {
 void differences_describe(buffer *out, const differences *found, size_t index) {
     const idem_difference *difference = &found->first[index];
     buffer_add(out, difference->path);
-    if (found->names[index])
-        buffer_format(out, " (%s)", found->names[index]);
+    if (found->names[index]) {
+        buffer_add(out, " (");
+        buffer_add_escaped(out, found->names[index]);
+        buffer_add(out, ")");
+    }
     buffer_format(out, ": %s against %s", difference->a.text, difference->b.text);
 }
 

@@ -1,6 +1,8 @@
 // Failures and their exit statuses.
 #include "failure.h"
 
+#include "buffer.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,9 +32,16 @@ bool fail_system(failure *problem, const char *path, const char *doing, int erro
     return fail(problem, EXIT_BAD_INPUT, "%s: cannot %s: %s", path, doing, strerror(error_number));
 }
 
+void print_failure(const char *message) {
+    buffer line = {0};
+    buffer_add_escaped(&line, message);
+    (void)fprintf(stderr, "idem: %s\n", buffer_string(&line));
+    buffer_free(&line);
+}
+
 int failure_report(const failure *problem) {
     if (has_failed(problem))
-        (void)fprintf(stderr, "idem: %s\n", problem->message);
+        print_failure(problem->message);
     return problem->exit_status;
 }
 

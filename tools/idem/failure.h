@@ -29,6 +29,9 @@ static inline bool has_failed(const failure *problem) {
     return problem->exit_status != 0;
 }
 
+// On one line of standard error, whatever names are in it.
+void print_failure(const char *message);
+
 // Prints the message, if there is one, and returns the exit status.
 int failure_report(const failure *problem);
 

@@ -2,45 +2,9 @@
 // character, which no other string may hold. Lines stay as they were.
 #include "json_exact.h"
 
-#include "buffer.h"
+#include "text.h"
 
 #include <string.h>
-
-// ---- Encodings
-
-static void add_utf8(buffer *out, uint32_t code) {
-    static const uint8_t leads[] = {0, 0xC0, 0xE0, 0xF0};
-    size_t more = (size_t)(code >= 0x80) + (size_t)(code >= 0x800) + (size_t)(code >= 0x10000);
-    uint8_t bytes[4];
-    for (size_t i = more; i > 0; i--, code >>= 6)
-        bytes[i] = (uint8_t)(0x80 | (code & 0x3F));
-    bytes[0] = (uint8_t)(leads[more] | code);
-    buffer_append(out, bytes, more + 1);
-}
-
-// A lone surrogate comes out as invalid UTF-8, which the parser reports with its line.
-static void add_utf16(buffer *out, const uint8_t *bytes, size_t size, size_t high_byte) {
-    for (size_t at = 0; at + 2 <= size; at += 2) {
-        uint32_t code = (uint32_t)bytes[at + high_byte] << 8 | bytes[at + 1 - high_byte];
-        if (code >> 10 == 0x36 && at + 4 <= size && bytes[at + 2 + high_byte] >> 2 == 0x37) {
-            at += 2;
-            uint32_t low = (bytes[at + high_byte] & 3U) << 8 | bytes[at + 1 - high_byte];
-            code = 0x10000 + ((code & 0x3FF) << 10 | low);
-        }
-        add_utf8(out, code);
-    }
-}
-
-// A document starts with a byte-order mark or an ASCII character, so two bytes tell its encoding.
-void decode_text(buffer *out, const uint8_t *bytes, size_t size) {
-    bool wide = size >= 2 && size % 2 == 0;
-    if (wide && (bytes[1] == 0 || (bytes[0] == 0xFF && bytes[1] == 0xFE)))
-        add_utf16(out, bytes, size, 1);
-    else if (wide && (bytes[0] == 0 || (bytes[0] == 0xFE && bytes[1] == 0xFF)))
-        add_utf16(out, bytes, size, 0);
-    else
-        buffer_append(out, bytes, size);
-}
 
 // ---- Numbers
 
@@ -109,6 +73,14 @@ static size_t line_of(const char *text, const char *at) {
     return line;
 }
 
+// Whether the digits that end here follow a digit and a comma.
+static bool ends_in_decimal_comma(const char *text, size_t end) {
+    size_t start = end;
+    while (start > 0 && strchr(digits, text[start - 1]))
+        start--;
+    return start < end && start >= 2 && text[start - 1] == ',' && strchr(digits, text[start - 2]);
+}
+
 // What the likely slip is, from the text up to the end of the token that was not expected.
 static const char *hint(const json_error_t *error, const char *text) {
     if (json_error_code(error) == json_error_invalid_utf8)
@@ -116,6 +88,10 @@ static const char *hint(const json_error_t *error, const char *text) {
     size_t end = error->position > 0 ? (size_t)error->position : 0;
     if (end == 0 || json_error_code(error) != json_error_invalid_syntax)
         return "";
+    if (ends_in_decimal_comma(text, end))
+        return "; JSON numbers take a decimal point, not a comma";
+    if (strncmp(error->text, "invalid escape", 14) == 0)
+        return "; write a backslash as \\\\, or in a path as /";
     char last = text[--end];
     if (last == '/' || last == '#')
         return "; JSON has no comments";
@@ -157,12 +133,9 @@ static json_t *parse_utf8(const char *path, const char *text, failure *problem) 
 }
 
 json_t *exact_parse(const char *path, const char *text, size_t size, failure *problem) {
-    buffer decoded = {0};
-    decode_text(&decoded, (const uint8_t *)text, size);
+    buffer decoded = decode_text(text, size);
     const char *start = buffer_string(&decoded);
     bool has_zero = strlen(start) != decoded.size;
-    if (strncmp(start, "\xEF\xBB\xBF", 3) == 0)
-        start += 3;
     json_t *root = NULL;
     if (has_zero)
         fail(problem, EXIT_BAD_INPUT, "%s:%zu: a zero byte: this is not text in UTF-8 or UTF-16", path,

@@ -9,9 +9,6 @@
 // Takes UTF-8 or UTF-16, with or without a byte-order mark, and refuses duplicate keys. Null on failure.
 json_t *exact_parse(const char *path, const char *text, size_t size, failure *problem);
 
-// Appends UTF-8 or UTF-16 as UTF-8, with its byte-order mark if it has one.
-void decode_text(buffer *out, const uint8_t *bytes, size_t size);
-
 // The text of a number and the contents of a string; null for any other value.
 const char *exact_number(const json_t *value);
 const char *exact_string(const json_t *value);

@@ -56,6 +56,7 @@ bool mesh_file_read(const char *path, struct mesh_file *mesh, idem_error *error)
     buffer contents = {0};
     bool is_read = read_contents(&reader, &contents);
     buffer_free(&contents);
+    buffer_free(&reader.text);
     *mesh = (struct mesh_file){(void *)reader.vertices.bytes, mesh_vertex_count(&reader),
                                (void *)reader.indices.bytes, reader.indices.size / (3 * sizeof(uint32_t))};
     if (!is_read) {

@@ -2,6 +2,7 @@
 #include "mesh_reader.h"
 
 #include "idem/fx.h"
+#include "text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -35,11 +36,17 @@ bool mesh_fail_word(struct mesh_reader *reader, struct word word, const char *ex
         return mesh_fail(reader, "expected %s, but the %s ends", expected,
                          reader->at == reader->end ? "file" : "line");
     }
+    if (memchr(word.text, 0, word.length)) {
+        return mesh_fail(reader, "a zero byte: this is not text in UTF-8 or UTF-16");
+    }
     char shown[MAX_WORD_SHOWN + 1] = "";
+    bool is_ascii = true;
     for (size_t i = 0; i < word.length && i < MAX_WORD_SHOWN; i++) {
         shown[i] = word.text[i] >= ' ' && word.text[i] <= '~' ? word.text[i] : '?';
+        is_ascii = is_ascii && (unsigned char)word.text[i] < 0x80;
     }
-    return mesh_fail(reader, "expected %s, not \"%s\"", expected, shown);
+    return mesh_fail(reader, "expected %s, not \"%s\"%s", expected, shown,
+                     is_ascii ? "" : ", which has a character outside ASCII");
 }
 
 static bool starts_with(const struct mesh_reader *reader, const char *bytes) {
@@ -54,15 +61,9 @@ static void skip_utf8_mark(struct mesh_reader *reader) {
 
 void mesh_begin_text(struct mesh_reader *reader) {
     reader->line = 1;
-    int low = starts_with(reader, "\xFE\xFF");
-    if (low || starts_with(reader, "\xFF\xFE")) {
-        char *narrow = reader->at;
-        for (const char *unit = reader->at + 2; reader->end - unit >= 2; unit += 2) {
-            *narrow++ = unit[1 - low] == 0 ? unit[low] : '?';
-        }
-        reader->end = narrow;
-    }
-    skip_utf8_mark(reader);
+    reader->text = decode_text(reader->at, (size_t)(reader->end - reader->at));
+    reader->at = buffer_string(&reader->text);
+    reader->end = reader->at + reader->text.size;
 }
 
 // The last of these is the end-of-file mark of DOS.
@@ -71,7 +72,7 @@ static bool is_blank(char c) {
 }
 
 static bool is_line_end(const struct mesh_reader *reader, const char *at) {
-    return at == reader->end || *at == '\n' || *at == '\r';
+    return at == reader->end || *at == '\n';
 }
 
 static bool is_continuation(const struct mesh_reader *reader) {
@@ -89,7 +90,7 @@ bool mesh_next_line(struct mesh_reader *reader) {
     while (!is_line_end(reader, reader->at)) {
         reader->at++;
     }
-    reader->at += starts_with(reader, "\r\n") ? 2 : reader->at < reader->end;
+    reader->at += reader->at < reader->end;
     skip_utf8_mark(reader);
     reader->line += reader->at < reader->end;
     return reader->at < reader->end;

@@ -11,11 +11,12 @@
 struct mesh_reader {
     const char *path;
     idem_error *error;
-    char *at, *end;    // what is left of the file
-    size_t line;       // from 1; 0 where messages name none
-    bool has_comments; // whether # ends a line's words, and a backslash continues them
-    buffer vertices;   // of idem_vec3
-    buffer indices;    // of uint32_t
+    const char *at, *end; // what is left of the file
+    buffer text;          // all of it, decoded
+    size_t line;          // from 1; 0 where messages name none
+    bool has_comments;    // whether # ends a line's words, and a backslash continues them
+    buffer vertices;      // of idem_vec3
+    buffer indices;       // of uint32_t
 };
 
 struct word {
@@ -33,7 +34,7 @@ void mesh_add_polygon(struct mesh_reader *reader, const uint32_t *corners, size_
 bool mesh_fail(struct mesh_reader *reader, const char *format, ...) FORMATTED(2, 3);
 bool mesh_fail_word(struct mesh_reader *reader, struct word word, const char *expected);
 
-// Passes a byte-order mark, and narrows UTF-16 to bytes.
+// Decodes the file, and goes on in its text.
 void mesh_begin_text(struct mesh_reader *reader);
 struct word mesh_next_word(struct mesh_reader *reader);
 bool mesh_next_line(struct mesh_reader *reader); // false if there is none

@@ -4,6 +4,7 @@
 
 #include "core/endian.h"
 #include "idem/fx.h"
+#include "text.h"
 
 #include <math.h>
 #include <string.h>
@@ -103,10 +104,12 @@ static bool read_binary(struct mesh_reader *reader, size_t count) {
 }
 
 // A binary header may start with "solid" too. But the count after it has a zero in its top byte, and text has
-// no zeros, unless it is UTF-16.
+// no zeros.
 static bool is_text(const unsigned char *bytes, size_t size) {
-    bool is_utf16 = size >= 2 && bytes[0] >= 0xFE && bytes[0] + bytes[1] == 0xFE + 0xFF;
-    return is_utf16 || !memchr(bytes, 0, size < HEADER_SIZE ? size : HEADER_SIZE);
+    buffer start = decode_text(bytes, size < HEADER_SIZE ? size : HEADER_SIZE);
+    bool has_no_zero = strlen(buffer_string(&start)) == start.size;
+    buffer_free(&start);
+    return has_no_zero;
 }
 
 bool mesh_read_stl(struct mesh_reader *reader) {

@@ -3,8 +3,6 @@
 #define _FILE_OFFSET_BITS 64
 #include "output.h"
 
-#include "buffer.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -14,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40 };
+enum { MOST_LINKS = 40, LONGEST_STEM = 200 };
 
 // ---- Paths
 
@@ -87,7 +85,7 @@ static bool is_special(const char *path) {
     return is_standard_output(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
 }
 
-bool check_writable(const char *path, bool whole, failure *problem) {
+bool check_writable(const char *path, failure *problem) {
     if (!path || is_standard_output(path))
         return true;
     struct stat status;
@@ -96,7 +94,7 @@ bool check_writable(const char *path, bool whole, failure *problem) {
         return fail_system(problem, path, "write it", errno);
     if (exists && S_ISDIR(status.st_mode))
         return fail_system(problem, path, "write it", EISDIR);
-    if (exists && (!whole || is_special(path)))
+    if (exists && is_special(path))
         return true;
     buffer target = follow_links(path);
     buffer folder = beside(buffer_string(&target), ".");
@@ -108,13 +106,55 @@ bool check_writable(const char *path, bool whole, failure *problem) {
 
 // ---- Streams
 
+int flush_standard_output(void) {
+    static int first_error;
+    if ((fflush(stdout) != 0 || ferror(stdout)) && first_error == 0)
+        first_error = errno ? errno : EIO;
+    return first_error;
+}
+
+// Those of the file that is being replaced, or else what a new file gets.
+static mode_t permissions_for(const char *path) {
+    struct stat status;
+    mode_t mask = umask(0);
+    umask(mask);
+    return stat(path, &status) == 0 ? status.st_mode & 0777 : 0666 & ~mask;
+}
+
+static int open_draft(stream *file) {
+    file->target = follow_links(file->path);
+    const char *target = buffer_string(&file->target);
+    file->draft = beside(target, "");
+    buffer_format(&file->draft, "%.*s.partial-XXXXXX", LONGEST_STEM, last_part(target));
+    int descriptor = mkstemp(file->draft.bytes);
+    if (descriptor >= 0)
+        (void)fchmod(descriptor, permissions_for(target)); // some file systems have no permissions
+    return descriptor;
+}
+
+static void forget(stream *file) {
+    buffer_free(&file->target);
+    buffer_free(&file->draft);
+    *file = (stream){0};
+}
+
+static bool open_output(stream *file, const char *path, bool whole, failure *problem) {
+    *file = (stream){.path = path, .problem = problem, .keeps_draft = !whole};
+    if (is_standard_output(path))
+        file->descriptor = dup(STDOUT_FILENO);
+    else if (!is_special(path) && (whole || access(path, F_OK) == 0))
+        file->descriptor = open_draft(file);
+    else
+        file->descriptor = open(path, O_WRONLY | O_CREAT, 0666);
+    if (file->descriptor >= 0)
+        return true;
+    fail_system(problem, path, "create it", errno);
+    forget(file);
+    return false;
+}
+
 bool stream_open(stream *file, const char *path, failure *problem) {
-    int descriptor =
-        is_standard_output(path) ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
-    if (descriptor < 0)
-        return fail_system(problem, path, "create it", errno);
-    *file = (stream){path, descriptor, problem};
-    return true;
+    return open_output(file, path, false, problem);
 }
 
 bool stream_write(stream *file, const void *bytes, size_t size) {
@@ -127,48 +167,40 @@ bool stream_write(stream *file, const void *bytes, size_t size) {
     return true;
 }
 
-bool stream_close(stream *file) {
-    bool closed = !file->path || close(file->descriptor) == 0 ||
-                  fail_system(file->problem, file->path, "write it", errno);
-    *file = (stream){0};
-    return closed;
-}
-
-// ---- Whole files
-
-// Those of the file that is being replaced, or else what a new file gets.
-static mode_t permissions_for(const char *path) {
+// What a stream had written may be all that there is of a long run.
+static void abandon_draft(const stream *file) {
     struct stat status;
-    mode_t mask = umask(0);
-    umask(mask);
-    return stat(path, &status) == 0 ? status.st_mode & 0777 : 0666 & ~mask;
+    if (!file->keeps_draft || stat(file->draft.bytes, &status) != 0 || status.st_size == 0) {
+        unlink(file->draft.bytes);
+        return;
+    }
+    char *message = file->problem->message;
+    size_t used = strlen(message);
+    (void)snprintf(message + used, sizeof file->problem->message - used,
+                   "; %s is as it was, and what was written is in %s", file->path, file->draft.bytes);
 }
 
-static bool replace(const char *path, const char *target, const void *bytes, size_t size, failure *problem) {
-    buffer temporary = beside(target, ".idem-XXXXXX");
-    stream file = {path, mkstemp(temporary.bytes), problem};
-    bool done = file.descriptor >= 0 || fail_system(problem, path, "create it", errno);
-    if (done) {
-        (void)fchmod(file.descriptor, permissions_for(target)); // some file systems have no permissions
-        done = stream_write(&file, bytes, size) && (fsync(file.descriptor) == 0 || errno == EINVAL ||
-                                                    fail_system(problem, path, "write it", errno));
-        done = stream_close(&file) && done &&
-               (rename(temporary.bytes, target) == 0 || fail_system(problem, path, "replace it", errno));
-        if (!done)
-            unlink(temporary.bytes);
-    }
-    buffer_free(&temporary);
-    return done;
+bool stream_close(stream *file) {
+    if (!file->path)
+        return true;
+    failure *problem = file->problem;
+    bool is_draft = file->draft.size > 0;
+    if (is_draft && !has_failed(problem) && fsync(file->descriptor) != 0 && errno != EINVAL)
+        fail_system(problem, file->path, "write it", errno);
+    if (close(file->descriptor) != 0)
+        fail_system(problem, file->path, "write it", errno);
+    if (is_draft && !has_failed(problem) && rename(file->draft.bytes, file->target.bytes) != 0)
+        fail_system(problem, file->path, "replace it", errno);
+    if (is_draft && has_failed(problem))
+        abandon_draft(file);
+    forget(file);
+    return !has_failed(problem);
 }
 
 bool write_whole(const char *path, const void *bytes, size_t size, failure *problem) {
-    if (is_special(path)) {
-        stream file = {0};
-        bool written = stream_open(&file, path, problem) && stream_write(&file, bytes, size);
-        return stream_close(&file) && written;
-    }
-    buffer target = follow_links(path);
-    bool done = replace(path, buffer_string(&target), bytes, size, problem);
-    buffer_free(&target);
-    return done;
+    stream file;
+    if (!open_output(&file, path, true, problem))
+        return false;
+    stream_write(&file, bytes, size);
+    return stream_close(&file);
 }

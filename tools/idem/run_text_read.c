@@ -5,6 +5,7 @@
 #include "input.h"
 #include "json_exact.h"
 #include "reader.h"
+#include "text.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -48,13 +49,13 @@ static size_t gap_length(const char *at) {
 }
 
 static bool ends_words(char letter) {
-    return letter == '\0' || letter == '\n' || letter == '\r' || letter == '#';
+    return letter == '\0' || letter == '\n' || letter == '#';
 }
 
 static bool take_quoted(scanner *in) {
     size_t length = 1;
-    while (in->at[length] != '"' && !strchr("\r\n", in->at[length]))
-        length += in->at[length] == '\\' && !strchr("\r\n", in->at[length + 1]) ? 2 : 1;
+    while (in->at[length] != '"' && !strchr("\n", in->at[length]))
+        length += in->at[length] == '\\' && !strchr("\n", in->at[length + 1]) ? 2 : 1;
     if (in->at[length] != '"')
         return refuse_line(in, "a quotation mark is not closed");
     json_error_t error;
@@ -265,15 +266,15 @@ static void read_line(scanner *in) {
         read_statement(in, word);
     if ((word = next_word(in)))
         refuse_line(in, "\"%.40s\" is one word too many; put text with spaces in quotation marks", word);
-    in->at += strcspn(in->at, "\r\n");
-    in->at += strncmp(in->at, "\r\n", 2) == 0 ? 2 : *in->at != '\0';
+    in->at += strcspn(in->at, "\n");
+    in->at += *in->at != '\0';
 }
 
 bool run_text_read(run_text *text, const char *path, const idem_game *game, failure *problem) {
     *text = (run_text){.path = path};
     buffer bytes = {0}, decoded = {0};
     if (read_whole_file(path, &bytes, problem))
-        decode_text(&decoded, (const uint8_t *)buffer_string(&bytes), bytes.size);
+        decoded = decode_text(bytes.bytes, bytes.size);
     scanner in = {text, game, problem, buffer_string(&decoded), 1, {0}, 0};
     if (strlen(in.at) != decoded.size ||
         idem_file_identify(bytes.bytes, bytes.size, &(idem_file_info){0}, NULL) == IDEM_OK)

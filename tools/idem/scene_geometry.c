@@ -135,6 +135,10 @@ void read_path(stage *at, node place, buffer *path) {
     const char *name = as_name(place);
     if (!name)
         return;
+    if (strpbrk(name, "\b\f\n\r\t"))
+        refuse(place, "\"%.200s\" has a control character; write a backslash as \\\\, or as /", name);
+    if (name[1] == ':' && (name[2] == '\\' || name[2] == '/'))
+        refuse(place, "\"%.200s\" begins with a drive of Windows; give a path from the scene's folder", name);
     const char *last_slash = strrchr(at->scene->path, '/');
     if (name[0] != '/' && last_slash)
         buffer_append(path, at->scene->path, (size_t)(last_slash - at->scene->path) + 1);
