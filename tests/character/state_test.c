@@ -1,6 +1,5 @@
-// Characters as state: the filter in recordings, refusals, a lack of memory, and scenes.
+// Characters as state: the filter in recordings, refusals, and scenes.
 #include "character/walker.h"
-#include "core/ledger.h"
 #include "replay/tape.h"
 #include "tools/scene_kit.h"
 
@@ -72,43 +71,6 @@ TestInBoth(character_state, is_disabled_at_the_end_of_the_range) {
     cr_assert(lab_count(t, IDEM_EVENT_OUT_OF_RANGE) == 1 && lab_read(t, who.body).disabled);
     idem_move move = idem_move_at(IDEM_VEC3(0, 1, 0));
     expect_refusal(t, idem_character_move(t->world, who.body, &move, NULL), "disabled");
-}
-
-// Returns whether the request failed.
-static bool run_short_of_memory(int d, size_t request) {
-    struct ledger ledger = {0};
-    idem_world_def settings;
-    idem_world_def_init(&settings, sizeof settings, d);
-    settings.allocator = ledger_allocator(&ledger);
-    lab *t = &(lab){.d = d};
-    OK(idem_world_create(&settings, &t->world, NULL));
-    FLOOR(t);
-    STATIC(t, CUBE(0.1, .sensor = true), .at = {2, 1});
-    DYNAMIC(t, CUBE(0.5), .at = {4, 0.5});
-    idem_character_def def = idem_character_def_of(t->world, lab_geometry(t, PERSON));
-    def.position = IDEM_VEC3(0, 1, 0);
-    idem_move move = idem_move_by(IDEM_VEC3(5, -1, 0));
-    ledger_fail(&ledger, request);
-    uint64_t hash = idem_world_hash(t->world);
-    idem_body hero = idem_character_create(t->world, &def);
-    hash = idem_body_is_null(hero) ? hash : idem_world_hash(t->world);
-    bool has_failed = idem_body_is_null(hero) || idem_character_move(t->world, hero, &move, NULL) != IDEM_OK;
-    cr_assert_eq(has_failed, ledger.requests >= ledger.failing_request);
-    cr_assert(!has_failed || (idem_world_error(t->world)->status == IDEM_OUT_OF_MEMORY &&
-                              idem_world_hash(t->world) == hash));
-    lab_close(t);
-    cr_assert_eq(ledger.bytes, 0);
-    return has_failed;
-}
-
-Test(character_state, a_lack_of_memory_changes_nothing) {
-    IN_BOTH_DIMENSIONS(d) {
-        size_t request = 1;
-        while (run_short_of_memory(d, request)) {
-            request++;
-        }
-        cr_assert_gt(request, 5);
-    }
 }
 
 KIT_SUITE(character_scenes);

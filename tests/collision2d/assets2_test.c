@@ -177,36 +177,3 @@ Test(assets2, damaged_bytes_are_refused_or_harmless) {
         idem_asset_release(asset);
     }
 }
-
-struct ration {
-    int left;
-    size_t held;
-};
-
-static void *take_ration(void *context, size_t size) {
-    struct ration *ration = context;
-    if (ration->left-- <= 0) {
-        return NULL;
-    }
-    ration->held += size;
-    return malloc(size);
-}
-
-static void return_ration(void *context, void *memory, size_t size) {
-    ((struct ration *)context)->held -= size;
-    free(memory);
-}
-
-Test(assets2, running_out_of_memory_leaks_nothing) {
-    for (int is_chain = 0; is_chain < 2; is_chain++) {
-        for (int allowed = 0; allowed < 6; allowed++) {
-            struct ration ration = {allowed, 0};
-            idem_allocator allocator = {take_ration, return_ration, &ration};
-            idem_asset *asset = NULL;
-            idem_status status = make_kite(is_chain, &allocator, &asset);
-            cr_assert_eq(status, ration.left < 0 ? IDEM_OUT_OF_MEMORY : IDEM_OK);
-            idem_asset_release(asset);
-            cr_assert_eq(ration.held, 0);
-        }
-    }
-}

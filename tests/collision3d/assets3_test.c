@@ -1,7 +1,7 @@
-// 3D assets refuse bad arguments and damaged bytes, survive a lack of memory, and can be read back.
-#include "../core/ledger.h"
+// 3D assets refuse bad arguments and damaged bytes, and can be read back.
 #include "points3.h"
 
+#include <criterion/criterion.h>
 #include <string.h>
 
 static const idem_vec3 corners[] = {
@@ -58,23 +58,6 @@ Test(assets3, bad_meshes_and_height_fields_are_refused) {
                    "cell_size.x");
     const idem_fx tall[] = {0, 0, IDEM_FX_MAX, 0};
     expect_refusal(idem_height_field_create(tall, 2, 2, cell, NULL, &made, &error), "heights[2]");
-}
-
-Test(assets3, every_failure_to_allocate_is_clean) {
-    for (int kind = 0; kind < 3; kind++) {
-        struct ledger ledger = {0};
-        idem_allocator allocator = ledger_allocator(&ledger);
-        idem_asset *asset = NULL;
-        size_t nth = 0;
-        while (!asset) {
-            cr_assert_eq(ledger.bytes, 0);
-            ledger_fail(&ledger, ++nth);
-            idem_status status = create_sample(kind, &allocator, &asset);
-            cr_assert_eq(status, asset ? IDEM_OK : IDEM_OUT_OF_MEMORY);
-        }
-        idem_asset_release(asset);
-        cr_assert(nth > 3 && ledger.bytes == 0);
-    }
 }
 
 static void shoot_part(void *context, const struct part *part) {

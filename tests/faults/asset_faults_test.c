@@ -73,7 +73,8 @@ static void make_fields(const void *context) {
     MAKE(idem_field_from_function, &def, distance_to_ball, NULL);
     const idem_field_node balls[] = {{IDEM_FIELD_PRIMITIVE, .geometry = idem_ball(ONE / 2)},
                                      {IDEM_FIELD_PRIMITIVE, idem_ball(ONE / 2), .position = {ONE / 4, 0, 0}}};
-    MAKE(idem_field_create, &def, &((idem_field_node){IDEM_FIELD_UNION, .children = balls, .child_count = 2}));
+    MAKE(idem_field_create, &def,
+         &((idem_field_node){IDEM_FIELD_UNION, .children = balls, .child_count = 2}));
 }
 
 Test(asset_faults, any_allocation_of_a_grid_or_a_field_may_fail) {

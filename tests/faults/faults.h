@@ -34,8 +34,8 @@ void fault_note_asset(const idem_asset *asset);
 // The `error` argument for calls that take one.
 extern idem_error fault_error;
 
-// Makes a call, which must succeed unless it meets a fault. Then it must say so and leave the world, which may
-// be null, as it was; and it must succeed when it is made again. The world's hash is noted.
+// Makes a call, which must succeed unless it meets a fault. Then it must say so and leave the world, which
+// may be null, as it was; and it must succeed when it is made again. The world's hash is noted.
 #define ENDURE(world, call) cr_assert_eq(ATTEMPT(world, call), IDEM_OK, "%s: %s", #call, fault_error.message)
 
 // The same for a call that may be refused for other reasons. It notes the status, and has its value.

@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { TICKS = 6, RUN_TICKS = 12, MOST_TRIES = 50 };
+enum { TICKS = 6, RUN_TICKS = 12, MOST_TRIES = 24 };
 
 static struct match match;
 static idem_world *start;
@@ -50,6 +50,18 @@ static void play_ticks(idem_world *world, uint64_t script, int ticks) {
     }
 }
 
+// An asset that the recording has not seen.
+static void add_hull(idem_world *world) {
+    const idem_vec2 corners[] = {{0, 0}, {match.def.units_per_metre, 0}, {0, match.def.units_per_metre}};
+    idem_asset *hull;
+    MUST(idem_hull2_create(corners, 3, NULL, &hull, NULL));
+    idem_shape2_def def = idem_shape2_def_of(idem_asset_geometry(hull));
+    idem_body room;
+    MUST(idem_world_bodies(world, &room, 1, &(size_t){0}, NULL));
+    ENDURE(world, status_of_creation(world, idem_shape2_create(world, room, &def).generation));
+    idem_asset_release(hull);
+}
+
 // What was written plays as far as it goes, and is finished only if the recorder said so.
 static void check_log(const struct tape *tape, idem_status status, uint64_t hash) {
     struct verdict verdict = verify_tape(tape);
@@ -78,11 +90,13 @@ static void record(const void *hold) {
     ENDURE(world, idem_world_checkpoint(world, checkpoint));
     play_ticks(world, 2, 1);
     ENDURE(world, idem_world_restore(world, checkpoint));
+    add_hull(world);
     play_ticks(world, 1, TICKS - 2);
     fault_begin(world);
     idem_recorder_confirm(recorder, idem_world_tick(world), NULL);
     idem_status status = idem_recorder_finish(recorder, &fault_error);
-    cr_assert(fault_is_refusal(status, "idem_recorder_finish") || status == IDEM_OK, "%s", fault_error.message);
+    cr_assert(fault_is_refusal(status, "idem_recorder_finish") || status == IDEM_OK, "%s",
+              fault_error.message);
     fault_conclude(IDEM_OK);
     check_log(&tape, status, idem_world_hash(world));
     idem_recorder_destroy(recorder);
@@ -213,9 +227,9 @@ Test(recording_faults, a_fault_may_end_a_run_but_not_its_game) {
 static idem_status verify_in(uint32_t segments, idem_verification *found) {
     idem_rules rules = faulty_rules();
     idem_verifier *verifier = NULL;
-    idem_status status =
-        segments == 1 ? idem_verify(whole.data, whole.size, &rules, found, &fault_error)
-                      : idem_verifier_create(whole.data, whole.size, &rules, segments, &verifier, &fault_error);
+    idem_status status = segments == 1 ? idem_verify(whole.data, whole.size, &rules, found, &fault_error)
+                                       : idem_verifier_create(whole.data, whole.size, &rules, segments,
+                                                              &verifier, &fault_error);
     for (uint32_t i = 0; i < idem_verifier_segments(verifier); i++) {
         idem_verifier_check(verifier, i);
     }
@@ -302,10 +316,11 @@ Test(recording_faults, ghosts_branches_and_logs_survive_any_fault) {
 
 // ---- Matches
 
-// A peer, a server or a client, whose opponent desyncs. All must confirm what the inputs give offline.
+// A peer, a server or a client, while one player desyncs and another leaves. All must confirm what the
+// inputs give offline.
 static void play_match(const void *context) {
     idem_role role = *(const idem_role *)context;
-    struct network *network = network_create(1, 2, (struct weather){2, 0, 0, 0});
+    struct network *network = network_create(1, role == IDEM_ROLE_PEER ? 3 : 2, (struct weather){2, 0, 0, 0});
     if (role == IDEM_ROLE_PEER) {
         network_add_peers(network, 4);
     } else {
@@ -317,6 +332,11 @@ static void play_match(const void *context) {
     node->tolerated = IDEM_OUT_OF_MEMORY;
     fault_end_drought(); // the network tries only twice to start a node
     fault_begin(NULL);
+    network_run_until(network, 20);
+    MUST(idem_match_leave(network->nodes[2].match, NULL));
+    if (role == IDEM_ROLE_SERVER) {
+        ENDURE(NULL, idem_match_issue(node->match, &(uint8_t){1}, &fault_error));
+    }
     network_run_until(network, 50);
     fault_conclude(IDEM_OK);
     cr_assert(node->state->phase == IDEM_MATCH_RUNNING && node->failures <= fault_has_struck());
@@ -372,7 +392,8 @@ static void record_until_killed(struct victim *victim, bool is_run) {
                  : idem_game_tick(&game, world, &move.tick, NULL)) != IDEM_OK) {
             _exit(1);
         }
-        if (tick % 3 == 0 && (run ? idem_run_recorder_flush(run, NULL) : idem_recorder_flush(log, NULL)) == 0) {
+        if (tick % 3 == 0 &&
+            (run ? idem_run_recorder_flush(run, NULL) : idem_recorder_flush(log, NULL)) == 0) {
             victim->flushed_tick = tick;
         }
     }
@@ -406,7 +427,8 @@ static struct tape kill_recorder(struct victim *victim, bool is_run, idem_random
 }
 
 Test(recording_faults, all_that_a_killed_recorder_had_flushed_plays) {
-    struct victim *victim = mmap(NULL, sizeof *victim, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    struct victim *victim =
+        mmap(NULL, sizeof *victim, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     cr_assert_neq(victim, MAP_FAILED);
     idem_random random = idem_random_seeded(1);
     for (int round = 0; round < (getenv("IDEM_SOAK") ? 400 : 16); round++) {

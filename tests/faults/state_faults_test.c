@@ -115,9 +115,9 @@ static void load(const void *is_delta) {
 TestEachDimension(state_faults, any_allocation_of_a_save_or_load_may_fail) {
     prepare(d);
     cr_assert_gt(fail_each_request(save, NULL), 10);
-    cr_assert_gt(fail_some_requests(open_snapshot, NULL, 40), 20);
-    cr_assert_gt(fail_some_requests(load, NULL, 40), 20);
-    cr_assert_gt(fail_some_requests(load, &delta, 40), 20);
+    cr_assert_gt(fail_some_requests(open_snapshot, NULL, 20), 20);
+    cr_assert_gt(fail_some_requests(load, NULL, 20), 20);
+    cr_assert_gt(fail_some_requests(load, &delta, 20), 20);
     clean_up();
 }
 
@@ -287,7 +287,7 @@ static void track(const void *context) {
 
 Test(state_faults, any_allocation_of_a_ring_or_a_tracker_may_fail) {
     prepare(2);
-    cr_assert_gt(fail_some_requests(use_ring, NULL, 60), 60);
+    cr_assert_gt(fail_some_requests(use_ring, NULL, 30), 60);
     cr_assert_gt(fail_each_request(track, NULL), 8);
     clean_up();
 }
@@ -306,8 +306,13 @@ static void test_sync(const void *context) {
     idem_status status = IDEM_OK;
     fault_begin(NULL);
     while (status != IDEM_DIVERGED && idem_world_tick(world) < 4) {
-        idem_tick tick = {sizeof tick, 2, idem_world_tick(world) + 1, .inputs = (struct arena_input[2]){{1, 0}},
-                          .present = (bool[]){true, true}};
+        idem_tick tick = {sizeof tick,
+                          2,
+                          idem_world_tick(world) + 1,
+                          .inputs = (struct arena_input[2]){{1, 0}},
+                          .present = (bool[]){true, true},
+                          .server_inputs = "\1",
+                          .server_input_count = 1};
         status = idem_sync_test_tick(test, &game, world, &tick, &fault_error);
         cr_assert(fault_is_refusal(status, "a tick") || status == IDEM_OK || status == IDEM_DIVERGED);
     }

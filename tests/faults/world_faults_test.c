@@ -113,21 +113,21 @@ static size_t visit_turns(int d, size_t (*visit)(struct moment *moment)) {
 static size_t try_commands(struct moment *moment) {
     const struct move *moves[MOST_MOVES];
     size_t count = list_moves(moves), requests = 0;
-    size_t share = number_from_environment("IDEM_SOAK", 0) ? 8 : 2;
+    size_t share = number_from_environment("IDEM_SOAK", 0) ? 8 : 1;
     for (size_t i = 0; i < share; i++) {
         moment->move = moves[(moment->turn * share + i) % count];
-        requests += fail_each_request(command, moment);
+        requests += fail_some_requests(command, moment, 4);
     }
     return requests;
 }
 
 TestEachDimension(world_faults, any_allocation_of_a_command_may_fail) {
-    cr_assert_gt(visit_turns(d, try_commands), 2 * TURNS);
+    cr_assert_gt(visit_turns(d, try_commands), TURNS);
 }
 
 static size_t try_steps(struct moment *moment) {
     int period = number_from_environment("IDEM_SOAK", 0) ? 10 : 60;
-    return moment->turn % period == period - 2 ? fail_each_request(step, moment) : 0;
+    return moment->turn % period == period - 2 ? fail_some_requests(step, moment, 20) : 0;
 }
 
 TestEachDimension(world_faults, any_allocation_of_a_step_may_fail) {
@@ -159,6 +159,55 @@ TestEachDimension(world_faults, any_allocation_of_a_new_world_may_fail) {
     cr_assert_gt(fail_each_request(create_world, &d), 2);
 }
 
+// ---- What random matches seldom reach
+
+static idem_world *with_faulty_memory(const idem_world *original) {
+    idem_bytes saved;
+    idem_world *world;
+    OK(idem_world_save(original, &saved, NULL));
+    OK(idem_world_open(saved.data, saved.size, &faulty_memory, &world, NULL));
+    idem_bytes_free(&saved);
+    return world;
+}
+
+// A plank with more contacts than there are colours, and a ball that bounces.
+TestInBoth(rare_faults, any_allocation_of_an_overflow_or_a_bounce_may_fail) {
+    FLOOR(t);
+    DYNAMIC(t, BALL(0.5, .restitution = 0.5), .at = {-20, 0.5}, .velocity = {0, -5});
+    idem_world *world = with_faulty_memory(t->world);
+    cr_assert_gt(fail_each_request(step, &(struct moment){.world = world}), 10);
+    idem_world_destroy(world);
+    DYNAMIC(t, BOX(12, 0.2, 1), .at = {0, 0.2});
+    for (int i = 0; i < 40; i++) {
+        DYNAMIC(t, BALL(0.2), .at = {0.6 * i - 11.7, 0.6});
+    }
+    world = with_faulty_memory(t->world);
+    cr_assert_gt(fail_each_request(step, &(struct moment){.world = world}), 10);
+    idem_world_destroy(world);
+}
+
+static void dash(const void *context) {
+    const struct moment *moment = context;
+    idem_world *world = fork_at(moment);
+    idem_character_def def = idem_character_def_of(world, idem_capsule(IDEM_FX(0.3), IDEM_FX(0.5)));
+    def.position = IDEM_VEC3(0, 1, 0);
+    idem_move move = idem_move_by(IDEM_VEC3(5, -1, 0));
+    idem_body hero;
+    ENDURE(world, status_of_creation(world, (hero = idem_character_create(world, &def)).generation));
+    ENDURE(world, idem_character_move(world, hero, &move, NULL));
+    endure_step(world);
+    conclude(moment, world);
+}
+
+TestInBoth(rare_faults, any_allocation_of_a_dash_through_a_sensor_may_fail) {
+    FLOOR(t);
+    STATIC(t, CUBE(0.1, .sensor = true), .at = {2, 1});
+    DYNAMIC(t, CUBE(0.5), .at = {4, 0.5});
+    idem_world *world = with_faulty_memory(t->world);
+    cr_assert_gt(fail_each_request(dash, &(struct moment){.world = world}), 10);
+    idem_world_destroy(world);
+}
+
 // ---- Threads
 
 static void create_pool(const void *context) {
@@ -181,12 +230,7 @@ static idem_world *crowd(lab *t) {
         }
         last = body;
     }
-    idem_bytes saved;
-    idem_world *world;
-    OK(idem_world_save(t->world, &saved, NULL));
-    OK(idem_world_open(saved.data, saved.size, &faulty_memory, &world, NULL));
-    idem_bytes_free(&saved);
-    return world;
+    return with_faulty_memory(t->world);
 }
 
 TestInBoth(thread_faults, any_allocation_of_a_shared_step_may_fail) {

@@ -248,43 +248,6 @@ Test(blocks, their_number_is_limited) {
     assert_not_created("one_more", 0, NULL, 0, "at most 1024");
 }
 
-static idem_status create_large(void) {
-    idem_block block = idem_block_create(world, "large", 50000, FIELDS(U32("v", 0, IDEM_BLOCK_TO_END)), 1);
-    return idem_block_is_null(block) ? idem_world_error(world)->status : IDEM_OK;
-}
-
-static idem_status grow_game(void) {
-    return idem_block_resize(world, game, 300000);
-}
-
-static idem_status fill_game(void) {
-    void *bytes = idem_block_open(world, game);
-    if (bytes) {
-        memset(bytes, 1, 300000);
-    }
-    return bytes ? IDEM_OK : idem_world_error(world)->status;
-}
-
-static idem_status store_game(void) {
-    return idem_block_close(world, game);
-}
-
-Test(blocks, a_failed_allocation_changes_nothing) {
-    idem_status (*const calls[])(void) = {create_large, grow_game, fill_game, store_game};
-    for (size_t i = 0; i < 4; i++) {
-        uint64_t before = idem_world_hash(world);
-        size_t nth = 1;
-        for (ledger_fail(&ledger, nth); calls[i]() != IDEM_OK; ledger_fail(&ledger, ++nth)) {
-            cr_assert_eq(idem_world_error(world)->status, IDEM_OUT_OF_MEMORY);
-            cr_assert_eq(idem_world_hash(world), before);
-        }
-        cr_assert_gt(nth, 1);
-    }
-    ledger_fail(&ledger, 0);
-    cr_assert_eq(score_of(world, 0), 0x01010101);
-    assert_reloads();
-}
-
 // Saves the world with one byte of a table changed.
 static void assert_damaged(uint32_t id, uint32_t index, size_t offset, unsigned char value,
                            const char *words) {

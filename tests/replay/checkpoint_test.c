@@ -78,40 +78,6 @@ Test(checkpoint, allocates_nothing_once_warm) {
     idem_world_destroy(world);
 }
 
-Test(checkpoint, running_out_of_memory_changes_neither_side) {
-    struct ledger ledger = {0};
-    idem_world *small = heap_world(2, 2, &ledger), *large = heap_world(2, 40, &ledger), *fork = NULL;
-    idem_checkpoint *checkpoint = checkpoint_of(small, &ledger);
-    uint64_t small_hash = idem_world_hash(small), large_hash = idem_world_hash(large);
-    int refusals = 0;
-    // Each try gets one allocation further.
-    for (ledger_fail(&ledger, 2); idem_world_checkpoint(large, checkpoint) != IDEM_OK;
-         ledger_fail(&ledger, 2)) {
-        cr_assert_eq(idem_world_error(large)->status, IDEM_OUT_OF_MEMORY);
-        cr_assert_eq(idem_world_restore(small, checkpoint), IDEM_OK);
-        cr_assert_eq(idem_world_hash(small), small_hash);
-        refusals++;
-    }
-    for (ledger_fail(&ledger, 2); idem_world_restore(small, checkpoint) != IDEM_OK; ledger_fail(&ledger, 2)) {
-        cr_assert_eq(idem_world_hash(small), small_hash);
-        refusals++;
-    }
-    cr_assert_gt(refusals, 4);
-    cr_assert_eq(idem_world_hash(small), large_hash);
-
-    size_t bytes = ledger.bytes, nth = 1;
-    for (ledger_fail(&ledger, nth); idem_world_fork(large, &fork, NULL) != IDEM_OK;
-         ledger_fail(&ledger, ++nth)) {
-        cr_assert(!fork && ledger.bytes == bytes);
-    }
-    cr_assert(nth > 4 && idem_world_hash(fork) == large_hash);
-    idem_checkpoint_destroy(checkpoint);
-    idem_world_destroy(small);
-    idem_world_destroy(large);
-    idem_world_destroy(fork);
-    cr_assert_eq(ledger.bytes, 0);
-}
-
 Test(checkpoint, a_failed_world_accepts_only_a_restore_or_a_load) {
     struct ledger ledger = {0};
     for (int by_load = 0; by_load < 2; by_load++) {

@@ -155,23 +155,3 @@ Test(sync_test, catches_a_counter_outside_the_world) {
         idem_world_destroy(expected);
     }
 }
-
-Test(sync_test, survives_every_failed_allocation) {
-    struct ledger ledger = {0};
-    for (size_t nth = 1; nth == 1 || ledger.requests >= nth - 1; nth++) {
-        ledger = (struct ledger){.failing_request = nth};
-        idem_allocator allocator = ledger_allocator(&ledger);
-        struct arena_faults faults = {.leaking_tick = 2};
-        idem_game game = arena_game(2, &faults);
-        idem_world *world = start(&game);
-        idem_sync_test *test;
-        idem_status status = idem_sync_test_create(1, &allocator, &test, NULL);
-        while (test && status != IDEM_DIVERGED && idem_world_tick(world) < 4) {
-            status = test_tick(test, &game, world, false, NULL);
-        }
-        cr_assert_eq(status, test ? IDEM_DIVERGED : IDEM_OUT_OF_MEMORY);
-        idem_sync_test_destroy(test);
-        idem_world_destroy(world);
-        cr_assert_eq(ledger.bytes, 0);
-    }
-}

@@ -106,40 +106,6 @@ Test(recorder, a_failing_writer_ends_the_recording_not_the_game) {
     idem_recorder_destroy(recorder);
 }
 
-// Returns whether the recording came through. The world needs no more memory for these ticks.
-static bool record_despite_failure(size_t nth, bool hold, idem_checkpoint *checkpoint) {
-    idem_recorder_def def = tape_def(&tape, 2, 3);
-    def.hold = hold;
-    idem_recorder *recorder = NULL;
-    ledger_fail(&ledger, nth);
-    idem_status status = idem_recorder_create(world, &def, &recorder, NULL);
-    score_ticks(world, 3, 1);
-    ASSERT_OK(idem_world_restore(world, checkpoint));
-    score_ticks(world, 3, 1);
-    idem_recorder_confirm(recorder, idem_world_tick(world), NULL);
-    status = recorder ? idem_recorder_finish(recorder, NULL) : status;
-    idem_recorder_destroy(recorder);
-    cr_assert(status == IDEM_OK || status == IDEM_OUT_OF_MEMORY);
-    cr_assert_eq(verify_tape(&tape).status == IDEM_OK, status == IDEM_OK);
-    tape_free(&tape);
-    return status == IDEM_OK;
-}
-
-Test(recorder, a_failed_allocation_ends_the_recording_not_the_game) {
-    score_ticks(world, 1, 1);
-    idem_checkpoint *checkpoint = checkpoint_of(world);
-    cr_assert(record_despite_failure(0, false, checkpoint));
-    uint64_t expected = idem_world_hash(world);
-    for (int hold = 0; hold <= 1; hold++) {
-        size_t nth = 1;
-        for (; !record_despite_failure(nth, hold, checkpoint); nth++) {
-            cr_assert_eq(idem_world_hash(world), expected);
-        }
-        cr_assert_gt(nth, 10);
-    }
-    idem_checkpoint_destroy(checkpoint);
-}
-
 Test(recorder, it_outlives_its_world) {
     idem_recorder *recorder = start_recording(world, tape_def(&tape, 0, 60));
     score_ticks(world, 3, 1);

@@ -1,8 +1,8 @@
-// Recording runs: rewinds, matches, keyframes and failures; and ghosts, branches and logs of them.
-#include "core/ledger.h"
+// Recording runs: rewinds, matches and keyframes; and ghosts, branches and logs of them.
 #include "idem/match.h"
 #include "replay/dig_runs.h"
 
+#include <criterion/criterion.h>
 #include <string.h>
 
 // Criterion gives each test a process of its own.
@@ -138,30 +138,6 @@ Test(runs, what_could_not_be_verified_is_refused_and_changes_nothing) {
     cr_assert_eq(finish(1)->ticks, 200);
     cr_assert_eq(idem_run_recorder_finish(recorder, world, NULL), IDEM_INVALID);
     idem_checkpoint_destroy(saved);
-}
-
-Test(runs, a_failed_writer_or_allocation_ends_the_recording_but_not_the_game) {
-    struct dig_run truth = dig_record((struct dig_plan){.ticks = 60});
-    struct ledger ledger = {0};
-    def.allocator = ledger_allocator(&ledger);
-    for (int of_writer = 0; of_writer < 2; of_writer++) {
-        idem_status status = IDEM_IO, expected = of_writer ? IDEM_IO : IDEM_OUT_OF_MEMORY;
-        for (size_t nth = 1; status != IDEM_OK; nth++) {
-            ledger_fail(&ledger, of_writer ? 0 : nth);
-            tape.failing_write = of_writer ? nth : 0;
-            status = idem_run_recorder_create(&game, &def, &recorder, NULL);
-            if (status == IDEM_OK) {
-                MUST(idem_run_recorder_begin_level(recorder, &setups[0], &world, NULL));
-                dig_play(recorder, world, 0, 60);
-                status = idem_run_recorder_finish(recorder, world, NULL);
-                cr_assert(idem_world_hash(world) == truth.hash &&
-                          (status == IDEM_OK || dig_verify(&tape, 1, 1).verdict == IDEM_VERDICT_UNFINISHED));
-            }
-            clear();
-            cr_assert(ledger.bytes == 0 && (status == expected || (status == IDEM_OK && nth > 4)));
-        }
-    }
-    tape_free(&truth.tape);
 }
 
 // Two peers with rollback, whose packets take five beats. With `skips`, the recorder misses a tick.

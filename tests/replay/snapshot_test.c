@@ -141,52 +141,6 @@ Test(snapshot, a_newer_file_is_unsupported) {
     idem_world_destroy(world);
 }
 
-enum operation { SAVE, SAVE_DELTA, OPEN, LOAD_DELTA, LOAD, OPERATIONS };
-
-static idem_status attempt(enum operation operation, idem_world *world, idem_bytes base, idem_bytes delta,
-                           struct ledger *ledger) {
-    idem_allocator allocator = ledger_allocator(ledger);
-    idem_bytes out = {0};
-    idem_world *opened = NULL;
-    idem_status status =
-        operation == SAVE         ? idem_world_save(world, &out, NULL)
-        : operation == SAVE_DELTA ? idem_world_save_delta(world, base.data, base.size, &out, NULL)
-        : operation == OPEN       ? idem_world_open(base.data, base.size, &allocator, &opened, NULL)
-        : operation == LOAD       ? idem_world_load(world, base.data, base.size)
-                            : idem_world_load_delta(world, base.data, base.size, delta.data, delta.size);
-    cr_assert(status == IDEM_OK || (!out.data && !opened));
-    idem_bytes_free(&out);
-    idem_world_destroy(opened);
-    return status;
-}
-
-Test(snapshot, any_allocation_may_fail) {
-    struct ledger ledger = {0};
-    idem_world *source = heap_world(3, 4, NULL), *world = heap_world(2, 4, &ledger);
-    idem_bytes base = saved(source);
-    run_ticks(source, 1);
-    idem_bytes delta = saved_from(source, base);
-    for (enum operation operation = SAVE; operation < OPERATIONS; operation++) {
-        uint64_t hash = idem_world_hash(world);
-        size_t bytes = ledger.bytes, nth = 1;
-        for (;; nth++) {
-            ledger_fail(&ledger, nth);
-            idem_status status = attempt(operation, world, base, delta, &ledger);
-            if (status == IDEM_OK) {
-                break;
-            }
-            cr_assert_eq(status, IDEM_OUT_OF_MEMORY, "operation %d, request %zu", operation, nth);
-            cr_assert(idem_world_hash(world) == hash && ledger.bytes == bytes);
-        }
-        cr_assert(nth > 3 && ledger.requests < ledger.failing_request, "a failure went unreported");
-    }
-    idem_bytes_free(&base);
-    idem_bytes_free(&delta);
-    idem_world_destroy(source);
-    idem_world_destroy(world);
-    cr_assert_eq(ledger.bytes, 0);
-}
-
 Test(snapshot, refuses_nulls_and_other_files) {
     idem_world *world = bare_world(2, NULL), *opened;
     idem_bytes bytes;

@@ -3,6 +3,7 @@
 #define TESTS_TERRAIN_CELL_MODEL_H
 
 #include "core/ledger.h"
+#include "faults/faults.h"
 #include "surface_model.h"
 #include "terrain/grid.h"
 
@@ -105,24 +106,6 @@ static inline void model_set_box(struct model *m, struct cell_box box, int mater
     box = cell_box_overlap(&box, &(struct cell_box){{0, 0, 0}, {m->size[0], m->size[1], m->size[2]}});
     model_set(m, (idem_cell){box.low[0], box.low[1], box.low[2]},
               (idem_cell){box.high[0], box.high[1], box.high[2]}, (uint8_t)material);
-}
-
-// Runs `attempt` with each of its allocations failing in turn. It releases whatever it makes.
-static inline void fail_each_allocation(idem_status (*attempt)(const void *context,
-                                                               const idem_allocator *allocator),
-                                        const void *context) {
-    for (size_t nth = 1;; nth++) {
-        struct ledger ledger = {.failing_request = nth};
-        idem_allocator allocator = ledger_allocator(&ledger);
-        idem_status status = attempt(context, &allocator);
-        MUST(ledger.bytes == 0, "failure %zu leaks %zu bytes", nth, ledger.bytes);
-        MUST(status == (ledger.requests < nth ? IDEM_OK : IDEM_OUT_OF_MEMORY), "failure %zu gives %d", nth,
-             status);
-        if (status == IDEM_OK) {
-            MUST(nth > 3, "it hardly allocates");
-            return;
-        }
-    }
 }
 
 #define SAYS(error, words) MUST(strstr((error).message, words), "\"%s\" lacks \"%s\"", (error).message, words)

@@ -3,6 +3,7 @@
 #define TESTS_TERRAIN_FIELD_BUILD_MODEL_H
 
 #include "core/ledger.h"
+#include "faults/faults.h"
 #include "idem/random.h"
 #include "terrain/field.h"
 
@@ -203,24 +204,24 @@ static inline void compare_samples(const idem_asset *asset, reference *distance,
 
 typedef idem_status maker(const void *context, const idem_allocator *allocator, idem_asset **field);
 
-// Fails each allocation in turn. Nothing may leak, and the first run with none refused makes the usual field.
-static inline void starve(maker *make, const void *context) {
-    idem_asset *usual = NULL, *field = NULL;
-    SUCCEED(make(context, NULL, &usual));
-    struct ledger ledger = {0};
-    idem_allocator allocator = ledger_allocator(&ledger);
-    size_t nth = 0;
-    while (!field) {
-        ledger_fail(&ledger, ++nth);
-        idem_status status = make(context, &allocator, &field);
-        MUST(field ? status == IDEM_OK
-                   : status == IDEM_OUT_OF_MEMORY && error.status == status && ledger.bytes == 0,
-             "request %zu: status %d, %zu bytes held", nth, status, ledger.bytes);
-    }
-    MUST(nth > 4 && idm_asset_equal(field, usual), "another field after %zu failures", nth - 1);
+struct field_recipe {
+    maker *make;
+    const void *context;
+};
+
+static inline void make_from_recipe(const void *context) {
+    const struct field_recipe *recipe = context;
+    idem_asset *field = NULL;
+    ENDURE(NULL, (fault_status = recipe->make(recipe->context, &faulty_memory, &field), fault_error = error,
+                  fault_status));
+    fault_note_asset(field);
     idem_asset_release(field);
-    idem_asset_release(usual);
-    MUST(ledger.bytes == 0, "%zu bytes leaked", ledger.bytes);
+}
+
+// Fails each allocation of a maker, which puts its refusals in `error`.
+static inline void starve(maker *make, const void *context) {
+    MUST(fail_each_request(make_from_recipe, &(struct field_recipe){make, context}) > 3,
+         "it hardly allocates");
 }
 
 #endif

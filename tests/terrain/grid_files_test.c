@@ -187,9 +187,9 @@ static idem_status patch_and_open(const struct files *files, const idem_allocato
     struct buffer image = {0};
     idem_world *world = NULL;
     idem_status status =
-        idm_image_patch(span_of(&files->base), span_of(&files->delta), &image, allocator, NULL);
+        idm_image_patch(span_of(&files->base), span_of(&files->delta), &image, allocator, &fault_error);
     if (status == IDEM_OK) {
-        status = idm_image_open(span_of(&image), IDEM_REVISION, allocator, &world, NULL);
+        status = idm_image_open(span_of(&image), IDEM_REVISION, allocator, &world, &fault_error);
     }
     MUST(status != IDEM_OK ||
              (image.size == files->next.size && memcmp(image.data, files->next.data, image.size) == 0),
@@ -221,25 +221,24 @@ Test(grid_files, altered_trees_never_load_as_another_state) {
     free_files(&files);
 }
 
-static idem_status round_trip(const void *context, const idem_allocator *allocator) {
+static void round_trip(const void *context) {
     struct files files = *(const struct files *)context;
     files.delta = (struct buffer){0};
-    idem_status status =
-        idm_image_delta(span_of(&files.base), span_of(&files.next), &files.delta, allocator, NULL);
-    status = status == IDEM_OK ? patch_and_open(&files, allocator) : status;
-    idm_buffer_free(&files.delta, allocator);
+    ENDURE(NULL, (files.delta.size = 0, idm_image_delta(span_of(&files.base), span_of(&files.next),
+                                                        &files.delta, &faulty_memory, &fault_error)));
+    ENDURE(NULL, patch_and_open(&files, &faulty_memory));
+    idm_buffer_free(&files.delta, &faulty_memory);
     idem_world *world = NULL;
     struct buffer image = {0};
-    status = status == IDEM_OK ? idm_image_open(span_of(&files.base), IDEM_REVISION, allocator, &world, NULL)
-                               : status;
-    status = status == IDEM_OK ? idm_image_write(world, &image, NULL) : status;
-    idm_buffer_free(&image, allocator);
+    ENDURE(NULL, idm_image_open(span_of(&files.base), IDEM_REVISION, &faulty_memory, &world, &fault_error));
+    ENDURE(world, (image.size = 0, idm_image_write(world, &image, &fault_error)));
+    fault_note(image.data, image.size);
+    idm_buffer_free(&image, &faulty_memory);
     idem_world_destroy(world);
-    return status;
 }
 
 Test(grid_files, running_out_of_memory_loses_nothing) {
     struct files files = small_files();
-    fail_each_allocation(round_trip, &files);
+    cr_assert_gt(fail_each_request(round_trip, &files), 10);
     free_files(&files);
 }

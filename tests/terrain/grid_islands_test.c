@@ -294,15 +294,19 @@ Test(grid_islands, boxes_tile_a_loose_grid_and_its_mass_is_that_of_its_cells) {
     }
 }
 
-static idem_status search_with(const void *grid, const idem_allocator *allocator) {
+static idem_status search_faultily(const idem_asset *grid) {
     struct island_options options = {.sides = 4, .min_cells = 2, .max_islands = 2, .max_side = 1024};
     struct island_cache cache = {0};
     struct islands found;
-    idem_status status = idm_grid_find_islands(grid, &options, &cache, allocator, &found, NULL);
+    idem_status status = idm_grid_find_islands(grid, &options, &cache, &faulty_memory, &found, &fault_error);
     MUST(status == IDEM_OK ? found.count == 2 : !cache.held && !found.rest, "a failure left something");
-    idm_islands_release(&found, allocator);
+    idm_islands_release(&found, &faulty_memory);
     idm_island_cache_clear(&cache);
     return status;
+}
+
+static void endure_search(const void *grid) {
+    ENDURE(NULL, search_faultily(grid));
 }
 
 Test(grid_islands, running_out_of_memory_loses_nothing) {
@@ -312,7 +316,7 @@ Test(grid_islands, running_out_of_memory_loses_nothing) {
             model_set(&m, (idem_cell){50, y, 0}, (idem_cell){y == 2 ? 51 : 70, y + 1, 1}, EARTH + y / 4 % 2);
         }
         m.asset = fresh(&m);
-        fail_each_allocation(search_with, m.asset);
+        cr_assert_gt(fail_each_request(endure_search, m.asset), 2);
         model_free(&m);
     }
 }

@@ -312,22 +312,19 @@ Test(grid_store, altered_bytes_are_refused_or_are_the_one_form_of_their_cells) {
     }
 }
 
-static idem_status build_and_carve(const void *context, const idem_allocator *allocator) {
+static void build_and_carve(const void *context) {
     const struct model *m = context;
     idem_grid_def def = model_def(m);
     def.loose = true;
     idem_asset *grid = NULL, *edited = NULL;
     struct grid_edit edit = {
         .brush = ball_brush(m->dimensions, FX_INT(9), (idem_vec3){FX_INT(64), FX_INT(16), 0})};
-    idem_status status = grid_from(m->dimensions, &def, allocator, &grid, NULL);
-    if (status == IDEM_OK) {
-        status = idm_grid_edit(grid, &edit, allocator, &edited, &(struct grid_change){0}, NULL);
-        MUST((status == IDEM_OK) == (edited != NULL) && idem_grid_cell(grid, (idem_cell){64, 16, 0}) == EARTH,
-             "a failure changed something");
-    }
+    ENDURE(NULL, grid_from(m->dimensions, &def, &faulty_memory, &grid, &fault_error));
+    ENDURE(NULL, idm_grid_edit(grid, &edit, &faulty_memory, &edited, &(struct grid_change){0}, &fault_error));
+    MUST(idem_grid_cell(grid, (idem_cell){64, 16, 0}) == EARTH, "the edit changed its source");
+    fault_note_asset(edited);
     idem_asset_release(edited);
     idem_asset_release(grid);
-    return status;
 }
 
 Test(grid_store, running_out_of_memory_loses_nothing) {
@@ -335,7 +332,7 @@ Test(grid_store, running_out_of_memory_loses_nothing) {
         struct model m = model_empty(dimensions, FX_ONE, 130, 20, 3);
         model_set(&m, (idem_cell){0, 0, 0}, (idem_cell){130, 19, 3}, EARTH);
         m.cells[70] = LEAD;
-        fail_each_allocation(build_and_carve, &m);
+        cr_assert_gt(fail_each_request(build_and_carve, &m), 2);
         model_free(&m);
     }
 }
