@@ -68,6 +68,7 @@ Test(bvh, visits_just_what_a_cast_touches) {
         }
         struct bvh bvh;
         void *memory = build(&bvh, &crowd, count);
+        double margin = ldexp((double)vec3_largest(vec3_sub(bvh.bounds.high, bvh.bounds.low)), -10) + 256;
         for (int i = 0; i < 50; i++) {
             real3 travel = any_point(&seed, i % 5 == 0 ? 0 : i % 5 == 1 ? 2e9 : size);
             real3 start = plus(any_point(&seed, size), travel, -0.4);
@@ -78,8 +79,7 @@ Test(bvh, visits_just_what_a_cast_touches) {
                 double blur = 1 + 1e-15 * norm(travel) / RAW; // of the reference
                 HOLDS(crowd.visits[item] >= touches(&crowd.cast, crowd.items[item], -blur * (i % 5 == 1)),
                       round, i);
-                HOLDS(crowd.visits[item] <= touches(&crowd.cast, crowd.items[item], 64 + 72 * size + blur),
-                      round, i);
+                HOLDS(crowd.visits[item] <= touches(&crowd.cast, crowd.items[item], margin + blur), round, i);
                 crowd.visits[item] = 0;
             }
         }
@@ -87,6 +87,77 @@ Test(bvh, visits_just_what_a_cast_touches) {
         free(memory);
     }
     cr_assert_gt(total, 10000);
+}
+
+// Boxes of 1 cm lie in ever wider rings, out to 10 km.
+Test(bvh, small_items_are_told_apart_however_far_the_others_lie) {
+    uint64_t seed = 2;
+    static struct crowd crowd;
+    for (int i = 0; i < MAX_COUNT; i++) {
+        double spread = i < MAX_COUNT - 40 ? 0.1 : pow(10, i % 5);
+        crowd.items[i] = any_box(&seed, any_point(&seed, spread), 0.01, false);
+    }
+    struct bvh bvh;
+    void *memory = build(&bvh, &crowd, MAX_COUNT);
+    int touched = 0;
+    for (int i = 0; i < 200; i++) {
+        real3 travel = any_point(&seed, i % 2 * 0.3), start = plus(any_point(&seed, 0.1), travel, -0.5);
+        crowd.cast = (struct box_cast){any_box(&seed, start, 0.02, false), to_fixed(travel), FX_ONE};
+        idm_bvh_visit(&bvh, &crowd.cast, count_visit, &crowd);
+        for (int item = 0; item < MAX_COUNT; item++) {
+            touched += touches(&crowd.cast, crowd.items[item], 0);
+            HOLDS(crowd.visits[item] >= touches(&crowd.cast, crowd.items[item], 0), i, item);
+            crowd.visits[item] = 0;
+        }
+    }
+    cr_assert(touched > 200 && crowd.total < 1.1 * touched, "%d for %d", crowd.total, touched);
+    free(memory);
+}
+
+// Rounding must never lose a touch, so each cast meets its item in one corner alone.
+Test(bvh, a_ray_through_the_very_corner_of_an_item_visits_it) {
+    uint64_t seed = 3;
+    static struct crowd crowd;
+    for (int round = 0; round < 24; round++) {
+        double size = pow(10, round % 12 - 5);
+        for (int i = 0; i < MAX_COUNT; i++) {
+            crowd.items[i] = any_box(&seed, any_point(&seed, size), size / (1 << round / 2), round % 5 == 0);
+        }
+        struct bvh bvh;
+        void *memory = build(&bvh, &crowd, MAX_COUNT);
+        for (int i = 0; i < MAX_COUNT; i++) {
+            idem_vec3 low = crowd.items[i].low, high = crowd.items[i].high;
+            idem_vec3 corner = {i & 1 ? low.x : high.x, i & 2 ? low.y : high.y, i & 4 ? low.z : high.z};
+            idem_vec3 half = flattened(any_point(&seed, i % 3 ? size : 5e8), round % 5 == 0);
+            idem_vec3 from = vec3_sub(corner, half);
+            crowd.cast = (struct box_cast){{from, from}, vec3_add(half, half), i & 8 ? FX_ONE : FX_ONE / 2};
+            crowd.visits[i] = 0;
+            idm_bvh_visit(&bvh, &crowd.cast, count_visit, &crowd);
+            HOLDS(crowd.visits[i] == 1, round, i);
+        }
+        free(memory);
+    }
+}
+
+// Pairs in ever narrower gaps make a deep tree, with many nodes that are nearly empty.
+Test(bvh, any_number_of_items_is_built_within_its_memory) {
+    static struct crowd crowd;
+    for (int i = 0; i < MAX_COUNT; i++) {
+        idem_vec3 at = {i / 2 % 3 == 0, i / 2 % 3 == 1, i / 2 % 3 == 2};
+        at = vec3_scale(at, INT64_C(1) << (62 - i / 6 % 30));
+        crowd.items[i] = (struct bounds){at, at};
+    }
+    for (uint32_t count = 1; count <= MAX_COUNT; count++) {
+        struct bvh bvh;
+        void *memory = build(&bvh, &crowd, count);
+        crowd.cast = (struct box_cast){bvh.bounds, VEC3_ZERO, FX_ONE};
+        idm_bvh_visit(&bvh, &crowd.cast, count_visit, &crowd);
+        for (uint32_t item = 0; item < MAX_COUNT; item++) {
+            HOLDS(crowd.visits[item] == (item < count), (int)count, (int)item);
+            crowd.visits[item] = 0;
+        }
+        free(memory);
+    }
 }
 
 static void stop_at_item(void *context, uint32_t item) {
