@@ -26,6 +26,10 @@ struct moving_husk idm_husk_moving(const idem_world *world, const struct husk *h
                                 .tolerance = tolerance,
                                 .shift = shift,
                                 .heading = idem_vec3_normalize(shift)};
+    if (world->dimensions == 2) {
+        mover.x_axis = (idem_vec2){start->rotation.planar.cos, start->rotation.planar.sin};
+        mover.half = vec3_xy(husk->half);
+    }
     const idem_vec3 arms[3] = {{husk->half.x, 0, 0}, {0, husk->half.y, 0}, {0, 0, husk->half.z}};
     for (int axis = 0; axis < world->dimensions; axis++) {
         if (!vec3_is_zero(arms[axis])) {
@@ -42,7 +46,7 @@ struct obstacle {
     struct husk husk;
 };
 
-static wide farthest_along(const struct obstacle *obstacle, idem_vec3 axis) {
+ALWAYS_INLINE wide farthest_along(const struct obstacle *obstacle, idem_vec3 axis) {
     if (!obstacle->corners) {
         idem_vec3 outward = {fx_abs(axis.x), fx_abs(axis.y), fx_abs(axis.z)};
         return wide_add(vec3_dot_wide(obstacle->husk.centre, axis),
@@ -65,22 +69,31 @@ static wide core_gap(const struct moving_husk *mover, const struct obstacle *obs
     return gap;
 }
 
-// Whether the gap along an axis of unit length closes by the limit, and if so when it nearly has.
-static bool closes_in_time(const struct moving_husk *mover, const struct obstacle *obstacle, idem_vec3 axis,
-                           idem_fx limit, idem_fx *earliest) {
+// Along an axis of unit length: the gap beyond the tolerance, and how much of it the whole shift closes.
+struct closure {
+    wide gap, closing;
+};
+
+static struct closure closure_along(const struct moving_husk *mover, const struct obstacle *obstacle,
+                                    idem_vec3 axis) {
     idem_fx radii = mover->radius + obstacle->husk.radius;
     idem_fx room = radii + (radii >> TURN_ERROR_BITS) + mover->tolerance;
-    wide gap = wide_sub(core_gap(mover, obstacle, axis), wide_mul(room, FX_ONE));
-    if (wide_sign(gap) <= 0) {
-        return true;
+    return (struct closure){wide_sub(core_gap(mover, obstacle, axis), wide_mul(room, FX_ONE)),
+                            wide_negate(vec3_dot_wide(mover->shift, axis))};
+}
+
+ALWAYS_INLINE bool stays_open(struct closure closure, idem_fx limit) {
+    return wide_sign(closure.gap) > 0 &&
+           wide_less(wide_mul(wide_saturate(wide_floor_shift(closure.closing, 32)) + 1, limit), closure.gap);
+}
+
+// The fraction at which a sixteenth of the tolerance is left.
+static idem_fx nearly_closed_at(struct closure closure, idem_fx tolerance) {
+    if (wide_sign(closure.gap) <= 0 || wide_sign(closure.closing) <= 0) {
+        return 0;
     }
-    wide closing = wide_negate(vec3_dot_wide(mover->shift, axis));
-    if (wide_less(wide_mul(wide_saturate(wide_floor_shift(closing, 32)) + 1, limit), gap)) {
-        return false;
-    }
-    gap = wide_add(gap, wide_mul(mover->tolerance, FX_ONE - FX_ONE / 16));
-    *earliest = wide_sign(closing) > 0 ? fx_clamp(idm_wide_ratio(gap, closing, 32) - 1, 0, FX_ONE) : 0;
-    return true;
+    wide gap = wide_add(closure.gap, wide_mul(tolerance, FX_ONE - FX_ONE / 16));
+    return fx_clamp(idm_wide_ratio(gap, closure.closing, 32) - 1, 0, FX_ONE);
 }
 
 // With its largest part just under a half.
@@ -127,18 +140,89 @@ static bool passes_by_obstacle(int dimensions, const struct moving_husk *mover,
                      scaled_axis(vec3_cross(heading, vec3_cross(scaled_axis(offset), heading))));
 }
 
+// ---- In the plane, the way of the first touch has a closed form. The mover's centre meets the sum of the
+// two husks: a rounded polygon that has a face for each arm of either.
+
+struct face {
+    idem_vec2 normal; // x is to the mover's left, and y against its heading
+    idem_fx half_width;
+};
+
+struct outline {
+    struct face faces[4]; // those that look at the mover
+    int count;
+};
+
+ALWAYS_INLINE void add_face(struct outline *outline, idem_vec2 heading, idem_vec2 direction, idem_fx length) {
+    idem_fx along = vec2_dot(heading, direction), across = vec2_cross(heading, direction);
+    outline->faces[outline->count] =
+        (struct face){{across < 0 ? -along : along, fx_abs(across)}, fx_mul(length, fx_abs(across))};
+    outline->count += length > 0;
+}
+
+// The normal where the outline is `offset` to the left of its middle. Its faces lie in the order of their
+// normals.
+static idem_vec2 normal_at(const struct outline *outline, idem_fx radius, idem_fx offset) {
+    idem_fx corner = 0;
+    for (int i = 0; i < outline->count; i++) {
+        const struct face *face = &outline->faces[i];
+        idem_fx beside = offset - fx_mul(radius, face->normal.x);
+        for (int j = 0; j < outline->count; j++) {
+            const struct face *other = &outline->faces[j];
+            bool is_before = other->normal.x < face->normal.x + (j < i);
+            beside -= (2 * is_before - (j != i)) * other->half_width;
+        }
+        if (fx_abs(beside) <= face->half_width) {
+            return face->normal;
+        }
+        corner += beside > 0 ? face->half_width : -face->half_width;
+    }
+    idem_fx sine = fx_clamp(fx_div_sat(offset - corner, radius), -FX_ONE, FX_ONE);
+    return (idem_vec2){sine, idm_wide_sqrt(wide_mul(FX_ONE - sine, FX_ONE + sine))};
+}
+
+static idem_vec3 way_of_touch(const struct moving_husk *mover, const struct obstacle *obstacle,
+                              idem_vec3 normal) {
+    idem_vec2 heading = vec3_xy(mover->heading), centre = vec3_xy(obstacle->husk.centre);
+    struct outline outline;
+    outline.count = 0;
+    add_face(&outline, heading, mover->x_axis, mover->half.x);
+    add_face(&outline, heading, vec2_left(mover->x_axis), mover->half.y);
+    if (obstacle->corners) {
+        idem_vec2 edge = vec3_xy(vec3_sub(obstacle->corners[1], obstacle->corners[0]));
+        idem_vec2 half = {edge.x / 2, edge.y / 2}, direction = vec2_left(vec3_xy(normal));
+        centre = vec2_add(vec3_xy(obstacle->corners[0]), half);
+        add_face(&outline, heading, direction, fx_abs(vec2_dot(half, direction)));
+    } else {
+        add_face(&outline, heading, (idem_vec2){FX_ONE, 0}, obstacle->husk.half.x);
+        add_face(&outline, heading, (idem_vec2){0, FX_ONE}, obstacle->husk.half.y);
+    }
+    idem_vec2 way = normal_at(&outline, mover->radius + obstacle->husk.radius,
+                              vec2_cross(heading, vec2_sub(vec3_xy(mover->centre), centre)));
+    return vec3_from2(rot2_apply((idem_rot2){heading.x, heading.y}, (idem_vec2){-way.y, way.x}));
+}
+
 bool idm_husk_may_meet(const idem_world *world, const struct moving_husk *mover, const struct part *part,
                        idem_fx limit, idem_fx *earliest) {
     bool is_facet = part->geometry.kind == GEOMETRY_FACET;
     struct obstacle obstacle =
         is_facet ? (struct obstacle){.corners = part->geometry.corners, .corner_count = world->dimensions}
                  : (struct obstacle){.husk = idm_husk_of(world, &part->geometry)};
-    idem_fx by_face = 0, by_heading = 0;
-    if ((is_facet && !closes_in_time(mover, &obstacle, part->normal, limit, &by_face)) ||
-        passes_by_obstacle(world->dimensions, mover, &obstacle) ||
-        !closes_in_time(mover, &obstacle, vec3_negate(mover->heading), limit, &by_heading)) {
+    struct closure by_face = {wide_from(0), wide_from(0)};
+    if (is_facet) {
+        by_face = closure_along(mover, &obstacle, part->normal);
+    }
+    if (stays_open(by_face, limit) || passes_by_obstacle(world->dimensions, mover, &obstacle)) {
         return false;
     }
-    *earliest = fx_max(by_face, by_heading);
+    bool is_flat = world->dimensions == 2;
+    struct closure by_way =
+        closure_along(mover, &obstacle,
+                      is_flat ? way_of_touch(mover, &obstacle, part->normal) : vec3_negate(mover->heading));
+    if (stays_open(by_way, limit)) {
+        return false;
+    }
+    *earliest = fx_max(nearly_closed_at(by_way, mover->tolerance),
+                       is_flat ? 0 : nearly_closed_at(by_face, mover->tolerance));
     return true;
 }

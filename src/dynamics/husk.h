@@ -18,6 +18,7 @@ struct moving_husk {
     idem_vec3 centre,
         arms[3]; // from there to the middle of a face, for each axis that the box has a length on
     int arm_count;
+    idem_vec2 x_axis, half; // in 2D, the arms again
     idem_fx radius, tolerance;
     idem_vec3 shift, heading;
 };

@@ -74,6 +74,10 @@ TestInBoth(husk, rules_out_most_misses_and_never_a_touch) {
         if (!may_meet || earliest > 0) {
             cr_assert_gt(least_distance(t, &course, may_meet ? earliest : limit), 0, "round %d", round);
         }
+        if (t->d == 2 && may_meet && earliest > 0 && mover.kind != IDEM_HULL && fixed.kind != IDEM_HULL) {
+            // In the plane, it goes all the way to the touch.
+            cr_assert_lt(distance_at(t, &course, earliest), FIXED(1e-4 + 1e-6 * size), "round %d", round);
+        }
         misses += least_distance(t, &course, limit) > 0;
         ruled_out += !may_meet;
         advanced += may_meet && earliest > 0;
