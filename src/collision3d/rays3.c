@@ -6,6 +6,8 @@
 #include "collision3d/space.h"
 #include "collision3d/triangles.h"
 
+#include <string.h>
+
 struct ray {
     idem_vec3 origin, translation;
 };
@@ -120,17 +122,46 @@ static bool ray_capsule(idem_fx radius, idem_fx half_length, struct ray ray, str
 #define EDGE_ROUNDING 2
 #define FAR_ASIDE (INT64_C(1) << 61) // more than any triangle is wide
 
-// The ray is at (0, 0), and a triangle that faces it runs counter-clockwise.
-static idem_vec2 project(struct ray ray, int axis, idem_vec3 point) {
-    idem_vec3 offset = vec3_sub(point, ray.origin);
-    idem_fx depth = vec3_at(offset, axis), travel = vec3_at(ray.translation, axis), aside[2];
-    for (int i = 0; i < 2; i++) {
-        int other = (axis + 1 + i) % 3;
-        wide skew = wide_sub(wide_mul(vec3_at(offset, other), travel),
-                             wide_mul(depth, vec3_at(ray.translation, other)));
-        aside[i] = wide_saturate(wide_round_shift(skew, bit_length(i64_magnitude(travel))));
+// The ray's axes, in the order that makes a triangle that faces it run counter-clockwise, and its travel
+// along them. That is scaled until the last fills 63 bits, so that projecting needs only a constant shift.
+struct sight {
+    size_t offsets[3]; // into a vector
+    idem_fx origin[3], travel[3];
+};
+
+// Unlike vec3_at it has no branch, and the axis of a ray is as good as random.
+ALWAYS_INLINE idem_fx part_at(const idem_vec3 *v, size_t offset) {
+    idem_fx part;
+    memcpy(&part, (const unsigned char *)v + offset, sizeof part);
+    return part;
+}
+
+ALWAYS_INLINE void sight_along(struct sight *sight, int place, const struct ray *ray, int axis, int gain) {
+    static const size_t offsets[] = {offsetof(idem_vec3, x), offsetof(idem_vec3, y), offsetof(idem_vec3, z),
+                                     offsetof(idem_vec3, x), offsetof(idem_vec3, y)};
+    sight->offsets[place] = offsets[axis];
+    sight->origin[place] = part_at(&ray->origin, offsets[axis]);
+    sight->travel[place] = i64_from_bits((uint64_t)part_at(&ray->translation, offsets[axis]) << gain);
+}
+
+ALWAYS_INLINE idem_fx aside(const struct sight *sight, int place, const idem_vec3 *point) {
+    idem_fx offset = part_at(point, sight->offsets[place]) - sight->origin[place];
+    idem_fx depth = part_at(point, sight->offsets[2]) - sight->origin[2];
+    wide skew = wide_sub(wide_mul(offset, sight->travel[2]), wide_mul(depth, sight->travel[place]));
+    return wide_saturate(wide_round_shift(skew, 63));
+}
+
+// The ray is at (0, 0).
+ALWAYS_INLINE void project(const struct ray *ray, int axis, const idem_vec3 *corners, idem_vec2 seen[3]) {
+    struct sight sight;
+    sight_along(&sight, 2, ray, axis, 0);
+    int gain = 63 - bit_length(i64_magnitude(sight.travel[2])), is_forward = sight.travel[2] > 0;
+    sight_along(&sight, 0, ray, axis + 1 + is_forward, gain);
+    sight_along(&sight, 1, ray, axis + 2 - is_forward, gain);
+    sight_along(&sight, 2, ray, axis, gain);
+    for (int i = 0; i < 3; i++) {
+        seen[i] = (idem_vec2){aside(&sight, 0, &corners[i]), aside(&sight, 1, &corners[i])};
     }
-    return travel < 0 ? (idem_vec2){aside[0], aside[1]} : (idem_vec2){aside[1], aside[0]};
 }
 
 static bool is_all_aside(idem_fx a, idem_fx b, idem_fx c) {
@@ -179,8 +210,8 @@ static bool pierce(const idem_vec3 *corners, const idem_vec2 *seen, idem_vec3 *p
 }
 
 static bool ray_triangle(const idem_vec3 *corners, struct ray ray, int axis, struct ray_hit *hit) {
-    idem_vec2 seen[3] = {project(ray, axis, corners[0]), project(ray, axis, corners[1]),
-                         project(ray, axis, corners[2])};
+    idem_vec2 seen[3];
+    project(&ray, axis, corners, seen);
     idem_vec3 point;
     if (is_all_aside(seen[0].x, seen[1].x, seen[2].x) || is_all_aside(seen[0].y, seen[1].y, seen[2].y) ||
         !pierce(corners, seen, &point)) {

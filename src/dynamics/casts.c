@@ -121,9 +121,13 @@ static void aim_sweep(struct cast *cast, const struct geometry *geometry) {
 
 static void aim_ray(struct cast *cast) {
     const idem_world *world = cast->search->world;
-    idem_vec3 origin = pose_unapply(world->dimensions, &cast->pose, cast->passage.start.position);
+    idem_vec3 origin = vec3_sub(cast->passage.start.position, cast->pose.position);
+    cast->local.shift = cast->passage.shift;
+    if (!is_unturned(world->dimensions, &cast->pose.rotation)) {
+        origin = unrotate(world->dimensions, &cast->pose.rotation, origin);
+        cast->local.shift = unrotate(world->dimensions, &cast->pose.rotation, cast->passage.shift);
+    }
     cast->local.start.position = origin;
-    cast->local.shift = unrotate(world->dimensions, &cast->pose.rotation, cast->passage.shift);
     cast->parts = (struct box_cast){{origin, origin}, cast->local.shift, cast->grid.limit};
 }
 

@@ -19,6 +19,11 @@ struct search {
     bool wants_all; // otherwise it may leave out what is no better than the hits that it has
 };
 
+// Most of a level is not turned, and a cast is short enough for turning by nothing to show in its time.
+ALWAYS_INLINE bool is_unturned(int dimensions, const union rotation *rotation) {
+    return dimensions == 3 && (rotation->spatial.x | rotation->spatial.y | rotation->spatial.z) == 0;
+}
+
 // ---- search.c
 
 idem_status idm_begin_search(struct search *search, const idem_world *world, const idem_query *query,

@@ -53,6 +53,10 @@ bool idm_search_sees(const struct search *search, uint32_t shape) {
 idem_hit idm_hit_on(const idem_world *world, uint32_t shape, const struct pose *pose, idem_vec3 point,
                     idem_vec3 normal, uint64_t feature) {
     const struct shape *record = shape_at(world, shape);
+    if (!is_unturned(world->dimensions, &pose->rotation)) {
+        point = rotate(world->dimensions, &pose->rotation, point);
+        normal = rotate(world->dimensions, &pose->rotation, normal);
+    }
     return (idem_hit){.body = body_handle(world, record->body),
                       .shape = shape_handle(world, shape),
                       .body_owner = body_at(world, record->body)->owner,
@@ -60,8 +64,8 @@ idem_hit idm_hit_on(const idem_world *world, uint32_t shape, const struct pose *
                       .material = idm_material_at(world, shape, feature).id,
                       .feature = feature,
                       .cell = idm_cell_at(world, shape, feature),
-                      .point = pose_apply(world->dimensions, pose, point),
-                      .normal = rotate(world->dimensions, &pose->rotation, normal)};
+                      .point = vec3_add(pose->position, point),
+                      .normal = normal};
 }
 
 static bool comes_before(enum hit_order order, const idem_hit *a, const idem_hit *b) {
