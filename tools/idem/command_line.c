@@ -2,6 +2,7 @@
 #include "commands.h"
 
 #include "idem/run.h"
+#include "output.h"
 #include "reader.h"
 #include "scene.h"
 
@@ -379,7 +380,7 @@ int for_each_file(const command_line *given, void (*treat)(const command_line *,
     for (size_t i = 0; i < given->file_count; i++) {
         failure problem = {0};
         treat(given, given->files[i], &problem);
-        (void)fflush(stdout); // main reports a failure
+        (void)flush_standard_output(); // main reports a failure
         int status = failure_report(&problem);
         highest = status > highest ? status : highest;
     }
