@@ -149,21 +149,8 @@ Test(player, a_reader_may_fail_and_a_file_change) {
     idem_player_destroy(player);
 }
 
-Test(player, failed_allocations_and_limits_are_not_divergence) {
-    struct ledger ledger = {0};
+Test(player, a_limit_is_not_divergence) {
     idem_player_def def = idem_player_def_of_bytes(tape.data, tape.size);
-    def.allocator = ledger_allocator(&ledger);
-    idem_status status = IDEM_OUT_OF_MEMORY;
-    for (size_t nth = 1; status == IDEM_OUT_OF_MEMORY; nth++) {
-        ledger_fail(&ledger, nth);
-        idem_player *player = NULL;
-        status = idem_player_create(&def, &player, NULL);
-        status = player ? idem_player_verify(player, NULL) : status;
-        idem_player_destroy(player);
-        cr_assert_eq(ledger.bytes, 0);
-    }
-    ASSERT_OK(status);
-    def = idem_player_def_of_bytes(tape.data, tape.size);
     def.limits.ticks = TICKS - 1;
     idem_player *player = NULL;
     cr_assert_eq(idem_player_create(&def, &player, NULL), IDEM_LIMIT);

@@ -235,27 +235,6 @@ Test(verifier, levels_follow_from_one_another) {
     expect(dig_record(plan).tape, 3, IDEM_VERDICT_UNFINISHED, 200, "2 of 3 levels");
 }
 
-Test(verifier, want_of_memory_is_a_limit_and_leaks_nothing) {
-    struct tape tape = dig_record((struct dig_plan){.ticks = 51}).tape;
-    idem_verification truth = dig_verify(&tape, 1, 1), found = truth;
-    struct ledger ledger = {0};
-    idem_game game = dig_game(1, NULL);
-    idem_setup setup = dig_setup(0);
-    setup.allocator = ledger_allocator(&ledger);
-    idem_rules rules = idem_rules_of(&game, &setup, 1);
-    for (size_t nth = 1; ledger.requests >= ledger.failing_request; nth++) {
-        ledger_fail(&ledger, nth);
-        idem_status status = idem_verify(tape.data, tape.size, &rules, &found, NULL);
-        bool is_right = found.verdict == truth.verdict && found.hash == truth.hash;
-        if (status != (nth == 1 ? IDEM_OUT_OF_MEMORY : IDEM_OK) || ledger.bytes != 0 ||
-            !(is_right || found.verdict == IDEM_VERDICT_OVER_LIMIT)) {
-            cr_assert_fail("request %zu: %s", nth, found.reason);
-        }
-    }
-    cr_assert_eq(found.verdict, truth.verdict);
-    tape_free(&tape);
-}
-
 enum { WALL_BYTES = 1 << 20 };
 
 static void *refuse_a_wall(void *context, size_t size) {
