@@ -1,4 +1,5 @@
 // Places the models of a MagicaVoxel file by its scene graph, in one upright grid that just holds them.
+#include "guard.h"
 #include "vox.h"
 
 #include <stdlib.h>
@@ -55,6 +56,8 @@ static bool place(layout *plan, placement where, size_t offset) {
     }
     if (cells > IDEM_GRID_MAX_CELLS)
         return REFUSE(plan, offset, "the models spread over more than %d cells", IDEM_GRID_MAX_CELLS);
+    if (are_too_many_cells(cells))
+        return REFUSE(plan, offset, "the models spread over more than --max cells");
     plan->voxels += where.model->voxel_count;
     buffer_append(&plan->placements, &where, sizeof where);
     return plan->voxels <= MOST_VOXELS_PLACED ||

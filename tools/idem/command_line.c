@@ -1,6 +1,7 @@
 // The command line: commands, options and help.
 #include "commands.h"
 
+#include "guard.h"
 #include "idem/run.h"
 #include "output.h"
 #include "reader.h"
@@ -38,6 +39,7 @@ typedef enum option_id {
     PLAYERS,
     SEGMENT_THREADS,
     JOBS,
+    MAX,
     MAX_TICKS,
     MAX_SECONDS,
     MAX_MEMORY,
@@ -51,8 +53,10 @@ typedef enum option_id {
 } option_id;
 
 #define WITH(option) (UINT64_C(1) << (option))
-#define BATCH_OPTIONS (WITH(JOBS) | WITH(MAX_TICKS) | WITH(MAX_SECONDS) | WITH(MAX_MEMORY) | WITH(PROGRESS))
-#define REMAKING_OPTIONS (WITH(GAME) | WITH(LEVEL) | WITH(OUTPUT_FILE))
+#define WORLD_LIMITS (WITH(MAX) | WITH(MAX_SECONDS) | WITH(MAX_MEMORY))
+#define ALL_LIMITS (WORLD_LIMITS | WITH(MAX_TICKS))
+#define BATCH_OPTIONS (WITH(JOBS) | ALL_LIMITS | WITH(PROGRESS))
+#define REMAKING_OPTIONS (WITH(GAME) | WITH(LEVEL) | WITH(OUTPUT_FILE) | ALL_LIMITS)
 
 static const struct option {
     const char *name, *value, *help;
@@ -85,9 +89,12 @@ static const struct option {
     [PLAYERS] = {"--players", "N", "accept only runs with places for N players"},
     [SEGMENT_THREADS] = {"--threads", "N", "check each file on up to N threads (1); no verdict changes"},
     [JOBS] = {"--jobs", "N", "check N files at once (1)"},
-    [MAX_TICKS] = {"--max-ticks", "N", "fail a file with more ticks (16777216)"},
-    [MAX_SECONDS] = {"--max-seconds", "N", "fail a file that takes longer (600)"},
-    [MAX_MEMORY] = {"--max-memory", "MIB", "fail a file that takes more memory (2048)"},
+    [MAX] = {"--max", "NAME=N,...", "limit bodies, shapes, pairs, contacts, joints, cells, bytes and others"},
+    [MAX_TICKS] = {"--max-ticks", "N", "fail a recording or run with more ticks (16777216)"},
+    [MAX_SECONDS] = {"--max-seconds", "N",
+                     "fail if it takes longer (600 with a game or --jobs, else no limit)"},
+    [MAX_MEMORY] = {"--max-memory", "MIB",
+                    "fail if it takes more memory (2048 with a game or --jobs, else no limit)"},
     [PROGRESS] = {"--progress", NULL, "report progress even if standard error is no terminal"},
     [LEVEL_NUMBER] = {"--level-number", "N", "the level that ticks are of, counted from 0 (the last)"},
     [FROM] = {"--from", "N", "begin at tick N (0)"},
@@ -104,30 +111,32 @@ static const struct command {
 } commands[] = {
     {"run", "SCENE|SNAPSHOT", "Simulate a scene, or go on from a snapshot", 1,
      WITH(TICKS) | WITH(TRACE) | WITH(RECORD) | WITH(SAVE) | WITH(LANES) | WITH(THREADS) | WITH(SYNC_TEST) |
-         WITH(JSON),
+         WORLD_LIMITS | WITH(JSON),
      command_run},
     {"verify", "FILE...", "Prove runs with their game, or check that recordings are consistent", 0,
      WITH(GAME) | WITH(LEVEL) | WITH(SEED) | WITH(SETTINGS) | WITH(PLAYERS) | BATCH_OPTIONS | WITH(LANES) |
          WITH(SEGMENT_THREADS) | WITH(JSON),
      command_verify},
     {"bench", "SCENE|SNAPSHOT", "Time the step, and the operations on the final state", 1,
-     WITH(TICKS) | WITH(LANES) | WITH(THREADS) | WITH(JSON), command_bench},
-    {"info", "FILE...", "Describe scenes, snapshots, recordings and runs", 0, WITH(JSON), command_info},
-    {"dump", "FILE", "Print the whole state of a scene, snapshot or recording as JSON", 1, WITH(TICK),
-     command_dump},
+     WITH(TICKS) | WITH(LANES) | WITH(THREADS) | WORLD_LIMITS | WITH(JSON), command_bench},
+    {"info", "FILE...", "Describe scenes, snapshots, recordings and runs", 0, ALL_LIMITS | WITH(JSON),
+     command_info},
+    {"dump", "FILE", "Print the whole state of a scene, snapshot or recording as JSON", 1,
+     WITH(TICK) | ALL_LIMITS, command_dump},
     {"diff", "FILE FILE", "Find the first tick and the fields at which two files differ", 2,
-     WITH(LIMIT) | WITH(JSON), command_diff},
+     WITH(LIMIT) | ALL_LIMITS | WITH(JSON), command_diff},
     {"render", "FILE", "Draw a scene, snapshot or recording at one tick, or a sheet of several", 1,
      WITH(OUTPUT) | WITH(PICTURE_TICKS) | WITH(SHEET) | WITH(COLUMNS) | WITH(SIZE) | WITH(CENTRE) |
-         WITH(SPAN) | WITH(ANGLES) | WITH(EYE) | WITH(SHOW),
+         WITH(SPAN) | WITH(ANGLES) | WITH(EYE) | WITH(SHOW) | ALL_LIMITS,
      command_render},
-    {"export", "RUN", "Print a run's inputs as text to edit", 1, WITH(OUTPUT_FILE), command_export},
-    {"import", "TEXT", "Play inputs from text, and record them as a run", 1,
-     REMAKING_OPTIONS | WITH(MAX_TICKS), command_import},
+    {"export", "RUN", "Print a run's inputs as text to edit", 1, WITH(OUTPUT_FILE) | ALL_LIMITS,
+     command_export},
+    {"import", "TEXT", "Play inputs from text, and record them as a run", 1, REMAKING_OPTIONS,
+     command_import},
     {"trim", "RUN", "Cut a run off after a tick, and drop what it abandoned", 1,
      REMAKING_OPTIONS | WITH(LEVEL_NUMBER) | WITH(LAST_TICK), command_trim},
     {"branch", "RUN TEXT", "Keep a run up to a tick, and go on with inputs from text", 2,
-     REMAKING_OPTIONS | WITH(LEVEL_NUMBER) | WITH(LAST_TICK) | WITH(MAX_TICKS), command_branch},
+     REMAKING_OPTIONS | WITH(LEVEL_NUMBER) | WITH(LAST_TICK), command_branch},
     {"log", "RUN", "Turn a level of a run into a recording, which plays without the game", 1,
      REMAKING_OPTIONS | WITH(LEVEL_NUMBER) | WITH(FROM) | WITH(LAST_TICK), command_log},
 };
@@ -142,8 +151,8 @@ static void print_overview(FILE *out) {
     (void)fputs(
         "\n`idem COMMAND --help` lists a command's options, and `idem --version` prints the versions.\n"
         "Exit status: 0 success; 1 diverged or different; 2 wrong usage or a bad file; 3 a file from a\n"
-        "format or simulation revision that this build lacks. With a game, `verify` has more: 3 also for\n"
-        "another game, level or setup; 4 illegal input; 5 unfinished; 6 over a limit; 7 the game failed.\n",
+        "format or simulation revision that this build lacks; 6 over a limit. With a game, `verify` has\n"
+        "more: 3 also for another game, level or setup; 4 illegal input; 5 unfinished; 7 the game failed.\n",
         out);
 }
 
@@ -261,6 +270,8 @@ static void set_option(command_line *given, option_id id, const char *text, fail
         *place = text;
     else if (id == LEVEL)
         given->game.levels[given->game.level_count++] = text;
+    else if (id == MAX)
+        read_limits(text, &given->most, problem);
     else if (id == LANES)
         given->lanes = read_lanes(text, problem);
 }
@@ -305,6 +316,16 @@ static size_t read_option(const struct command *command, char **arguments, uint6
     return takes_next ? 2 : 1;
 }
 
+// A batch holds each of its processes to the limits itself. One's own scene may well take hours, so commands
+// without a game have only the limits on time and memory that are asked for.
+static bool guard(const struct command *command, uint64_t seen, command_line *given, failure *problem) {
+    given->most.ticks = given->limits.ticks;
+    guard_files(&given->most);
+    uint64_t in_force = command->options & WITH(JOBS) ? 0 : command->options & WITH(GAME) ? ALL_LIMITS : seen;
+    return guard_process(in_force & WITH(MAX_SECONDS) ? given->limits.seconds : 0,
+                         in_force & WITH(MAX_MEMORY) ? given->limits.mebibytes : 0, problem);
+}
+
 static int run_command(const struct command *command, size_t count, char **arguments) {
     command_line given = {allocate_zeroed(count, sizeof *given.files),
                           .ticks = NOT_GIVEN,
@@ -339,7 +360,8 @@ static int run_command(const struct command *command, size_t count, char **argum
     if (help)
         print_help(command);
     else
-        status = has_failed(&problem) ? failure_report(&problem) : command->run(&given);
+        status = has_failed(&problem) || !guard(command, seen, &given, &problem) ? failure_report(&problem)
+                                                                                 : command->run(&given);
     free(given.files);
     free(given.game.levels);
     return status;

@@ -24,7 +24,7 @@ typedef struct game_options {
     uint64_t seed, players; // players are 0 if they are not pinned
 } game_options;
 
-// For each file that is verified.
+// For each file that is verified, or else for the whole command.
 typedef struct limits {
     uint64_t ticks, seconds, mebibytes;
 } limits;
@@ -41,6 +41,7 @@ typedef struct command_line {
     picture_texts picture;
     game_options game;
     limits limits;
+    idem_limits most; // from --max
     uint64_t jobs;
     bool is_batch; // jobs, limits or progress were asked for
     const char *output;

@@ -58,7 +58,7 @@ static bool read_level(course *chosen, const command_line *given, size_t index, 
     setup.seed = given->game.seed;
     setup.player_count = given->game.players ? (uint32_t)given->game.players : 1;
     setup.lanes = given->lanes;
-    setup.limits.ticks = given->limits.ticks;
+    setup.limits = given->most;
     chosen->setups[index] = setup;
     return true;
 }

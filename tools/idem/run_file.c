@@ -1,6 +1,7 @@
 // Opening runs, and writing what they hold as JSON.
 #include "run_file.h"
 
+#include "guard.h"
 #include "input.h"
 
 #include <inttypes.h>
@@ -9,7 +10,7 @@
 
 idem_run *run_of_bytes(const char *path, const buffer *bytes, failure *problem) {
     idem_run_def def = idem_run_def_of(bytes->bytes, bytes->size);
-    def.limits.ticks = UINT64_MAX;
+    def.limits = guarded_limits();
     idem_run *run = NULL;
     idem_error error;
     if (idem_run_open(&def, &run, &error) != IDEM_OK)

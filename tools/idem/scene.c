@@ -1,6 +1,7 @@
 // A scene's settings, the making of its world and the timing of its actions.
 #include "stage.h"
 
+#include "guard.h"
 #include "input.h"
 #include "json_exact.h"
 #include "scene_joint.h"
@@ -167,6 +168,7 @@ idem_world *scene_create_world(scene *loaded, idem_lanes lanes, failure *problem
     stage at = stage_of(loaded, NULL, problem);
     idem_world_def def = loaded->def;
     def.lanes = lanes;
+    def.limits = guarded_limits();
     if (idem_world_create(&def, &at.world, &at.error) != IDEM_OK) {
         if (at.error.status == IDEM_UNSUPPORTED)
             fail_library(problem, loaded->path, &at.error);

@@ -1,6 +1,8 @@
 // Scenes, snapshots and recordings behind one interface.
 #include "timeline.h"
 
+#include "batch.h"
+#include "guard.h"
 #include "progress.h"
 
 #include <inttypes.h>
@@ -13,12 +15,20 @@ static bool open_scene(timeline *line, idem_lanes lanes, failure *problem) {
 }
 
 static bool open_snapshot(timeline *line, idem_lanes lanes, failure *problem) {
+    idem_world_def def = idem_world_def_2d(); // the snapshot replaces all but these two
+    def.lanes = lanes;
+    def.limits = guarded_limits();
     idem_error error;
-    if (idem_world_open(line->file.bytes.bytes, line->file.bytes.size, NULL, &line->world, &error) != IDEM_OK)
+    if (idem_world_create(&def, &line->world, &error) != IDEM_OK)
         return fail_library(problem, line->file.path, &error);
+    if (idem_world_load(line->world, line->file.bytes.bytes, line->file.bytes.size) != IDEM_OK) {
+        fail_library(problem, line->file.path, idem_world_error(line->world));
+        idem_world_destroy(line->world);
+        line->world = NULL;
+        return false;
+    }
     line->first_tick = line->last_tick = idem_world_tick(line->world);
-    return idem_world_set_lanes(line->world, lanes) == IDEM_OK ||
-           fail_library(problem, line->file.path, idem_world_error(line->world));
+    return true;
 }
 
 static bool start_pool(timeline *line, uint64_t threads, idem_tasks_def *tasks, failure *problem) {
@@ -36,6 +46,7 @@ static bool open_recording(timeline *line, idem_lanes lanes, uint64_t threads, f
     idem_player_def def = input_player_def(&line->file);
     def.lanes = lanes;
     def.tasks = &tasks;
+    def.limits = guarded_limits();
     idem_error error;
     if (idem_player_create(&def, &line->player, &error) != IDEM_OK)
         return fail_library(problem, line->file.path, &error);
@@ -114,9 +125,10 @@ bool timeline_step(timeline *line, failure *problem) {
     if (!move_characters(line->world, line->file.path, problem))
         return false;
     uint64_t tick = idem_world_tick(line->world);
-    return idem_world_step(line->world) == IDEM_OK ||
-           fail(problem, EXIT_BAD_INPUT, "%s: the step from tick %" PRIu64 " failed: %s", line->file.path,
-                tick, idem_world_error(line->world)->message);
+    idem_status status = idem_world_step(line->world);
+    return status == IDEM_OK || fail(problem, status == IDEM_LIMIT ? EXIT_OVER_LIMIT : EXIT_BAD_INPUT,
+                                     "%s: the step from tick %" PRIu64 " failed: %s", line->file.path, tick,
+                                     idem_world_error(line->world)->message);
 }
 
 bool timeline_advance(timeline *line, buffer *results, failure *problem) {

@@ -184,7 +184,8 @@ static void verify_bytes(const batch *work, job *file, const buffer *bytes) {
     idem_rules rules = chosen->rules;
     for (size_t i = 0; i < rules.level_count; i++) {
         chosen->setups[i].allocator = (idem_allocator){allocate_within_limit, release_within_limit, &shared};
-        chosen->setups[i].limits.bytes = most_bytes;
+        if (chosen->setups[i].limits.bytes == 0)
+            chosen->setups[i].limits.bytes = most_bytes;
     }
     rules.keep_going = keep_going;
     rules.context = &shared;
