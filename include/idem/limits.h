@@ -15,7 +15,7 @@ typedef struct idem_limits {
     uint32_t bodies, shapes, pairs, contacts, joints, particles, rod_points;
     uint32_t commands; // of a recording, in one tick (4,194,304)
     uint64_t cells;    // of a world's different bitmasks and voxel grids, empty ones included (2^32)
-    uint64_t samples;  // of its different distance fields (2^28)
+    uint64_t samples;  // of its different distance fields, a loose one's 16 times (2^28)
     uint64_t bytes;    // that a state, a run, or a frame of a recording unpacks to (1 GiB)
     uint64_t ticks;    // of a recording or a run (16,777,216)
 

@@ -14,7 +14,9 @@
 #define DEFAULT_COMMANDS (1U << 22)
 
 #define EXTENT_SIZE 12             // every root begins with its three sides
-#define BEYOND_ANY_SIDE (1U << 20) // so that the product of three fits
+#define BEYOND_ANY_SIDE (1U << 17) // so that the product of three, weighted, fits
+
+#define LOOSE_SAMPLE_WEIGHT 16 // a load weighs a loose field, which costs far more than checking a fixed one
 
 static uint32_t count_in_force(uint32_t given, uint32_t usual, uint32_t own) {
     return given != 0 ? given : own > usual ? own : usual;
@@ -88,6 +90,8 @@ idem_status idm_limit_terrain(const idem_limits *limits, struct terrain_tally *t
         volume *= (uint64_t)fx_min(load_u32(bytes + at), BEYOND_ANY_SIDE);
     }
     bool is_field = asset_type >= ASSET_FIELD2;
+    bool is_loose_field = is_field && bytes[size - 1] != 0; // the last of its root's bytes
+    volume *= is_loose_field ? LOOSE_SAMPLE_WEIGHT : 1;
     uint64_t *total = is_field ? &tally->samples : &tally->cells;
     uint64_t limit = is_field ? limits->samples : limits->cells;
     *total = volume > UINT64_MAX - *total ? UINT64_MAX : *total + volume;

@@ -294,6 +294,10 @@ TestEachDimension(refusals, world_settings_out_of_range) {
     BAD_WORLD(max_bodies, 0, "max_bodies");
     BAD_WORLD(max_shapes, (1 << 24) + 1, "max_shapes");
     BAD_WORLD(max_pairs, 0, "max_pairs");
+    BAD_WORLD(max_contacts, 0, "max_contacts");
+    BAD_WORLD(max_joints, (1 << 24) + 1, "max_joints");
+    BAD_WORLD(max_particles, IDEM_MAX_PARTICLES + 1, "max_particles");
+    BAD_WORLD(max_rod_points, 0, "max_rod_points");
     BAD_WORLD(allocator.release, ledger_release, "allocator");
     BAD("gravity.x", twin_set_gravity(d, c.world, (idem_vec3){100000 * ONE + 1, 0, 0}));
     c.due = IDEM_UNSUPPORTED;

@@ -29,7 +29,8 @@ static void append_padding(struct tape *frame, uint64_t unpacked) {
 // The head of an optional entry, and then zeros.
 static struct tape dense_frame(uint64_t size, bool is_padded) {
     struct tape frame = {0};
-    tape_append(&frame, "\x28\xB5\x2F\xFD\xC0\x38", 6); // with a size of eight bytes, and a window of one block
+    tape_append(&frame, "\x28\xB5\x2F\xFD\xC0\x38",
+                6); // with a size of eight bytes, and a window of one block
     append_number(&frame, size, 8);
     append_number(&frame, ENTRY_BODY << 3 | RAW_BLOCK << 1, 3);
     append_number(&frame, (size - ENTRY_BODY) << 8 | OPTIONAL_ENTRY, ENTRY_BODY);
@@ -89,8 +90,8 @@ static idem_asset *chunk_of_noise(int dimensions) {
     uint32_t side = (uint32_t)chunk_side(dimensions);
     idem_field_def def = idem_field_def_make(dimensions, IDEM_FX_ONE / 16);
     idem_asset *field;
-    OK(idem_field_from_samples(&def, samples, (const uint32_t[]){side, side, dimensions == 2 ? 1 : side}, NULL,
-                               &field, NULL));
+    OK(idem_field_from_samples(&def, samples, (const uint32_t[]){side, side, dimensions == 2 ? 1 : side},
+                               NULL, &field, NULL));
     return field;
 }
 

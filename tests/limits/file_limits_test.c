@@ -36,7 +36,8 @@ static idem_status load(const struct tape *file, idem_file_kind kind, idem_limit
     return status;
 }
 
-static idem_status open_file(const struct tape *file, idem_file_kind kind, idem_limits limits, uint64_t bytes) {
+static idem_status open_file(const struct tape *file, idem_file_kind kind, idem_limits limits,
+                             uint64_t bytes) {
     idem_allocator allocator = capped_allocator(bytes);
     if (kind == IDEM_FILE_RECORDING) {
         idem_player_def def = idem_player_def_of_bytes(file->data, file->size);
@@ -85,8 +86,8 @@ Test(file_limits, a_lowered_limit_on_bytes_is_exact) {
                      "limits.bytes is 8388607");
         // Then it is unpacked, and found to hold nothing.
         idem_status status = open_file(&file, kind, (idem_limits){.bytes = 8 * MIB}, 32 * MIB);
-        cr_expect(status != IDEM_LIMIT && status != IDEM_OUT_OF_MEMORY && !strstr(error.message, "zstd"), "%s",
-                  error.message);
+        cr_expect(status != IDEM_LIMIT && status != IDEM_OUT_OF_MEMORY && !strstr(error.message, "zstd"),
+                  "%s", error.message);
         tape_free(&file);
     }
 }
@@ -123,7 +124,7 @@ Test(file_limits, a_state_of_gigabytes_from_the_other_side_of_a_match_is_refused
     network_destroy(network);
 }
 
-// Checking all 1,000 fields would take minutes.
+// Each of the 1,000 fields has 16 million samples to check.
 Test(file_limits, one_chunk_shared_into_a_huge_map_is_refused_before_it_is_checked) {
     for (int dimensions = 2; dimensions <= 3; dimensions++) {
         struct tape file = terrain_bomb(dimensions, 2, 1000, false);
@@ -134,10 +135,20 @@ Test(file_limits, one_chunk_shared_into_a_huge_map_is_refused_before_it_is_check
     }
 }
 
+Test(file_limits, a_loose_fields_samples_count_sixteen_times) {
+    struct tape file = terrain_bomb(3, 0, 2, true);
+    uint64_t samples = UINT64_C(16) * 2 * 16 * 16 * 16;
+    OK(open_file(&file, IDEM_FILE_SNAPSHOT, (idem_limits){.samples = samples}, 8 * MIB));
+    EXPECT_LIMIT(open_file(&file, IDEM_FILE_SNAPSHOT, (idem_limits){.samples = samples - 1}, 8 * MIB), &error,
+                 "limits.samples");
+    tape_free(&file);
+}
+
 Test(file_limits, a_load_may_run_out_of_time_anywhere) {
     struct tape file = terrain_bomb(3, 1, 2, false);
     long stops = 0, left = 1;
-    for (; open_file(&file, IDEM_FILE_SNAPSHOT, out_of_time_after(&left), 8 * MIB) != IDEM_OK; left = ++stops + 1) {
+    for (; open_file(&file, IDEM_FILE_SNAPSHOT, out_of_time_after(&left), 8 * MIB) != IDEM_OK;
+         left = ++stops + 1) {
         cr_assert(error.status == IDEM_LIMIT && strstr(error.message, "time is up"), "%s", error.message);
     }
     cr_expect(left == 1 && stops > 10, "%ld", stops);
@@ -199,10 +210,11 @@ Test(file_limits, a_run_is_over_the_limit_wherever_time_ends_even_if_the_game_ov
     for (long stop = 1; stop <= asked; stop += 1 + stop / 16) {
         left = stop;
         idem_verification found = verify_within(&tape, out_of_time_after(&left));
-        cr_assert(found.verdict == IDEM_VERDICT_OVER_LIMIT && strstr(found.reason, "time is up"), "%ld: %s", stop,
-                  found.reason);
+        cr_assert(found.verdict == IDEM_VERDICT_OVER_LIMIT && strstr(found.reason, "time is up"), "%ld: %s",
+                  stop, found.reason);
     }
     idem_verification found = verify_within(&tape, (idem_limits){.bodies = 1});
-    cr_expect(found.verdict == IDEM_VERDICT_OVER_LIMIT && strstr(found.reason, "limits.bodies"), "%s", found.reason);
+    cr_expect(found.verdict == IDEM_VERDICT_OVER_LIMIT && strstr(found.reason, "limits.bodies"), "%s",
+              found.reason);
     tape_free(&tape);
 }

@@ -57,7 +57,8 @@ static idem_status add_contact(lab *t, int number) {
 }
 
 static idem_status add_joint(lab *t, int number) {
-    idem_body a = DYNAMIC(t, BALL(0.5), .at = {10 * number}), b = STATIC(t, (lab_shape){0}, .at = {10 * number});
+    idem_body a = DYNAMIC(t, BALL(0.5), .at = {10 * number}),
+              b = STATIC(t, (lab_shape){0}, .at = {10 * number});
     idem_joint2_def flat = idem_joint2_def_of(IDEM_JOINT_WELD, a, b);
     idem_joint3_def solid = idem_joint3_def_of(IDEM_JOINT_WELD, a, b);
     idem_joint joint = t->d == 2 ? idem_joint2_create(t->world, &flat) : idem_joint3_create(t->world, &solid);
@@ -107,11 +108,12 @@ static idem_status add_field(lab *t, int number) {
 static const struct kind {
     const char *name;
     idem_status (*add)(lab *t, int number);
-    uint32_t each;              // of what is counted
+    uint32_t each;               // of what is counted
     size_t limit_at, setting_at; // the latter is 0 for none
     bool is_made_by_step;
 } kinds[] = {
-#define COUNTED(name, add, each) #name, add, each, offsetof(idem_limits, name), offsetof(idem_world_def, max_##name)
+#define COUNTED(name, add, each) \
+#name, add, each, offsetof(idem_limits, name), offsetof(idem_world_def, max_##name)
     {COUNTED(bodies, add_body, 1)},
     {COUNTED(shapes, add_shape, 1)},
     {COUNTED(pairs, add_contact, 1), true},
@@ -191,9 +193,9 @@ static void expect_loads(lab *t, const struct kind *kind, uint32_t room, const i
     idem_world *world = world_of(def);
     for (int is_delta = 0; is_delta < 2; is_delta++) {
         uint64_t before = idem_world_hash(world);
-        idem_status status =
-            is_delta ? idem_world_load_delta(world, files[0].data, files[0].size, files[2].data, files[2].size)
-                     : idem_world_load(world, files[1].data, files[1].size);
+        idem_status status = is_delta ? idem_world_load_delta(world, files[0].data, files[0].size,
+                                                              files[2].data, files[2].size)
+                                      : idem_world_load(world, files[1].data, files[1].size);
         if (room < FEW) {
             EXPECT_LIMIT(status, idem_world_error(world), words_for("limits.", kind, room));
         }
