@@ -3,6 +3,7 @@
 #define _DARWIN_C_SOURCE
 #include "batch.h"
 
+#include "guard.h"
 #include "output.h"
 #include "progress.h"
 
@@ -16,7 +17,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -35,16 +35,6 @@ typedef struct watch {
     pid_t parent;
     uint64_t most_kibibytes;
 } watch;
-
-static uint64_t peak_kibibytes(void) {
-    struct rusage usage = {0};
-    getrusage(RUSAGE_SELF, &usage);
-#ifdef __APPLE__
-    return (uint64_t)usage.ru_maxrss / 1024;
-#else
-    return (uint64_t)usage.ru_maxrss;
-#endif
-}
 
 // This also sees what a game allocates for itself.
 static void enforce_memory(const watch *guard) {

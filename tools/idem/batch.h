@@ -7,7 +7,7 @@
 
 #include <stdatomic.h>
 
-enum { EXIT_ILLEGAL_INPUT = 4, EXIT_UNFINISHED = 5, EXIT_OVER_LIMIT = 6, EXIT_GAME_FAILED = 7 };
+enum { EXIT_ILLEGAL_INPUT = 4, EXIT_UNFINISHED = 5, EXIT_GAME_FAILED = 7 };
 
 // What a file's process tells as it goes. It outlives a crash.
 typedef struct job_board {

@@ -11,11 +11,6 @@
 // A batch shows the progress of all its files together.
 static void play(const command_line *given, timeline *line, job *file) {
     uint64_t ticks = line->last_tick - line->first_tick;
-    if (ticks > given->limits.ticks) {
-        fail(&file->problem, EXIT_OVER_LIMIT, "%s: the recording has more than %" PRIu64 " ticks", file->path,
-             given->limits.ticks);
-        return;
-    }
     progress work = progress_start("verifying", line->first_tick, line->last_tick);
     file->board->ticks = (size_t)ticks;
     while (!idem_player_playback(line->player).at_end && timeline_step(line, &file->problem)) {

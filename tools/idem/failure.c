@@ -25,6 +25,8 @@ bool fail_library(failure *problem, const char *path, const idem_error *error) {
         exit_status = EXIT_DIVERGED;
     else if (error->status == IDEM_UNSUPPORTED)
         exit_status = EXIT_UNSUPPORTED;
+    else if (error->status == IDEM_LIMIT)
+        exit_status = EXIT_OVER_LIMIT;
     return fail(problem, exit_status, "%s: %s", path, error->message);
 }
 

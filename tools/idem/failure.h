@@ -12,7 +12,7 @@
 
 #define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-enum { EXIT_DIVERGED = 1, EXIT_BAD_INPUT = 2, EXIT_UNSUPPORTED = 3 };
+enum { EXIT_DIVERGED = 1, EXIT_BAD_INPUT = 2, EXIT_UNSUPPORTED = 3, EXIT_OVER_LIMIT = 6 };
 
 // All zero means that nothing has failed. The first failure stays; later ones are dropped.
 typedef struct failure {

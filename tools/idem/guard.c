@@ -3,7 +3,6 @@
 #define _DARWIN_C_SOURCE
 #include "guard.h"
 
-#include "batch.h"
 #include "progress.h"
 #include "reader.h"
 

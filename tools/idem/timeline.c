@@ -1,7 +1,6 @@
 // Scenes, snapshots and recordings behind one interface.
 #include "timeline.h"
 
-#include "batch.h"
 #include "guard.h"
 #include "progress.h"
 
