@@ -14,7 +14,10 @@
 #define IDEM_END_C
 #endif
 
-#if defined(__GNUC__) && !defined(_WIN32)
+// Only functions are exported, so a program that uses the DLL defines nothing.
+#if defined(_WIN32) && defined(IDEM_BUILDING_DLL)
+#define IDEM_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define IDEM_API __attribute__((visibility("default")))
 #else
 #define IDEM_API

@@ -4,6 +4,10 @@
 
 #include <stdint.h>
 
+#if defined(_MSC_VER) && defined(_WIN64)
+#include <intrin.h>
+#endif
+
 static inline int64_t i64_from_bits(uint64_t bits) {
     return bits <= INT64_MAX ? (int64_t)bits : -(int64_t)~bits - 1;
 }
@@ -25,6 +29,9 @@ static inline uint64_t i64_magnitude(int64_t value) {
 static inline int bit_length(uint64_t value) {
 #ifdef __GNUC__
     return value == 0 ? 0 : 64 - __builtin_clzll(value);
+#elif defined(_MSC_VER) && defined(_WIN64)
+    unsigned long highest;
+    return _BitScanReverse64(&highest, value) ? (int)highest + 1 : 0;
 #else
     int length = 0;
     for (; value != 0; value >>= 1) {

@@ -7,7 +7,9 @@
 
 #if defined(_WIN32)
 #define HAS_THREADS 1
+#ifndef WIN32_LEAN_AND_MEAN
 #define WIN32_LEAN_AND_MEAN
+#endif
 #include <windows.h>
 
 typedef HANDLE thread;
@@ -55,7 +57,7 @@ typedef struct monitor {
 #define monitor_unlock(m) pthread_mutex_unlock(&(m)->lock)
 #define monitor_wait(m) pthread_cond_wait(&(m)->condition, &(m)->lock)
 #define monitor_wake_all(m) pthread_cond_broadcast(&(m)->condition)
-#if defined(__x86_64__) || defined(__i386__)
+#if defined(__GNUC__) && (defined(__x86_64__) || defined(__i386__))
 #define spin_pause __builtin_ia32_pause
 #else
 #define spin_pause() ((void)0)

@@ -4,16 +4,26 @@
 #include "core/lanes_native.h"
 #include "core/lanes_x86.h"
 
+#if HAS_X86_LANES && defined(_WIN32)
+#include <windows.h>
+// By number, since older headers lack the names. A Windows that does not know them answers no.
+#define HAS_AVX2() IsProcessorFeaturePresent(40)
+#define HAS_AVX512() IsProcessorFeaturePresent(41)
+#else
+#define HAS_AVX2() __builtin_cpu_supports("avx2")
+#define HAS_AVX512() __builtin_cpu_supports("avx512f")
+#endif
+
 bool idem_lanes_available(idem_lanes lanes) {
 #if HAS_X86_LANES
     if (lanes == IDEM_LANES_AVX2) {
-        return __builtin_cpu_supports("avx2") != 0;
+        return HAS_AVX2() != 0;
     }
     if (lanes == IDEM_LANES_AVX512) {
 #ifdef IDEM_EMULATE_AVX512
         return true;
 #else
-        return __builtin_cpu_supports("avx512f") != 0;
+        return HAS_AVX512() != 0;
 #endif
     }
 #endif
