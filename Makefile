@@ -21,7 +21,6 @@ TOOL_OBJECTS := $(call objects,$(TOOL_SOURCES))
 TEST_OBJECTS := $(call objects,$(sort $(wildcard $(TESTS)) $(TEST_HELPERS))) \
                 $(filter-out %/main.o,$(TOOL_OBJECTS)) $(call objects,tools/bench/engine.c tools/bench/quality.c) \
                 $(call objects,examples/common/rules.c $(wildcard $(addprefix examples/*/,start.c game.c bot.c)))
-VERIFIER_OBJECTS := $(call objects,tools/cross/verify.c)
 RACE_OBJECTS := $(call objects,tools/threads/main.c $(addprefix tests/dynamics/,threads_test.c lab.c lab_calls.c rig.c))
 
 INCLUDES := -Iinclude -Isrc -Itools
@@ -52,9 +51,9 @@ export CC CXX CPPFLAGS JOBS WARNINGS
 .SUFFIXES:
 .PHONY: all library demo test run-tests test-checked test-long test-threads test-cross recordings bench lint format clean help FORCE
 
-all: $(BUILD)/libidem.a $(BUILD)/idem ## the library and the tool; installs nothing
+all: $(BUILD)/libidem.a $(BUILD)/idem ## the libraries and the tool; installs nothing
 
-library: $(BUILD)/libidem.a ## the library alone
+library: $(BUILD)/libidem.a ## the static library alone
 
 demo: ## shell a landscape, record and verify it, and draw it as build/demo.png
 	@$(PACKAGES) install library tool
@@ -88,7 +87,7 @@ test-threads: ## the tests of threads, under ThreadSanitizer
 	    CFLAGS='-O1 -g1 -fsanitize=thread'
 	TSAN_OPTIONS=halt_on_error=1 $(BUILD)/threads/races
 
-test-cross: ## verify tests/recordings with other compilers and processors; ONLY=word picks some
+test-cross: ## verify tests/recordings with other compilers and systems; ONLY=words picks some, ALL=1 adds more
 	@$(PACKAGES) install library cross
 	@MAKE='$(MAKE)' tools/scripts/test-cross.sh $(BUILD)/cross $(ONLY)
 
@@ -114,7 +113,7 @@ clean: ## remove the build folder
 	rm -rf $(BUILD)
 
 help: ## this list
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' $(filter-out %.d,$(MAKEFILE_LIST)) | awk -F'|' '{ printf "make %-13s %s\n", $$1, $$2 }'
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' $(filter-out %.d,$(MAKEFILE_LIST)) | awk -F'|' '{ printf "make %-15s %s\n", $$1, $$2 }'
 	@echo 'Variables: BUILD (now $(BUILD)), CC, CFLAGS (now $(CFLAGS)), CPPFLAGS, LDFLAGS, JOBS, V=1'
 
 # A stamp holds a command or a list of files and is rewritten only when that changes, so what depends on it
@@ -123,7 +122,7 @@ quote = '$(subst ','\'',$(1))'
 stamp = @mkdir -p $(@D); echo $(call quote,$(1)) | cmp -s - $@ || echo $(call quote,$(1)) >$@
 
 $(BUILD)/stamps/compile: FORCE
-	@$(PACKAGES) check library $(if $(filter-out library %/libidem.a %/verify %/races %/bench,$(or $(MAKECMDGOALS),all)),tool)
+	@$(PACKAGES) check library $(if $(filter-out library install-library %/libidem.a $(SHARED_LIBRARY) %/verify %/races %/bench,$(or $(MAKECMDGOALS),all)),tool)
 	$(call stamp,$(COMPILE) $(TEST_CFLAGS))
 
 $(BUILD)/stamps/library: FORCE
@@ -152,13 +151,10 @@ $(BUILD)/idem: $(TOOL_OBJECTS) $(LIBRARY_OBJECTS) $(BUILD)/stamps/library $(BUIL
 $(BUILD)/tests: $(TEST_OBJECTS) $(BUILD)/libidem.a $(BUILD)/stamps/link $(BUILD)/stamps/tests
 	$(call quiet,LINK) $(LINK) $(filter %.o %.a,$^) $(TEST_LIBS) -o $@
 
-$(BUILD)/verify: $(VERIFIER_OBJECTS) $(BUILD)/libidem.a $(BUILD)/stamps/link
-	$(call quiet,LINK) $(LINK) $(filter %.o %.a,$^) $(LIBRARY_LIBS) -o $@
-
 $(BUILD)/races: $(RACE_OBJECTS) $(BUILD)/libidem.a
 	$(call quiet,LINK) $(LINK) $^ $(LIBRARY_LIBS) -lm -o $@
 
 include examples/examples.mk
 include $(sort $(wildcard tools/*/*.mk))
 include tests/games/games.mk
--include $(patsubst %.o,%.d,$(LIBRARY_OBJECTS) $(TOOL_OBJECTS) $(TEST_OBJECTS) $(VERIFIER_OBJECTS) $(RACE_OBJECTS))
+-include $(patsubst %.o,%.d,$(LIBRARY_OBJECTS) $(TOOL_OBJECTS) $(TEST_OBJECTS) $(RACE_OBJECTS))

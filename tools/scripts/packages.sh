@@ -34,9 +34,23 @@ cross program qemu-aarch64 qemu-user qemu-user -
 cross program aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu - -
 cross program arm-linux-gnueabihf-gcc gcc-arm-linux-gnueabihf - -
 cross program s390x-linux-gnu-gcc gcc-s390x-linux-gnu - -
+cross program x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64-win32 mingw64-gcc mingw-w64
+cross program wine wine wine -
+cross path /usr/lib/wine/wine64 wine64 - -
+cross clang-tool clang-cl clang-tools clang llvm
+cross program cmake cmake cmake cmake
+cross program ninja ninja-build ninja-build ninja
+cross program xz xz-utils xz xz
 cross libc aarch64-linux-gnu libc6-dev-arm64-cross - -
 cross libc arm-linux-gnueabihf libc6-dev-armhf-cross - -
 cross libc s390x-linux-gnu libc6-dev-s390x-cross - -
+packages program c++ g++ gcc-c++ gcc
+packages program cmake cmake cmake cmake
+packages program ninja ninja-build ninja-build ninja
+packages program git git git git
+packages program pkg-config pkg-config pkgconf pkgconf
+packages program mandoc mandoc mandoc mandoc
+packages program abidiff abigail-tools libabigail -
 '
 
 is_present() {
@@ -44,6 +58,7 @@ is_present() {
     case $1 in
     header) echo "#include <$2>" | ${CC:-cc} ${CPPFLAGS:-} -E -x c - ;;
     program) command -v "$2" ;;
+    clang-tool) [ -x "$(clang -print-prog-name="$2")" ] ;;
     path) [ -e "$2" ] ;;
     wasm-runtime) [ -e "$(clang --target=wasm32-wasi -print-libgcc-file-name)" ] ;;
     fuzzer) echo 'int LLVMFuzzerTestOneInput(void) { return 0; }' | clang -fsanitize=fuzzer,address -x c - -o /dev/null ;;
