@@ -38,10 +38,7 @@ static void complain(const char *subject, const char *problem) {
     fputc('\n', stderr);
 }
 
-static void require_of(const char *subject, bool holds, const char *problem) {
-    if (holds) {
-        return;
-    }
+static _Noreturn void give_up(const char *subject, const char *problem) {
     complain(subject, problem);
     for (const output *out = outputs; out < outputs + output_count; out++) {
         if (*out->draft) {
@@ -49,6 +46,12 @@ static void require_of(const char *subject, bool holds, const char *problem) {
         }
     }
     exit(EXIT_FAILURE);
+}
+
+static void require_of(const char *subject, bool holds, const char *problem) {
+    if (!holds) {
+        give_up(subject, problem);
+    }
 }
 
 // For a call that sets errno.

@@ -223,7 +223,7 @@ static idem_world *crowd(lab *t) {
     idem_body last = WORLD;
     for (int i = 0; i < 150; i++) {
         const lab_shape shapes[] = {BALL(0.3, .restitution = 0.4), CUBE(0.3), CAPSULE(0.2, 0.15)};
-        vec at = {i % 50 * 0.6 - 15, 0.35 + i / 50 * 0.62};
+        vec at = {i % 50 * 0.6 - 15, 0.35 + (i - i % 50) * 0.0124};
         idem_body body = DYNAMIC(t, shapes[i % 3], .at = at, .velocity = {0, i % 7 == 0 ? -40 : -2});
         if (i % 5 > 2) {
             rig_add(t, IDEM_JOINT_WELD, last, body, (rig_joint){.at = at, .break_force = 40});

@@ -105,6 +105,7 @@ Test(full_disk, a_full_device_or_standard_output_is_reported) {
         {"run", "scene.json"},
         {"verify", "log"},
         {"verify", "log", "log", "--jobs", "1"},
+        {"verify", "log", "missing"},
         {"verify", "log", "missing", "--jobs", "1"},
         {"verify", "run", ON_ONE},
         {"info", "log"},

@@ -161,7 +161,7 @@ Test(text_forms, paths_are_escaped) {
     };
     kit_scene(NAME STRAY "s", 2, "'ticks':2");
     KIT_SUCCEED("run", NAME STRAY "s", "--record", NAME STRAY);
-    KIT_SUCCEED("run", NAME STRAY "s", "--ticks", "3", "--record", "longer");
+    KIT_SUCCEED("run", (NAME STRAY "s"), "--ticks", "3", "--record", "longer");
     for (size_t i = 0; i < LENGTH_OF(commands); i++)
         expect_escaped(RUN_TOOL(commands[i][0], commands[i][1], commands[i][2], commands[i][3]),
                        NAME_IN_TEXT "\\xe9");
@@ -187,5 +187,5 @@ Test(text_forms, notes_in_runs_are_escaped) {
     expect_escaped(RUN_TOOL("info", "run"), NAME_IN_JSON);
     expect_escaped(RUN_TOOL("export", "run"), NAME_IN_JSON);
     expect_escaped(RUN_TOOL("verify", "run", ON_ONE), NAME_IN_JSON);
-    expect_escaped(RUN_TOOL("log", "run", ON_ONE, "-o", NAME "/log"), NAME_IN_TEXT);
+    expect_escaped(RUN_TOOL("log", "run", ON_ONE, "-o", (NAME "/log")), NAME_IN_TEXT);
 }
