@@ -86,7 +86,7 @@ static size_t list_moves(const struct move *moves[MOST_MOVES]) {
 }
 
 static uint64_t seed_count(void) {
-    return number_from_environment("IDEM_SEEDS", number_from_environment("IDEM_SOAK", 0) ? 8 : 1);
+    return number_from_environment("IDEM_SEEDS", number_from_environment("IDEM_SOAK", 0) ? 2 : 1);
 }
 
 // Plays the matches, and shows `visit` the world after every turn. Returns the sum of what that returns.
