@@ -11,7 +11,6 @@ enum form { FORM_KNOWN, FORM_NEW, FORM_ALTERED };
 
 #define HEAD_SIZE 6 // of an asset that is not known: its type, its count of children and its size
 #define TYPE_IDS 256
-#define NO_NUMBER UINT32_MAX
 
 // Loose terrain derives its boxes or pieces anew for each root, and a root that shares its chunks takes only
 // a few dozen bytes. So what a forest derives is bounded by this, plus so many times what it has read.
@@ -37,52 +36,16 @@ static bool append(struct buffer *assets, const idem_asset *asset, const idem_al
     return room != NULL;
 }
 
-// Where an asset is in the hash table, or would go.
-static uint32_t *place_of(const struct forest *forest, const idem_asset *asset) {
-    uint32_t at = (uint32_t)asset->hash & (forest->capacity - 1);
-    while (forest->places[at] != 0 &&
-           !idm_asset_equal(asset_at(&forest->assets, forest->places[at] - 1), asset)) {
-        at = (at + 1) & (forest->capacity - 1);
-    }
-    return &forest->places[at];
-}
-
 static uint32_t number_of(const struct forest *forest, const idem_asset *asset) {
-    return forest->places ? *place_of(forest, asset) - 1 : NO_NUMBER;
-}
-
-static bool grow(struct forest *forest) {
-    uint32_t capacity = forest->places ? 2 * forest->capacity : 64;
-    uint32_t *places =
-        capacity <= 1U << 28 ? idm_allocate_zeroed(forest->allocator, capacity * sizeof *places) : NULL;
-    if (!places) {
-        return false;
-    }
-    idm_release(forest->allocator, forest->places, forest->capacity * sizeof *places);
-    forest->places = places;
-    forest->capacity = capacity;
-    for (uint32_t number = 0; number < count_of(&forest->assets); number++) {
-        *place_of(forest, asset_at(&forest->assets, number)) = number + 1;
-    }
-    return true;
+    return idm_index_find(&forest->assets, asset);
 }
 
 static bool give_number(struct forest *forest, const idem_asset *asset) {
-    if ((2 * count_of(&forest->assets) >= forest->capacity && !grow(forest)) ||
-        !append(&forest->assets, asset, forest->allocator)) {
-        return false;
-    }
-    idem_asset_retain(asset);
-    *place_of(forest, asset) = count_of(&forest->assets);
-    return true;
+    return idm_index_add(&forest->assets, asset, forest->allocator);
 }
 
 void idm_forest_free(struct forest *forest) {
-    for (uint32_t number = 0; number < count_of(&forest->assets); number++) {
-        idem_asset_release(asset_at(&forest->assets, number));
-    }
-    idm_buffer_free(&forest->assets, forest->allocator);
-    idm_release(forest->allocator, forest->places, forest->capacity * sizeof *forest->places);
+    idm_index_free(&forest->assets, forest->allocator);
 }
 
 // ---- Altered bytes ----
@@ -175,7 +138,7 @@ static idem_status read_named(struct forest *forest, struct span *rest, uint32_t
         return FAIL(error, IDEM_DAMAGED, "a tree names asset %" PRIu32 ", which it cannot know",
                     forest->last_named);
     }
-    *asset = asset_at(&forest->assets, forest->last_named);
+    *asset = idm_index_asset(&forest->assets, forest->last_named);
     return IDEM_OK;
 }
 
@@ -210,7 +173,7 @@ static idem_status assemble(struct forest *forest, const struct asset_parts *par
     } else if (number_of(forest, made) != NO_NUMBER) {
         status = FAIL(error, IDEM_DAMAGED, "a %s is given twice", parts->type->name);
     } else if (give_number(forest, made)) {
-        *asset = asset_at(&forest->assets, count_of(&forest->assets) - 1);
+        *asset = idm_index_asset(&forest->assets, forest->assets.count - 1);
     } else {
         status = FAIL_MEMORY(error);
     }
@@ -223,7 +186,7 @@ static idem_status read_tree(struct forest *forest, struct span *rest, int depth
     const unsigned char *form, *head;
     TRY(take(rest, 1, &form, error));
     if (*form == FORM_KNOWN) {
-        return read_named(forest, rest, count_of(&forest->assets), asset, error);
+        return read_named(forest, rest, forest->assets.count, asset, error);
     }
     struct asset_parts parts = {0};
     if (*form == FORM_ALTERED) {
@@ -307,7 +270,7 @@ static const idem_asset *likely_origin(const struct conversion *job, const idem_
 static idem_status run_conversion(struct conversion *job, bool to_delta, struct span base, struct span input,
                                   struct buffer *out, idem_error *error) {
     TRY(read_run(&job->with_base, base, &job->base_roots, error));
-    job->with_base.base_count = count_of(&job->with_base.assets);
+    job->with_base.base_count = job->with_base.assets.count;
     job->with_base.last_named = 0;
     TRY(read_run(to_delta ? &job->alone : &job->with_base, input, &job->roots, error));
     for (uint32_t i = 0; i < count_of(&job->roots); i++) {

@@ -5,6 +5,7 @@
 #include "core/asset.h"
 #include "core/endian.h"
 #include "dynamics/host_limits.h"
+#include "replay/asset_index.h"
 #include "replay/section.h"
 
 #define TREES_SECTION UINT32_MAX // the last of an image: the trees of all slots that have one, in turn
@@ -28,9 +29,7 @@ struct forest {
     const struct asset_type *const *types; // for reading; ends with null
     const idem_limits *limits;             // for reading; may be null
 
-    struct buffer assets;
-    uint32_t *places; // a hash table of 1 + an asset's number
-    uint32_t capacity;
+    struct asset_index assets;
     uint32_t last_named; // numbers are given as differences from this
     uint32_t base_count; // the first assets are those of a delta's base
     uint64_t bytes_read, bytes_derived;
