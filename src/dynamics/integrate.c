@@ -43,7 +43,8 @@ static struct force total_force(const idem_world *world, uint32_t body) {
     return total;
 }
 
-static void accelerate(const idem_world *world, struct mover *mover) {
+// Returns whether damping takes any of what the forces add.
+static bool accelerate(const idem_world *world, struct mover *mover) {
     const struct figure *figure = figure_at(world, mover->body);
     struct force force = total_force(world, mover->body);
     mover->velocity = damped(mover->velocity, &figure->linear_damping);
@@ -54,7 +55,9 @@ static void accelerate(const idem_world *world, struct mover *mover) {
     if (!vec3_is_zero(force.angular)) {
         idem_vec3 spin = vec3_add(mover->spin, vec3_over_time(force.angular, figure->angular_damping.time));
         mover->spin_gain = vec3_sub(limit_spin(world, mover->body, spin), mover->spin);
+        return figure->linear_damping.kept != FX_ONE || figure->angular_damping.kept != FX_ONE;
     }
+    return figure->linear_damping.kept != FX_ONE && !vec3_is_zero(force.linear);
 }
 
 // Returns whether a kinematic body still moves.
@@ -96,8 +99,8 @@ static idem_status start_movers(idem_world *world, const void *context, uint32_t
         mover->velocity = motion.velocity;
         mover->spin = limit_spin(world, mover->body, motion.spin);
         mover->velocity_gain = mover->spin_gain = VEC3_ZERO;
-        if (is_dynamic(world, mover->body)) {
-            accelerate(world, mover);
+        if (is_dynamic(world, mover->body) && accelerate(world, mover)) {
+            TRY(append_index(world, &world->scratch->damped, i));
         }
     }
     return IDEM_OK;

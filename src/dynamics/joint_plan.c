@@ -71,5 +71,10 @@ struct joint_plan idm_plan_joint(int dimensions, uint32_t pattern) {
     planner.plan.locked = planner.plan.count;
     planner.wants_locked = false;
     add_rows(&planner, pattern);
+    const struct joint_plan *plan = &planner.plan;
+    planner.plan.is_pinned = plan->count > 0 && plan->kinds[0] == ROW_WORLD;
+    for (int row = 0; row < plan->count; row++) {
+        planner.plan.reads_angle |= plan->kinds[row] >= ROW_TURN;
+    }
     return planner.plan;
 }

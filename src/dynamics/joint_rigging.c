@@ -64,7 +64,8 @@ static idem_fx choose_lever(const idem_world *world, const uint32_t bodies[2]) {
 }
 
 static void rig_end(const idem_world *world, uint32_t joint, int side, idem_fx lever,
-                    struct end_words *words) {
+                    struct rigging *rigging) {
+    struct end_words *words = &rigging->ends[side];
     uint32_t body = joint_at(world, joint)->bodies[side];
     if (!can_move(world, body)) {
         return;
@@ -74,6 +75,8 @@ static void rig_end(const idem_world *world, uint32_t joint, int side, idem_fx l
     for (int axis = 0; axis < 3; axis++) {
         words->anchor[axis] = over_reach(figure, vec3_at(end.position, axis));
     }
+    int64_t share = side == 0 ? rigging->share : (1 << UNIT_BITS) - rigging->share;
+    words->sway = (int32_t)(share * over_reach(figure, vec3_length(end.position)) >> UNIT_BITS);
     words->reach_shift = figure->reach_shift;
     words->lever = (int32_t)times_power_of_two(lever, ARM_BITS - figure->reach_shift);
     idm_rotor_words(world->dimensions, &end.rotation, words->rotor);
@@ -153,7 +156,7 @@ void idm_update_rigging(idem_world *world, uint32_t joint) {
     const struct drive_units units[2] = {{{1, -UNIT_BITS}, FX_ONE, force},
                                          {{links->lever, -ARM_BITS}, links->lever, force}};
     for (int i = 0; i < 2; i++) {
-        rig_end(world, joint, i, links->lever, &rigging->ends[i]);
+        rig_end(world, joint, i, links->lever, rigging);
         uint32_t parts = rig_drive(&world->tuning, &spec->drives[i], &units[i], &rigging->drives[i]);
         rigging->pattern |= parts << (i == DRIVE_LINEAR ? PATTERN_LINEAR : PATTERN_ANGULAR);
     }

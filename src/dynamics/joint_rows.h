@@ -48,6 +48,8 @@ struct joint_plan {
     uint8_t count, locked;
     uint8_t kinds[MAX_JOINT_ROWS];
     uint8_t parts[MAX_JOINT_ROWS]; // of a driven row, a bit for each
+    bool is_pinned;                // its first rows are those of ROW_WORLD, and no other is linear
+    bool reads_angle;              // a row may need the joint's angle
     bool caps_spring;              // the linear spring has the motor's bound
 };
 
@@ -67,7 +69,8 @@ struct end_words {
     int32_t reach_shift;
     int32_t rotor[4]; // a quaternion, or a cosine and a sine
     int32_t lever;    // at which rows that only turn act; Q7.24
-    int32_t reserved[3];
+    int32_t sway;     // the anchor's length times the body's share; Q1.30
+    int32_t reserved[2];
 };
 
 // A joint in the lanes' formats: what follows from its settings and its bodies' masses.
@@ -101,8 +104,8 @@ struct joint_seat {
     int32_t offset[3];  // from a's centre to b's
     int32_t angle;      // on the way in, its last within ±π; on the way out, how far it has turned
     struct range_words ranges[2];
-    int32_t is_b_faster; // a mask: it spins faster than a
-    int32_t reserved;
+    int32_t is_b_faster;    // a mask: it spins faster than a
+    int32_t has_motor;      // whose speed is not 0
     struct rigging rigging; // an end that does not move is in the world's frame
     struct joint_load load;
 };

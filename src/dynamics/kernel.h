@@ -138,9 +138,12 @@ static void prepare(const struct solver_job *job) {
     over_contacts(&(struct pass){job, 0, 0}, begin_contacts);
 }
 
+static void prepare_all_joints(const struct solver_job *job) {
+    over_joints(&(struct pass){job, 0, 0}, begin_joints);
+}
+
 static void solve(const struct solver_job *job) {
     struct pass pass = {job, 0, 0};
-    over_joints(&pass, begin_joints);
     for (; pass.substep < job->tuning->substeps; pass.substep++) {
         over_bodies(&pass, pass.substep == 0 ? add_first_pulls : begin_substep);
         over_joints(&pass, push_joints);
@@ -156,4 +159,5 @@ static void solve(const struct solver_job *job) {
     over_bodies(&pass, cap_speeds);
 }
 
-const struct kernels KERNELS = {LANE_COUNT, sizeof(struct batch), sizeof(struct joint_batch), prepare, solve};
+const struct kernels KERNELS = {LANE_COUNT, sizeof(struct batch), sizeof(struct joint_batch),
+                                prepare,    prepare_all_joints,   solve};

@@ -33,8 +33,10 @@ struct joint_batch {
     uint32_t bodies[2][LANE_COUNT], sinks[2][LANE_COUNT];
     struct joint_plan plan;
     bool is_ball;
+    bool is_calm; // no row reads its angles, and they have stayed near the step's first
     lane seat[SEAT_WORD(load)];
-    lane angle, turned; // within ±π, and since the step began
+    lane angle, turned;                // within ±π, and since the step began
+    lane first_heading[2], heading[2]; // see follow_angle
     lane force[DIM], torque[SPINS];
     struct joint_row rows[JOINT_ROWS];
 };
@@ -43,10 +45,35 @@ ALWAYS_INLINE bool row_turns(const struct joint_batch *batch, int row) {
     return batch->plan.kinds[row] >= ROW_TURN;
 }
 
-// As much of it as this batch uses.
-ALWAYS_INLINE void fetch_next_batch(const struct solver_job *job, const struct joint_batch *batch) {
-    if (batch + 1 < (const struct joint_batch *)job->joint_batches + job->joint_run_count) {
-        fetch_ahead(batch + 1, offsetof(struct joint_batch, rows) + batch->plan.count * sizeof *batch->rows);
+ALWAYS_INLINE bool has_next_batch(const struct solver_job *job, const struct joint_batch *batch) {
+    return batch + 1 < (const struct joint_batch *)job->joint_batches + job->joint_run_count;
+}
+
+// What solving reads of the next batch, if that is like this one.
+ALWAYS_INLINE void fetch_next_rows(const struct solver_job *job, const struct joint_batch *batch) {
+    if (has_next_batch(job, batch)) {
+        const struct joint_batch *next = batch + 1;
+        fetch_ahead(next, offsetof(struct joint_batch, seat));
+        fetch_ahead(&next->seat[SEAT_WORD(rigging.share)], sizeof(lane));
+        fetch_ahead(&next->seat[SEAT_WORD(rigging.drives)], 2 * sizeof(lane));
+        if (batch->plan.reads_angle || !batch->plan.is_pinned) {
+            fetch_ahead(&next->seat[SEAT_WORD(rigging.drives)],
+                        2 * WORDS_IN(struct drive_words) * sizeof(lane));
+            fetch_ahead(&next->seat[SEAT_WORD(ranges)], 2 * WORDS_IN(struct range_words) * sizeof(lane));
+        }
+        fetch_ahead(next->rows, batch->plan.count * sizeof *batch->rows);
+    }
+}
+
+// And what building its rows reads besides.
+ALWAYS_INLINE void fetch_next_ends(const struct solver_job *job, const struct joint_batch *batch) {
+    if (has_next_batch(job, batch)) {
+        const struct joint_batch *next = batch + 1;
+        fetch_ahead(&next->seat[SEAT_WORD(span_shift)], 4 * sizeof(lane));
+        FOR_UP_TO (side, 2) {
+            fetch_ahead(&next->seat[END_WORD(side, anchor)], WORD_OF(struct end_words, sway) * sizeof(lane));
+        }
+        fetch_ahead(&next->angle, offsetof(struct joint_batch, rows) - offsetof(struct joint_batch, angle));
     }
 }
 
@@ -127,16 +154,39 @@ static void find_pose(const struct solver_job *job, struct joint_batch *batch, s
 #endif
 }
 
-static void follow_angle(struct joint_batch *batch, const struct joint_pose *pose) {
-#if DIM == 2
-    lane angle = lane_atan2(pose->turn.of[1], pose->turn.of[0]);
-#else
-    lane half = lane_atan2(pose->turn.of[2], pose->turn.of[3]);
-    lane angle = lane_wrap_angle(lane_add(half, half));
+static void measure_angle(struct joint_batch *batch) {
+    lane angle = lane_atan2(batch->heading[1], batch->heading[0]);
+#if DIM == 3
+    angle = lane_wrap_angle(lane_add(angle, angle));
 #endif
     lane turned = lane_add(batch->turned, lane_wrap_angle(lane_sub(angle, batch->angle)));
     batch->turned = lane_limit(turned, lane_of(MAX_LANE_ANGLE));
     batch->angle = angle;
+}
+
+// Whether two headings are within 27 degrees in every lane.
+ALWAYS_INLINE bool are_near(const lane a[2], const lane b[2]) {
+    lane across = lane_add(lane_abs(lane_perp_dot(a[0], a[1], b[0], b[1])), lane_of(LANE_UNIT / 64));
+    return lane_bits(lane_greater(across, lane_shift_right(unit_dot(a, b, 2), lane_of(1)))) == 0;
+}
+
+enum moment { STEP_BEGINS, STEP_GOES_ON, STEP_ENDS };
+
+// A heading has the joint's angle, or in 3D half of it. Small turns add up to exactly the turn from the first
+// to the last, so it changes no result to leave out those between.
+static void follow_angle(struct joint_batch *batch, const struct joint_pose *pose, enum moment moment) {
+    const lane heading[2] = {pose->turn.of[DIM == 2 ? 0 : 3], pose->turn.of[DIM == 2 ? 1 : 2]};
+    if (moment == STEP_BEGINS) {
+        batch->is_calm = !batch->plan.reads_angle;
+        memcpy(batch->first_heading, heading, sizeof heading);
+    } else if (batch->is_calm && !are_near(batch->first_heading, heading)) {
+        batch->is_calm = false;
+        measure_angle(batch);
+    }
+    memcpy(batch->heading, heading, sizeof heading);
+    if (moment != STEP_GOES_ON || !batch->is_calm) {
+        measure_angle(batch);
+    }
 }
 
 // From a moment about the world's axes, over the body's reach, as Q7.24.
@@ -168,6 +218,25 @@ ALWAYS_INLINE void reach_to_b(const struct joint_batch *batch, const struct join
     }
 }
 
+// Along an axis of the world, a row's moments are just parts of the levers.
+ALWAYS_INLINE void build_world_row(const struct joint_pose *pose, int which, struct joint_row *row) {
+    row->value = pose->apart[which];
+    FOR_UP_TO (axis, DIM) {
+        row->direction[axis] = lane_of(axis == which ? 1 << ARM_BITS : 0);
+    }
+    FOR_UP_TO (side, 2) {
+        lane moment[SPINS];
+        FOR_UP_TO (axis, SPINS) {
+            int i = DIM == 2 ? 0 : (axis + 1) % 3;
+            int j = DIM == 2 ? 1 : (axis + 2) % 3;
+            moment[axis] = which == j   ? pose->levers[side][i]
+                           : which == i ? lane_negate(pose->levers[side][j])
+                                        : lane_of(0);
+        }
+        set_joint_arms(pose, side, moment, &row->arms);
+    }
+}
+
 static void build_linear_row(const struct joint_batch *batch, const struct joint_pose *pose, int kind,
                              struct joint_row *row) {
     lane direction[DIM];
@@ -176,15 +245,10 @@ static void build_linear_row(const struct joint_batch *batch, const struct joint
     if (kind == ROW_LINE) {
         memcpy(direction, pose->apart, sizeof direction);
         row->value = lane_make_unit(direction, DIM);
-    } else if (kind >= ROW_FRAME) {
+    } else {
         memcpy(direction, pose->axes.of[kind - ROW_FRAME], sizeof direction);
         row->value = unit_dot(direction, pose->apart, DIM);
         reach_to_b(batch, pose, levers[0]);
-    } else {
-        FOR_UP_TO (axis, DIM) {
-            direction[axis] = lane_of(axis == kind ? LANE_UNIT : 0);
-        }
-        row->value = pose->apart[kind];
     }
     keep_direction(row, direction);
     FOR_UP_TO (side, 2) {
@@ -287,6 +351,18 @@ static void invert_give(struct joint_row *row, int index) {
     row->inverse.mantissa = lane_and(is_alive, row->inverse.mantissa);
 }
 
+// Takes from a value what `count` other rows account for, by a row of L.
+ALWAYS_INLINE lane less_factors(lane value, const lane *factors, const lane *others, int count, int32_t cap) {
+    if (count == 0) {
+        return lane_limit(value, lane_of(cap));
+    }
+    lane_sum sum = lane_product(value, lane_of(1 << FACTOR_BITS));
+    for (int i = 0; i < count; i++) {
+        sum = sum_sub(sum, lane_product(factors[i], others[i]));
+    }
+    return sum_narrow_limited(sum, FACTOR_BITS, cap);
+}
+
 static void separate_rows(struct joint_batch *batch) {
     int locked = batch->plan.locked;
     for (int i = 0; i < batch->plan.count; i++) {
@@ -294,11 +370,8 @@ static void separate_rows(struct joint_batch *batch) {
         lane left[JOINT_ROWS]; // L times D
         for (int j = 0; j <= i; j++) {
             const struct joint_row *other = &batch->rows[j];
-            lane_sum sum = lane_product(joint_give(batch, i, j), lane_of(1 << FACTOR_BITS));
-            for (int k = 0; k < j && k < locked; k++) {
-                sum = sum_sub(sum, lane_product(left[k], other->gives[k]));
-            }
-            row->gives[j] = left[j] = sum_narrow_limited(sum, FACTOR_BITS, 1 << 30);
+            row->gives[j] = left[j] =
+                less_factors(joint_give(batch, i, j), other->gives, left, j < locked ? j : locked, 1 << 30);
             if (j < i && j < locked) {
                 struct lane_factor finer = {other->inverse.mantissa,
                                             lane_add(other->inverse.shift, lane_of(FACTOR_BITS - GIVE_BITS))};
@@ -309,13 +382,16 @@ static void separate_rows(struct joint_batch *batch) {
     }
 }
 
-static void build_joint_rows(const struct solver_job *job, struct joint_batch *batch) {
+static void build_joint_rows(const struct solver_job *job, struct joint_batch *batch, enum moment moment) {
     struct joint_pose pose;
     find_pose(job, batch, &pose);
-    follow_angle(batch, &pose);
+    fetch_next_ends(job, batch);
+    follow_angle(batch, &pose, moment);
     for (int i = 0; i < batch->plan.count; i++) {
         if (row_turns(batch, i)) {
             build_angular_row(batch, &pose, batch->plan.kinds[i], &batch->rows[i]);
+        } else if (batch->plan.kinds[i] < ROW_FRAME) {
+            build_world_row(&pose, batch->plan.kinds[i], &batch->rows[i]);
         } else {
             build_linear_row(batch, &pose, batch->plan.kinds[i], &batch->rows[i]);
         }

@@ -80,7 +80,10 @@ ALWAYS_INLINE lane row_speed(const struct joint_batch *batch, int index, const s
     const struct joint_row *row = &batch->rows[index];
     lane_sum sum = sum_add(lane_dot(row->arms.of[0], speeds->spin[0], SPINS),
                            lane_dot(row->arms.of[1], speeds->spin[1], SPINS));
-    if (!row_turns(batch, index)) {
+    if (batch->plan.is_pinned && index < DIM) {
+        lane relative = lane_sub(speeds->linear[1][index], speeds->linear[0][index]);
+        sum = sum_add(sum, lane_product(relative, lane_of(1 << ARM_BITS)));
+    } else if (!row_turns(batch, index)) {
         FOR_UP_TO (axis, DIM) {
             lane relative = lane_sub(speeds->linear[1][axis], speeds->linear[0][axis]);
             sum = sum_add(sum, lane_product(relative, row->direction[axis]));
@@ -106,14 +109,15 @@ static void apply_rows(const struct joint_batch *batch, const lane *impulses, st
             turns[1][axis] =
                 sum_add(turns[1][axis], lane_product(row->arms.of[1][axis], lane_sub(impulses[i], of_a)));
         }
-        if (!row_turns(batch, i)) {
+        if (!batch->plan.is_pinned && !row_turns(batch, i)) {
             FOR_UP_TO (axis, DIM) {
                 pushes[axis] = sum_add(pushes[axis], lane_product(row->direction[axis], impulses[i]));
             }
         }
     }
     FOR_UP_TO (axis, DIM) {
-        lane push = sum_narrow_limited(pushes[axis], ARM_BITS, MAX_ROW_SPEED);
+        lane push = batch->plan.is_pinned ? within_range(impulses[axis])
+                                          : sum_narrow_limited(pushes[axis], ARM_BITS, MAX_ROW_SPEED);
         lane of_a = lane_mul(push, share, UNIT_BITS);
         speeds->linear[0][axis] = lane_sub(speeds->linear[0][axis], of_a);
         speeds->linear[1][axis] = lane_add(speeds->linear[1][axis], lane_sub(push, of_a));
@@ -126,29 +130,23 @@ static void apply_rows(const struct joint_batch *batch, const lane *impulses, st
     }
 }
 
-// Takes from a value what the rows from `first` up to `end` account for, by L's row or by its column.
-ALWAYS_INLINE lane_sum factor_row(const struct joint_batch *batch, int row, int end, lane value,
-                                  const lane *others) {
-    lane_sum sum = lane_product(value, lane_of(1 << FACTOR_BITS));
-    for (int j = 0; j < end; j++) {
-        sum = sum_sub(sum, lane_product(batch->rows[row].gives[j], others[j]));
+// What the later rows account for, by a column of L.
+ALWAYS_INLINE lane factor_column(const struct joint_batch *batch, int column, const lane *others,
+                                 int32_t cap) {
+    if (column + 1 == batch->plan.count) {
+        return lane_of(0);
     }
-    return sum;
-}
-
-ALWAYS_INLINE lane_sum factor_column(const struct joint_batch *batch, int column, const lane *others) {
     lane_sum sum = lane_product(lane_of(0), lane_of(0));
     for (int i = column + 1; i < batch->plan.count; i++) {
         sum = sum_add(sum, lane_product(batch->rows[i].gives[column], others[i]));
     }
-    return sum;
+    return sum_narrow_limited(sum, FACTOR_BITS, cap);
 }
 
 // What keeps a locked row stable: it lets go of a share of its impulse, as a stiff spring does.
 ALWAYS_INLINE lane soften_lock(const struct joint_pass *pass, int index, const lane *held, lane change) {
     const struct joint_batch *batch = pass->batch;
-    lane own = sum_narrow_limited(factor_column(batch, index, held), FACTOR_BITS, MAX_JOINT_IMPULSE);
-    own = lane_add(own, held[index]);
+    lane own = lane_add(factor_column(batch, index, held, MAX_JOINT_IMPULSE), held[index]);
     lane rigid = lane_add(own, change);
     return lane_sub(lane_mul(rigid, lane_of(pass->tuning->joints.firmness), UNIT_BITS), own);
 }
@@ -160,7 +158,7 @@ static void solve_locks(struct joint_pass *pass) {
     lane held[JOINT_ROWS];
     lane errors[JOINT_ROWS];
     lane losses[JOINT_ROWS];
-    for (int i = 0; i < batch->plan.count; i++) {
+    for (int i = 0; pass->pushes && i < batch->plan.count; i++) {
         held[i] = whole_impulse(&batch->rows[i]);
     }
     for (int i = 0; i < locked; i++) {
@@ -170,7 +168,7 @@ static void solve_locks(struct joint_pass *pass) {
             lane closing = closing_speed(batch, i, off_target(batch, i));
             speed = lane_add(speed, lane_mul(closing, lane_of(pass->tuning->joints.push_rate), ARM_BITS));
         }
-        errors[i] = sum_narrow_limited(factor_row(batch, i, i, speed, errors), FACTOR_BITS, MAX_ROW_SPEED);
+        errors[i] = less_factors(speed, row->gives, errors, i, MAX_ROW_SPEED);
         lane change = lane_negate(impulse_for(row, errors[i]));
         pass->changes[i] = pass->pushes ? soften_lock(pass, i, held, change) : change;
         if (locked < batch->plan.count) {
@@ -179,8 +177,7 @@ static void solve_locks(struct joint_pass *pass) {
         }
     }
     for (int i = locked; i < batch->plan.count; i++) {
-        lane_sum speed = factor_row(batch, i, locked, pass->speeds[i], losses);
-        pass->speeds[i] = sum_narrow_limited(speed, FACTOR_BITS, MAX_ROW_SPEED);
+        pass->speeds[i] = less_factors(pass->speeds[i], batch->rows[i].gives, losses, locked, MAX_ROW_SPEED);
         pass->changes[i] = lane_of(0);
     }
 }
@@ -190,8 +187,7 @@ static void settle_locks(struct joint_pass *pass) {
     struct joint_batch *batch = pass->batch;
     for (int i = batch->plan.locked; i-- > 0;) {
         lane *impulse = &batch->rows[i].impulses[PART_HOLD];
-        lane others =
-            sum_narrow_limited(factor_column(batch, i, pass->changes), FACTOR_BITS, 2 * MAX_JOINT_IMPULSE);
+        lane others = factor_column(batch, i, pass->changes, 2 * MAX_JOINT_IMPULSE);
         lane wanted = lane_add(*impulse, lane_sub(pass->changes[i], others));
         wanted = lane_limit(wanted, lane_of(MAX_JOINT_IMPULSE));
         pass->changes[i] = lane_sub(wanted, *impulse);
@@ -345,9 +341,11 @@ static void solve_joints(const struct solver_job *job, struct joint_batch *batch
     for (int i = 0; i < batch->plan.count; i++) {
         pass.speeds[i] = row_speed(batch, i, &speeds);
     }
-    fetch_next_batch(job, batch);
+    fetch_next_rows(job, batch);
     solve_locks(&pass);
-    solve_drives(&pass);
+    if (batch->plan.locked < batch->plan.count) {
+        solve_drives(&pass);
+    }
     settle_locks(&pass);
     apply_rows(batch, pass.changes, &speeds);
     limit_speeds(&speeds, MAX_BODY_SPEED);

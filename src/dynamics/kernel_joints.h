@@ -16,6 +16,14 @@ ALWAYS_INLINE int32_t *words_of_run(const struct solver_job *job, const struct j
     return (int32_t *)(void *)&job->joint_seats[run->first];
 }
 
+// From a word of each on.
+ALWAYS_INLINE void fetch_next_seats(const struct solver_job *job, const struct joint_run *run, size_t word) {
+    for (size_t i = 0; run + 1 < job->joint_runs + job->joint_run_count && i < run[1].count; i++) {
+        fetch_ahead(words_of_run(job, run + 1) + i * WORDS_IN(struct joint_seat) + word,
+                    sizeof(struct joint_seat) - word * sizeof(int32_t));
+    }
+}
+
 static void gather_joints(const struct solver_job *job, const struct joint_run *run,
                           struct joint_batch *batch) {
     uint32_t offsets[LANE_COUNT];
@@ -57,11 +65,9 @@ static void prepare_joints(const struct solver_job *job, const struct joint_run 
     FOR_UP_TO (axis, DIM) {
         batch->force[axis] = batch->torque[axis % SPINS] = lane_of(0);
     }
-    if (run + 1 < job->joint_runs + job->joint_run_count) {
-        fetch_ahead(words_of_run(job, run + 1), run[1].count * sizeof(struct joint_seat));
-    }
-    build_joint_rows(job, batch);
-    fetch_next_batch(job, batch);
+    fetch_next_seats(job, run, 0);
+    build_joint_rows(job, batch, STEP_BEGINS);
+    fetch_next_rows(job, batch);
     lane impulses[JOINT_ROWS];
     list_impulses(batch, impulses);
     struct pair_speeds speeds;
@@ -74,7 +80,7 @@ static void prepare_joints(const struct solver_job *job, const struct joint_run 
 // same impulses differs, and that is put on its account.
 static void rebuild_joints(const struct solver_job *job, struct joint_batch *batch, bool is_last) {
     if (is_last) {
-        build_joint_rows(job, batch);
+        build_joint_rows(job, batch, STEP_ENDS);
         return;
     }
     lane impulses[JOINT_ROWS];
@@ -82,7 +88,7 @@ static void rebuild_joints(const struct solver_job *job, struct joint_batch *bat
     struct pair_speeds unsolved;
     gather_joint_speeds(job->unsolved, batch, &unsolved);
     apply_rows(batch, impulses, &unsolved);
-    build_joint_rows(job, batch);
+    build_joint_rows(job, batch, STEP_GOES_ON);
     for (int i = 0; i < batch->plan.count; i++) {
         impulses[i] = lane_negate(impulses[i]);
     }
@@ -96,6 +102,10 @@ static void sum_reactions(const struct solver_job *job, struct joint_batch *batc
     for (int i = 0; i < batch->plan.count; i++) {
         const struct joint_row *row = &batch->rows[i];
         lane impulse = lane_mul(whole_impulse(row), share, UNIT_BITS);
+        if (batch->plan.is_pinned && i < DIM) {
+            batch->force[i] = within_range(lane_add(batch->force[i], impulse));
+            continue;
+        }
         lane *sums = row_turns(batch, i) ? batch->torque : batch->force;
         for (int axis = 0; axis < (DIM == 2 && row_turns(batch, i) ? 1 : DIM); axis++) {
             sums[axis] =
@@ -115,6 +125,7 @@ static void store_joints(const struct solver_job *job, const struct joint_run *r
     uint32_t offsets[LANE_COUNT];
     run_offsets(run, offsets);
     int32_t *load = words_of_run(job, run) + SEAT_WORD(load);
+    fetch_next_seats(job, run, SEAT_WORD(load));
     lane words[MAX_JOINT_ROWS];
     for (ptrdiff_t part = 0; part < PART_COUNT; part++) {
         for (int i = 0; i < IMPULSE_WORDS; i++) {

@@ -67,6 +67,7 @@ struct solver_job {
 struct kernels {
     uint32_t lane_count, batch_size, joint_batch_size;
     void (*prepare)(const struct solver_job *job); // leaves as notable the contacts that are about to strike
+    void (*prepare_joints)(const struct solver_job *job);
     void (*solve)(const struct solver_job *job);
 };
 

@@ -5,6 +5,22 @@
 #define MAX_LEVER FX_INT(64)           // an arm over a radius of gyration
 #define LEAST_MOBILITY (FX_ONE / 1024) // that of a locked axis
 
+// Damping takes its share of what rods add in a tick, as it does of gravity's, so the body seems heavier.
+static void allow_for_damping(const idem_world *world, struct puppet *puppet) {
+    const struct figure *figure = figure_at(world, puppet->body);
+    int64_t tick = world->tuning.tick_time;
+    int64_t linear = figure->linear_damping.time, angular = figure->angular_damping.time;
+    if (linear != tick) {
+        puppet->mass = fx_min(fx_mul_sat(puppet->mass, fx_div(tick, linear)), MAX_MASS);
+    }
+    if (linear != angular) {
+        idem_fx scale = idem_fx_sqrt(fx_div(linear, angular));
+        for (int axis = 0; axis < 3; axis++) {
+            puppet->gyrations[axis] = fx_mul(puppet->gyrations[axis], scale);
+        }
+    }
+}
+
 static void take_inertia(const idem_world *world, struct puppet *puppet) {
     const struct body *body = body_at(world, puppet->body);
     struct spin_frame frame;
@@ -16,6 +32,7 @@ static void take_inertia(const idem_world *world, struct puppet *puppet) {
         puppet->axes[axis] = out_of_frame(&frame, unit);
         puppet->gyrations[axis] = frame.axes[axis].gyration;
     }
+    allow_for_damping(world, puppet);
 }
 
 // The list of each body's puppet is never cleared: an entry counts only if that puppet is the body's.

@@ -22,6 +22,7 @@ struct scratch {
     struct buffer lane_movers;    // uint32_t for each of the solver's bodies
     struct buffer movers;         // struct mover, by rising body
     struct buffer mover_of;       // uint32_t for each body; it means nothing unless the body is awake
+    struct buffer damped;         // uint32_t: the movers whose forces are damped
     struct buffer links;          // struct link: the contacts to solve
     struct buffer overflow;       // keyed: the links of the overflow colour
     struct buffer lane_bodies;    // the solver's arrays
@@ -33,10 +34,11 @@ struct scratch {
     struct buffer joint_links;    // struct link: the joints to solve
     struct buffer joint_order;    // keyed: those by bucket
     struct buffer joint_seats, joint_runs, joint_batches, attitudes; // see joint_rows.h
-    struct buffer broken_joints;                                     // uint32_t
-    struct buffer payload;                                           // of a command that is being made
-    struct buffer obstacles;                                         // keyed: see struct lookout
-    struct buffer stirred_rods;                                      // bool for each rod
+    struct buffer tensions;       // struct tension for each jointed body in the lanes
+    struct buffer broken_joints;  // uint32_t
+    struct buffer payload;        // of a command that is being made
+    struct buffer obstacles;      // keyed: see struct lookout
+    struct buffer stirred_rods;   // bool for each rod
     struct buffer rod_neighbours; // keyed: the bodies that one of them is tied to or near
     struct buffer rod_links;      // struct link: movers that share a rod
     struct buffer strands, rod_nodes, rod_contacts, puppets, puppet_of, band; // see rod_solver.h

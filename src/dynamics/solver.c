@@ -141,6 +141,8 @@ idem_status idm_solve(idem_world *world) {
     world->kernels->prepare(&job);
     list_notable(world, &job);
     TRY(idm_resolve_impacts(world, &job));
+    world->kernels->prepare_joints(&job);
+    idm_spare_held_bodies(&bodies);
     world->kernels->solve(&job);
     idm_unseat_joints(world, &job);
     idm_unload_bodies(world, &job, &bodies);

@@ -4,6 +4,7 @@
 #define IDEM_DYNAMICS_SOLVER_H
 
 #include "dynamics/kernels.h"
+#include "dynamics/spin.h"
 #include "dynamics/step.h"
 #include "dynamics/team.h"
 
@@ -31,6 +32,15 @@ idem_status idm_list_joints(idem_world *world);
 idem_status idm_seat_joints(idem_world *world, struct solver_job *job);
 void idm_unseat_joints(idem_world *world, const struct solver_job *job);
 
+// How hard a body's joints pulled in the last step.
+struct tension {
+    int64_t sum;      // of their forces, each times its end's `sway`
+    idem_fx gyration; // the least radius that is steady under it, or 0 if the body's own are (solver_taut.c)
+};
+
+idem_fx idm_taut_gyration(const idem_world *world, const struct mover *mover, int64_t tension);
+void idm_raise_gyration(const idem_world *world, uint32_t body, idem_fx least, struct spin_frame *frame);
+
 // With threads, bodies and contacts are ordered by regions of space, so that a thread seldom needs a body
 // that another has just written. The order changes no result.
 #define MAX_REGIONS 8
@@ -56,6 +66,7 @@ idem_quat idm_solved_rotation(const idem_world *world, const struct mover *mover
 
 // Once the job has its batches: makes the bodies' arrays, and fills them.
 idem_status idm_load_bodies(idem_world *world, struct solver_job *job, struct lane_bodies *bodies);
+void idm_spare_held_bodies(const struct lane_bodies *bodies); // after the warm start (solver_drag.c)
 void idm_unload_bodies(idem_world *world, const struct solver_job *job, struct lane_bodies *bodies);
 
 #endif

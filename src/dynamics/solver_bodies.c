@@ -2,7 +2,6 @@
 #include "dynamics/joints.h"
 #include "dynamics/pairs.h"
 #include "dynamics/solver.h"
-#include "dynamics/spin.h"
 #include "dynamics/step.h"
 
 static int32_t *attitude_of(const idem_world *world, uint32_t lane) {
@@ -116,6 +115,24 @@ idem_quat idm_solved_rotation(const idem_world *world, const struct mover *mover
     return idem_quat_normalize((idem_quat){v.x, v.y, v.z, (idem_fx)words[3] * 4});
 }
 
+// The rows of a single joint swing its body about the anchor, which is steady enough.
+ALWAYS_INLINE void weigh_tension(const idem_world *world, const struct mover *mover) {
+    if ((mover->joint_colours & (mover->joint_colours - 1)) != 0) {
+        struct tension *tension = &ITEMS(world->scratch->tensions, struct tension)[mover->lane];
+        tension->gyration = idm_taut_gyration(world, mover, tension->sum);
+    }
+}
+
+ALWAYS_INLINE void find_lane_frame(const idem_world *world, const struct mover *mover,
+                                   struct spin_frame *frame) {
+    find_spin_frame(world, mover->body, frame);
+    idem_fx least =
+        mover->joint_colours ? ITEMS(world->scratch->tensions, struct tension)[mover->lane].gyration : 0;
+    if (least != 0) {
+        idm_raise_gyration(world, mover->body, least, frame);
+    }
+}
+
 ALWAYS_INLINE void load_body(int dimensions, const idem_world *world, const struct mover *mover,
                              const struct lane_bodies *bodies) {
     const struct tuning *tuning = &world->tuning;
@@ -129,7 +146,8 @@ ALWAYS_INLINE void load_body(int dimensions, const idem_world *world, const stru
         load_word(tuning, bodies, first + padding, 0, 0, 0);
     }
     struct spin_frame frame;
-    find_spin_frame(world, mover->body, &frame);
+    weigh_tension(world, mover);
+    find_lane_frame(world, mover, &frame);
     idem_vec3 spin = into_frame(&frame, mover->spin);
     idem_vec3 gain = vec3_is_zero(mover->spin_gain) ? VEC3_ZERO : into_frame(&frame, mover->spin_gain);
     for (int axis = first_spin_axis(dimensions); axis < 3; axis++) {
@@ -173,7 +191,7 @@ ALWAYS_INLINE void unload_body(int dimensions, const idem_world *world, struct m
     mover->shift = (idem_vec3){way[0], way[1], way[2]};
 
     struct spin_frame frame;
-    find_spin_frame(world, mover->body, &frame);
+    find_lane_frame(world, mover, &frame);
     change[0] = change[1] = way[0] = way[1] = 0;
     for (int axis = first_spin_axis(dimensions); axis < 3; axis++) {
         size_t word = first + spin_word(dimensions, axis);

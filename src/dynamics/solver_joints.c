@@ -4,28 +4,28 @@
 
 #define JOINTS_AHEAD 4
 
-static bool is_idle(const idem_world *world, const struct link *link, const uint32_t bodies[2]) {
+static bool is_idle(const idem_world *world, const uint32_t movers[2], const uint32_t bodies[2]) {
     bool is_moved = false;
     for (int side = 0; side < 2; side++) {
         if (bodies[side] != NO_INDEX && !body_at(world, bodies[side])->enabled) {
             return true;
         }
-        is_moved |= link->movers[side] != NO_INDEX && is_dynamic(world, bodies[side]);
+        is_moved |= movers[side] != NO_INDEX && is_dynamic(world, bodies[side]);
     }
     return !is_moved;
 }
 
 // Colours are given anew in every step, by rising index. Only the joints of its own island bear on a joint's.
-static uint32_t take_colour(idem_world *world, const struct link *link, const uint32_t bodies[2]) {
+static uint32_t take_colour(idem_world *world, const uint32_t ends[2], const uint32_t bodies[2]) {
     struct mover *movers = ITEMS(world->scratch->movers, struct mover);
     uint32_t taken = 1U << OVERFLOW_COLOUR;
     for (int side = 0; side < 2; side++) {
-        taken |= link->movers[side] == NO_INDEX ? 0 : movers[link->movers[side]].joint_colours;
+        taken |= ends[side] == NO_INDEX ? 0 : movers[ends[side]].joint_colours;
     }
     uint32_t colour = taken == UINT32_MAX ? OVERFLOW_COLOUR : lowest_bit(~taken);
     for (int side = 0; side < 2; side++) {
-        if (link->movers[side] != NO_INDEX) {
-            movers[link->movers[side]].joint_colours |=
+        if (ends[side] != NO_INDEX) {
+            movers[ends[side]].joint_colours |=
                 1U << (is_dynamic(world, bodies[side]) ? colour : OVERFLOW_COLOUR);
         }
     }
@@ -35,17 +35,16 @@ static uint32_t take_colour(idem_world *world, const struct link *link, const ui
 idem_status idm_list_joints(idem_world *world) {
     FOR_EACH_BIT (joint, table_of(world, CACHE_ACTIVE_JOINTS)) {
         const uint32_t *bodies = joint_links_at(world, joint)->bodies;
-        struct link link = {
-            joint,
-            0,
-            {bodies[0] == NO_INDEX ? NO_INDEX : mover_of(world, bodies[0]), mover_of(world, bodies[1])}};
-        if (link.movers[0] == NO_INDEX && link.movers[1] == NO_INDEX) {
+        const uint32_t movers[2] = {bodies[0] == NO_INDEX ? NO_INDEX : mover_of(world, bodies[0]),
+                                    mover_of(world, bodies[1])};
+        if (movers[0] == NO_INDEX && movers[1] == NO_INDEX) {
             bitset_put(edit_table(world, CACHE_ACTIVE_JOINTS), joint, false);
-        } else if (!is_idle(world, &link, bodies)) {
-            uint32_t colour = take_colour(world, &link, bodies);
-            link.bucket =
+        } else if (!is_idle(world, movers, bodies)) {
+            uint32_t colour = take_colour(world, movers, bodies);
+            uint32_t bucket =
                 colour * PATTERN_COUNT + (colour == OVERFLOW_COLOUR ? 0 : rigging_at(world, joint)->pattern);
-            TRY(scratch_append(world, &world->scratch->joint_links, &link, sizeof link));
+            TRY(scratch_append(world, &world->scratch->joint_links,
+                               &(struct link){joint, bucket, {movers[0], movers[1]}}, sizeof(struct link)));
         }
     }
     return IDEM_OK;
@@ -94,7 +93,9 @@ static void seat_travel(const idem_world *world, idem_vec3 offset, struct joint_
     for (int axis = 0; axis < 3; axis++) {
         seat->offset[axis] = within_bounds(vec3_at(offset, axis), shift);
     }
-    seat->ranges[DRIVE_LINEAR] = range_of(&drive, 0, shift);
+    seat->ranges[DRIVE_LINEAR] = has_drive || rigging->pattern >> PATTERN_KIND == IDEM_JOINT_DISTANCE
+                                     ? range_of(&drive, 0, shift)
+                                     : (struct range_words){0, 0, 0};
     rigging->drives[DRIVE_LINEAR].closing.shift += seat->span_shift;
     rigging->drives[DRIVE_LINEAR].pull.shift += seat->span_shift;
 }
@@ -102,6 +103,16 @@ static void seat_travel(const idem_world *world, idem_vec3 offset, struct joint_
 static idem_fx spin_of(const idem_world *world, const struct link *link, int side) {
     const struct mover *movers = ITEMS(world->scratch->movers, struct mover);
     return link->movers[side] == NO_INDEX ? 0 : vec3_largest(movers[link->movers[side]].spin);
+}
+
+// The force's length is taken to within a tenth.
+static void add_tension(const idem_world *world, const struct joint_seat *seat) {
+    int64_t x = fx_abs(seat->load.force[0]), y = fx_abs(seat->load.force[1]), z = fx_abs(seat->load.force[2]);
+    int64_t force = (2 * fx_max(x, fx_max(y, z)) + x + y + z) / 3;
+    for (int side = 0; side < 2; side++) {
+        ITEMS(world->scratch->tensions, struct tension)
+        [seat->bodies[side]].sum += force * seat->rigging.ends[side].sway >> UNIT_BITS;
+    }
 }
 
 static void seat_joint(const idem_world *world, const struct link *link, struct joint_seat *seat) {
@@ -118,7 +129,8 @@ static void seat_joint(const idem_world *world, const struct link *link, struct 
             ? (struct range_words){0, 0, 0}
             : range_of(&joint_at(world, seat->joint)->spec.drives[DRIVE_ANGULAR], angle, 32 - ARM_BITS);
     seat->is_b_faster = world->dimensions == 3 && spin_of(world, link, 1) >= spin_of(world, link, 0) ? -1 : 0;
-    seat->reserved = 0;
+    seat->has_motor = (seat->rigging.drives[0].motor_speed | seat->rigging.drives[1].motor_speed) != 0;
+    add_tension(world, seat);
 }
 
 // By bucket, and within one as they were listed.
@@ -143,6 +155,8 @@ idem_status idm_seat_joints(idem_world *world, struct solver_job *job) {
     TRY(sort_joints(world));
     TRY(scratch_resize(world, &scratch->joint_seats, count, sizeof(struct joint_seat)));
     TRY(scratch_resize(world, &scratch->joint_runs, count, sizeof(struct joint_run)));
+    TRY(scratch_resize(world, &scratch->tensions, job->jointed_count + 1, sizeof(struct tension)));
+    memset(scratch->tensions.data, 0, scratch->tensions.size);
     const struct keyed *order = ITEMS(scratch->joint_order, struct keyed);
     struct joint_run *runs = ITEMS(scratch->joint_runs, struct joint_run);
     job->joint_seats = ITEMS(scratch->joint_seats, struct joint_seat);
@@ -193,15 +207,16 @@ void idm_unseat_joints(idem_world *world, const struct solver_job *job) {
     size_t count = ITEM_COUNT(scratch->joint_links, struct link);
     for (size_t i = 0; i < count; i++) {
         const struct joint_seat *seat = &job->joint_seats[i];
-        if (i + JOINTS_AHEAD < count) {
+        if (i + 2 * JOINTS_AHEAD < count) {
+            fetch_ahead(&seat[2 * JOINTS_AHEAD], sizeof(uint32_t));
+            fetch_ahead(&seat[JOINTS_AHEAD].load, sizeof seat->load);
             fetch_ahead(joint_load_at(world, seat[JOINTS_AHEAD].joint), sizeof(struct joint_load));
         }
         struct joint_load *load = edit_joint_load(world, seat->joint);
         idem_fx angle = load->angle + seat->angle * (INT64_C(1) << (32 - ARM_BITS));
         *load = seat->load;
         load->angle = fx_abs(angle) > MAX_JOINT_ANGLE ? idem_fx_wrap_angle(angle) : angle;
-        const struct drive_words *drives = seat->rigging.drives;
-        if ((drives[0].motor_speed | drives[1].motor_speed) != 0 && is_running(world->dimensions, seat)) {
+        if (seat->has_motor && is_running(world->dimensions, seat)) {
             const uint32_t *bodies = joint_links_at(world, seat->joint)->bodies;
             ITEMS(scratch->movers, struct mover)
             [mover_of(world, bodies[seat->bodies[1] != 0])].is_driven = true;

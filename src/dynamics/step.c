@@ -9,7 +9,7 @@ static void empty_lists(struct scratch *scratch) {
         0;
     scratch->movers.size = scratch->links.size = scratch->notable.size = scratch->paths.size = 0;
     scratch->joint_links.size = scratch->broken_joints.size = scratch->deferred_pairs.size = 0;
-    scratch->rod_links.size = scratch->crossed.size = scratch->events.size = 0;
+    scratch->rod_links.size = scratch->crossed.size = scratch->events.size = scratch->damped.size = 0;
 }
 
 static idem_status let_layers_join(idem_world *world, enum step_moment moment) {

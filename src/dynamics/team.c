@@ -10,8 +10,9 @@ static const uint8_t written_tables[] = {TABLE_MOTIONS2,  TABLE_MOTIONS3,    TAB
                                          CACHE_COUPLINGS, CACHE_ACTIVE_PAIRS};
 
 #define LIST(name) offsetof(struct scratch, name)
-static const size_t list_offsets[] = {LIST(waking), LIST(pressed), LIST(changed_pairs), LIST(deferred_pairs),
-                                      LIST(links),  LIST(paths),   LIST(moved_shapes),  LIST(candidates)};
+static const size_t list_offsets[] = {LIST(waking),         LIST(pressed),    LIST(changed_pairs),
+                                      LIST(deferred_pairs), LIST(links),      LIST(paths),
+                                      LIST(moved_shapes),   LIST(candidates), LIST(damped)};
 #define LIST_COUNT COUNT_OF(list_offsets)
 
 struct hand {

@@ -70,6 +70,19 @@ TestInBoth(joints, a_motor_accelerates_by_its_torque_and_counts_whole_turns) {
     cr_expect_not(lab_awake(t, bar));
 }
 
+// A free joint's angle is measured only as often as it needs to be.
+TestInBoth(joints, a_free_hinge_counts_whole_turns_at_any_speed) {
+    const double spins[] = {2, -25, 40, -110, 300, -400};
+    EACH (i, spins) {
+        RESET(t, WEIGHTLESS);
+        idem_body wheel = DYNAMIC(t, BALL(0.2), .spin = {0, 0, spins[i]});
+        idem_joint axle = JOINT(t, BALL, WORLD, wheel, .at = {0, 0});
+        lab_run(t, 30);
+        lab_note("spin %g", spins[i]);
+        NEAR(ANGLE(axle), spins[i] / 2, 0.01);
+    }
+}
+
 TestInBoth(joints, a_limit_holds_a_bar_and_bears_its_moment) {
     idem_body bar = BAR();
     idem_joint hinge = JOINT(t, HINGE, WORLD, bar, .angular = {LIMITS(-0.5, 0.2)});

@@ -41,8 +41,7 @@ TestInBoth(rods, stretch_by_hookes_law) {
     def.stretch_stiffness = FIXED(2000);
     idem_rod rod = hang(t, def, crate, 11);
     lab_run(t, 300);
-    double weight =
-        200 * (1 - exp(-0.1)) / 0.1 + 5; // a body's damping acts on what gravity adds in a tick, too
+    double weight = 200 + 5; // the crate's, and half the rod's
     NEAR(rope_read(t, rod).length, 4 * (1 + weight / 2000), 0.002);
 }
 
