@@ -74,3 +74,12 @@ Test(bench_quality, a_joint_has_a_gap_and_its_bodies_no_overlap) {
     cr_expect_float_eq(bench_widest_gap(&scene, poses), 0.5, 1e-9);
     cr_expect_float_eq(bench_judge(&scene, poses).overlap, 0, 1e-9);
 }
+
+Test(bench_quality, a_tally_has_a_mean_and_a_standard_error) {
+    bench_tally tally = {0};
+    for (int value = 1; value <= 5; value++) {
+        bench_count(&tally, 10 * value);
+    }
+    cr_expect_float_eq(bench_mean(&tally), 30, 1e-12);
+    cr_expect_float_eq(bench_standard_error(&tally), sqrt(250.0 / 5), 1e-9);
+}

@@ -2,6 +2,7 @@
 #include "bench/trials.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { BODIES = 900, ROW = 30, TICKS = 300 };
 
@@ -18,11 +19,11 @@ static bench_scene make_scene(int dimensions) {
     return scene;
 }
 
-// How far a box's corner, or the lowest point of a round end, lies under the ground.
+// How far a box's corner, or the lowest point of a round end, lies under the ground; negative above it.
 static double depth_of(const bench_body *body, const bench_pose *pose, const bench_ground *ground) {
     const double half[3] = {body->half_extents.x, body->half_extents.y + body->half_length,
                             body->half_extents.z};
-    double deepest = 0;
+    double deepest = -INFINITY;
     for (int corner = 0; corner < 8; corner++) {
         bench_vec at = pose->position;
         for (int axis = 0; axis < 3; axis++) {
@@ -38,8 +39,14 @@ static double depth_of(const bench_body *body, const bench_pose *pose, const ben
 typedef struct outcome {
     bench_watch watch;
     double depth;
+    double
+        usual_depth; // the median box's: an engine that holds bodies clear of the ground is not exact either
     size_t lost;
 } outcome;
+
+static int by_size(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
 
 static void run_once(const bench_trials *entrant, const bench_scene *scene, const bench_ground *ground,
                      idem_lanes lanes, outcome *out) {
@@ -50,15 +57,23 @@ static void run_once(const bench_trials *entrant, const bench_scene *scene, cons
         entrant->engine->step(world);
         bench_end_lap(&out->watch, tick, start);
     }
+    double box_depths[BODIES] = {0};
+    size_t boxes = 0;
     out->lost = 0;
     for (size_t i = 0; i < scene->body_count; i++) {
         bench_pose pose = entrant->engine->pose(world, i);
         if (pose.position.y < bench_ground_height(ground, pose.position)) {
             out->lost++;
-        } else {
-            out->depth = fmax(out->depth, depth_of(&scene->bodies[i], &pose, ground));
+            continue;
+        }
+        double depth = depth_of(&scene->bodies[i], &pose, ground);
+        out->depth = fmax(out->depth, depth);
+        if (scene->bodies[i].form == BENCH_BOX) {
+            box_depths[boxes++] = depth;
         }
     }
+    qsort(box_depths, boxes, sizeof *box_depths, by_size);
+    out->usual_depth = box_depths[boxes / 2];
     entrant->engine->destroy(world);
     entrant->release();
 }
@@ -75,8 +90,9 @@ static void measure(const bench_settings *settings, const char *title, int dimen
     bench_print_ratio(title, bench_total_us(&outcomes[0].watch) / TICKS,
                       bench_total_us(&outcomes[1].watch) / TICKS, "us", 1.5);
     for (size_t i = 0; i < engines; i++) {
-        printf("  %s: at most %.1f mm under the ground, %zu lost\n", entrants[i]->engine->name,
-               outcomes[i].depth * 1e3, outcomes[i].lost);
+        printf("  %s: at most %.1f mm under the ground, the median box %.1f mm %s it, %zu lost\n",
+               entrants[i]->engine->name, outcomes[i].depth * 1e3, fabs(outcomes[i].usual_depth) * 1e3,
+               outcomes[i].usual_depth < 0 ? "above" : "under", outcomes[i].lost);
     }
     bench_scene_destroy(&scene);
     bench_ground_destroy(&ground);

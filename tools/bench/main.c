@@ -8,6 +8,7 @@
 
 static const char usage[] =
     "Usage: bench [WORD...] [--runs N] [--lanes scalar|avx2|avx512|neon] [--no-peers] [--write FOLDER]\n"
+    "             [--starts N]\n"
     "\n"
     "  WORD            only the section of that name, or the scenes with the word in theirs: pyramid2d,\n"
     "                  pile2d, arena2d, net2d, ragdolls2d, and the same in 3d\n"
@@ -15,6 +16,7 @@ static const char usage[] =
     "  --lanes NAME    Idem's instruction set (the best that the processor has)\n"
     "  --no-peers      time Idem alone\n"
     "  --write FOLDER  time nothing, and write the scenes there as files for the idem command\n"
+    "  --starts N      time nothing, and judge the scenes but the pyramids from N nudged starts, 2 to 1,000\n"
     "\n"
     "Sections:\n";
 
@@ -27,6 +29,7 @@ typedef struct options {
     bool any_word, any_scene;
     bench_settings settings;
     const char *folder;
+    int starts; // or 0
 } options;
 
 static _Noreturn void refuse(const char *argument, const char *cause) {
@@ -34,13 +37,13 @@ static _Noreturn void refuse(const char *argument, const char *cause) {
     exit(2);
 }
 
-static int parse_runs(const char *text) {
+static int parse_count(const char *text, long least, const char *rule) {
     char *end;
-    long runs = strtol(text, &end, 10);
-    if (*end != '\0' || runs < 1 || runs > 1000) {
-        refuse(text, "--runs takes a whole number from 1 to 1,000");
+    long count = strtol(text, &end, 10);
+    if (*end != '\0' || count < least || count > 1000) {
+        refuse(text, rule);
     }
-    return (int)runs;
+    return (int)count;
 }
 
 static idem_lanes parse_lanes(const char *name) {
@@ -97,7 +100,11 @@ static options parse(char **argument) {
             print_usage();
             exit(EXIT_SUCCESS);
         } else if (strcmp(*argument, "--runs") == 0) {
-            chosen.settings.runs = parse_runs(take_value(&argument));
+            chosen.settings.runs =
+                parse_count(take_value(&argument), 1, "--runs takes a whole number from 1 to 1,000");
+        } else if (strcmp(*argument, "--starts") == 0) {
+            chosen.starts =
+                parse_count(take_value(&argument), 2, "--starts takes a whole number from 2 to 1,000");
         } else if (strcmp(*argument, "--lanes") == 0) {
             chosen.settings.lanes = parse_lanes(take_value(&argument));
         } else if (strcmp(*argument, "--write") == 0) {
@@ -129,7 +136,9 @@ static void write_scene(const bench_scene *scene, const char *folder) {
 
 static void treat_scenes(const options *chosen) {
     const bench_settings *settings = &chosen->settings;
-    if (!chosen->folder) {
+    if (chosen->starts > 0) {
+        bench_print_starts_heading(chosen->starts);
+    } else if (!chosen->folder) {
         bench_print_heading(settings->lanes, settings->runs, settings->with_peers);
     }
     for (size_t i = 0; i < BENCH_SCENE_COUNT; i++) {
@@ -140,8 +149,10 @@ static void treat_scenes(const options *chosen) {
         bench_require(bench_scene_create(i, &scene), "out of memory");
         if (chosen->folder) {
             write_scene(&scene, chosen->folder);
-        } else {
+        } else if (chosen->starts == 0) {
             bench_race(&scene, settings->lanes, settings->runs, settings->with_peers);
+        } else if (!scene.is_pyramid) { // whose boxes start side by side, with no room for a nudge
+            bench_race_starts(i, settings->lanes, chosen->starts, settings->with_peers);
         }
         bench_scene_destroy(&scene);
     }
@@ -150,12 +161,15 @@ static void treat_scenes(const options *chosen) {
 int main(int count, char **arguments) {
     options chosen = parse(count > 0 ? arguments + 1 : arguments);
     bool has_printed = chosen.any_scene || !chosen.any_word;
+    if (chosen.starts > 0 && (chosen.folder || !has_printed)) {
+        refuse("--starts", "it is for running scenes, not for sections or --write");
+    }
     if (has_printed) {
         treat_scenes(&chosen);
     } else if (chosen.folder) {
         refuse("--write", "only scenes can be written, not sections");
     }
-    for (size_t i = 0; i < SECTION_COUNT && !chosen.folder; i++) {
+    for (size_t i = 0; i < SECTION_COUNT && !chosen.folder && chosen.starts == 0; i++) {
         if (chosen.sections[i] || !chosen.any_word) {
             fputs(has_printed ? "\n" : "", stdout);
             sections[i]->run(&chosen.settings);

@@ -161,3 +161,16 @@ bench_quality bench_judge(const bench_scene *scene, const bench_pose *poses) {
     free(solids);
     return quality;
 }
+
+void bench_count(bench_tally *tally, double value) {
+    *tally = (bench_tally){tally->count + 1, tally->sum + value, tally->squares + value * value};
+}
+
+double bench_mean(const bench_tally *tally) {
+    return tally->sum / tally->count;
+}
+
+double bench_standard_error(const bench_tally *tally) {
+    double mean = bench_mean(tally);
+    return sqrt(fmax(tally->squares / tally->count - mean * mean, 0) / (tally->count - 1));
+}

@@ -15,4 +15,13 @@ bench_quality bench_judge(const bench_scene *scene, const bench_pose *poses);
 // Between the two anchors of any joint, in metres.
 double bench_widest_gap(const bench_scene *scene, const bench_pose *poses);
 
+// A figure over several runs. It begins as zeros.
+typedef struct bench_tally {
+    double count, sum, squares;
+} bench_tally;
+
+void bench_count(bench_tally *tally, double value);
+double bench_mean(const bench_tally *tally);
+double bench_standard_error(const bench_tally *tally); // of the mean, from two runs or more
+
 #endif

@@ -116,19 +116,25 @@ void bench_print_heading(idem_lanes lanes, int runs, bool with_peers) {
     fflush(stdout);
 }
 
+// Returns how many can run the scene.
+static size_t enter_peers(const bench_scene *scene, entrant *field) {
+    size_t count = 0;
+    for (size_t i = 0; i < PEER_COUNT; i++) {
+        if (peers[i].engine && peers[i].dimensions == scene->dimensions &&
+            (peers[i].has_joints || scene->joint_count == 0)) {
+            field[count++] = enter(peers[i].engine);
+        }
+    }
+    return count;
+}
+
 void bench_race(const bench_scene *scene, idem_lanes lanes, int runs, bool with_peers) {
     // Saving disturbs the processor's caches, so it has runs of its own and the steps compared are plain.
     enum { OURS, OURS_SAVING, FIRST_PEER };
     entrant field[FIRST_PEER + PEER_COUNT];
     field[OURS] = enter(&bench_idem);
     field[OURS_SAVING] = enter(&bench_idem_with_rollback);
-    size_t count = FIRST_PEER;
-    for (size_t i = 0; with_peers && i < PEER_COUNT; i++) {
-        if (peers[i].engine && peers[i].dimensions == scene->dimensions &&
-            (peers[i].has_joints || scene->joint_count == 0)) {
-            field[count++] = enter(peers[i].engine);
-        }
-    }
+    size_t count = FIRST_PEER + (with_peers ? enter_peers(scene, field + FIRST_PEER) : 0);
     for (int run = 0; run < runs; run++) {
         for (size_t i = 0; i < count; i++) {
             run_once(&field[i], scene, lanes);
@@ -142,6 +148,42 @@ void bench_race(const bench_scene *scene, idem_lanes lanes, int runs, bool with_
     for (size_t i = FIRST_PEER; i < count; i++) {
         snprintf(text, sizeof text, "%.2f", step_us / field[i].step_us);
         print_row(scene, &field[i], text, "");
+    }
+    fflush(stdout);
+}
+
+void bench_print_starts_heading(int starts) {
+    printf("The mean over %d nudged starts, and its standard error.\n\n", starts);
+    printf("%-10s %-6s %17s %17s %5s\n", "scene", "engine", "overlap mm", "gap mm", "lost");
+}
+
+static void print_tally(const bench_tally *tally) {
+    printf(" %8.1f +- %5.1f", bench_mean(tally) * 1e3, bench_standard_error(tally) * 1e3);
+}
+
+void bench_race_starts(size_t scene_index, idem_lanes lanes, int starts, bool with_peers) {
+    entrant field[1 + PEER_COUNT];
+    bench_tally overlaps[1 + PEER_COUNT] = {0}, gaps[1 + PEER_COUNT] = {0};
+    size_t lost[1 + PEER_COUNT] = {0}, count = 0;
+    for (int start = 1; start <= starts; start++) {
+        bench_scene scene;
+        bench_require(bench_scene_create(scene_index, &scene), "out of memory");
+        bench_scene_nudge(&scene, (unsigned)start);
+        field[0] = enter(&bench_idem);
+        count = 1 + (with_peers ? enter_peers(&scene, field + 1) : 0);
+        for (size_t i = 0; i < count; i++) {
+            run_once(&field[i], &scene, lanes);
+            bench_count(&overlaps[i], field[i].quality.overlap);
+            bench_count(&gaps[i], field[i].gap);
+            lost[i] += field[i].quality.lost;
+        }
+        bench_scene_destroy(&scene);
+    }
+    for (size_t i = 0; i < count; i++) {
+        printf("%-10s %-6s", bench_scene_name(scene_index), field[i].engine->name);
+        print_tally(&overlaps[i]);
+        print_tally(&gaps[i]);
+        printf(" %5zu\n", lost[i]);
     }
     fflush(stdout);
 }

@@ -1,5 +1,5 @@
 // Generates the benchmark scenes, and writes them as scene files.
-#include "bench/scenes.h"
+#include "bench/engine.h"
 
 #include "idem/ragdoll.h"
 
@@ -129,6 +129,23 @@ void bench_scene_destroy(bench_scene *scene) {
     free(scene->bodies);
     free(scene->joints);
     *scene = (bench_scene){0};
+}
+
+void bench_scene_nudge(bench_scene *scene, unsigned start) {
+    uint32_t seed = start * 7919u;
+    double *shifts = bench_allocate(scene->body_count * sizeof *shifts);
+    for (size_t i = 0; i < scene->body_count; i++) {
+        bench_body *body = &scene->bodies[i];
+        shifts[i] = body->is_static ? 0 : (next_random(&seed) % 9 - 4) / 1024.0;
+        body->density = bench_density(body) * (1 + (next_random(&seed) % 9 - 4) / 1024.0);
+    }
+    for (size_t i = 0; i < scene->joint_count; i++) {
+        shifts[scene->joints[i].bodies[1]] = shifts[scene->joints[i].bodies[0]];
+    }
+    for (size_t i = 0; i < scene->body_count; i++) {
+        scene->bodies[i].position.x += shifts[i];
+    }
+    free(shifts);
 }
 
 static void write_vector(const char *key, bench_vec vector, int dimensions, FILE *file) {

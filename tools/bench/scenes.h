@@ -74,6 +74,10 @@ const char *bench_scene_name(size_t index);
 bool bench_scene_create(size_t index, bench_scene *scene); // false if out of memory
 void bench_scene_destroy(bench_scene *scene);
 
+// Changes densities by up to 0.4% and moves bodies up to 4 mm along x, those that are joined alike. The scene
+// is then as hard as before, and takes another course.
+void bench_scene_nudge(bench_scene *scene, unsigned start);
+
 // Writes a scene file for the idem command. The caller checks the stream for errors.
 void bench_scene_write(const bench_scene *scene, FILE *file);
 
