@@ -57,11 +57,13 @@ struct scratch {
 
 // These put a lack of memory in the world's error.
 
-// Makes the buffer this many items long. What is new in it is yet to be written.
+// Makes the buffer this many items long. What is new in it is yet to be written. Even an empty one then has
+// memory, since C does not let 0 be added to a null pointer.
 static inline idem_status scratch_resize(idem_world *world, struct buffer *buffer, size_t count,
                                          size_t size) {
-    if (count > SIZE_MAX / size || (count * size > buffer->capacity &&
-                                    !idm_buffer_reserve(buffer, &world->store.allocator, count * size))) {
+    if (count > SIZE_MAX / size ||
+        ((count * size > buffer->capacity || !buffer->data) &&
+         !idm_buffer_reserve(buffer, &world->store.allocator, count > 0 ? count * size : 1))) {
         return FAIL_MEMORY(&world->error);
     }
     buffer->size = count * size;
