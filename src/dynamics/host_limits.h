@@ -10,6 +10,9 @@
 #define DEFAULT_MAX_CONTACTS (1U << 20)
 #define DEFAULT_MAX_JOINTS (1U << 20)
 
+// A later version's limit would not be kept, so it is refused.
+idem_status idm_check_limits(const idem_limits *given, idem_error *error);
+
 // The limits with a default in place of each 0. `settings` may be null; otherwise they raise the defaults.
 idem_limits idm_limits_in_force(const idem_limits *given, const struct settings *settings);
 

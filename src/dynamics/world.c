@@ -184,6 +184,7 @@ idem_status idm_world_create(const struct engine *engine, const idem_world_def *
                                 def.seed};
     TRY(check_settings(&settings, error));
     TRY(check_lanes(def.lanes, error));
+    TRY(idm_check_limits(&def.limits, error));
     if (!def.allocator.allocate != !def.allocator.release) {
         return FAIL(error, IDEM_INVALID, "allocator has only one of allocate and release");
     }

@@ -1,6 +1,7 @@
 // Checks a game, starts its world and runs its ticks.
 #include "replay/game.h"
 
+#include "dynamics/host_limits.h"
 #include "replay/image.h"
 
 #include <inttypes.h>
@@ -61,6 +62,7 @@ idem_status idm_setup_read(const idem_setup *given, idem_setup *setup, idem_erro
     TRY(idm_require_count(setup->player_count, 1, IDEM_MAX_PLAYERS, "setup.player_count", error));
     TRY(setup->level_size > 0 ? require(setup->level, "setup.level", error) : IDEM_OK);
     TRY(setup->settings_size > 0 ? require(setup->settings, "setup.settings", error) : IDEM_OK);
+    TRY(idm_check_limits(&setup->limits, error));
     return idm_require_allocator(&setup->allocator, "setup.allocator", error);
 }
 

@@ -84,6 +84,7 @@ idem_status idem_run_open(const idem_run_def *def, idem_run **run, idem_error *e
     idem_run_def checked = idem_run_def_of(NULL, 0);
     TRY(idm_def_read(&checked, sizeof checked, sizeof checked, def, "def", error));
     TRY(idm_require_allocator(&checked.allocator, "def.allocator", error));
+    TRY(idm_check_limits(&checked.limits, error));
     idem_run *made = idm_allocate_zeroed(&checked.allocator, sizeof *made);
     if (!made) {
         return FAIL_MEMORY(error);

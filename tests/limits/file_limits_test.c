@@ -79,6 +79,13 @@ Test(file_limits, a_frame_of_gigabytes_is_refused_before_it_is_unpacked) {
     }
 }
 
+Test(file_limits, a_limit_that_this_build_lacks_is_refused) {
+    for (idem_file_kind kind = IDEM_FILE_RECORDING; kind <= IDEM_FILE_RUN; kind++) {
+        cr_expect_eq(open_file(&(struct tape){0}, kind, (idem_limits){.reserved[3] = 1}, MIB), IDEM_INVALID);
+        cr_expect(strstr(error.message, "limits.reserved"), "%s", error.message);
+    }
+}
+
 Test(file_limits, a_lowered_limit_on_bytes_is_exact) {
     EACH_KIND(kind) {
         struct tape file = bomb(kind, 8 * MIB, false);
