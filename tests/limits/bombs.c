@@ -11,10 +11,20 @@
 
 enum { RAW_BLOCK, RUN_BLOCK, LARGEST_BLOCK = 1 << 17, PACKET_HEAD = 28, OPTIONAL_ENTRY = 200 };
 
+// It doubles its room, as tape_append does not: under ASan every realloc copies.
+static void append(struct tape *tape, const void *bytes, size_t size) {
+    int bits = bit_length(tape->size + size);
+    if (!tape->data || bits > bit_length(tape->size)) {
+        tape->data = realloc(tape->data, (size_t)1 << bits);
+    }
+    memcpy(tape->data + tape->size, bytes, size);
+    tape->size += size;
+}
+
 static void append_number(struct tape *tape, uint64_t value, size_t size) {
     unsigned char bytes[8];
     store_u64(bytes, value);
-    tape_append(tape, bytes, size);
+    append(tape, bytes, size);
 }
 
 static void append_padding(struct tape *frame, uint64_t unpacked) {
@@ -22,15 +32,15 @@ static void append_padding(struct tape *frame, uint64_t unpacked) {
     void *zeros = calloc(size, 1);
     append_number(frame, SKIPPABLE_MAGIC + FRAME_PADDING, 4);
     append_number(frame, size, 4);
-    tape_append(frame, zeros, size);
+    append(frame, zeros, size);
     free(zeros);
 }
 
 // The head of an optional entry, and then zeros.
 static struct tape dense_frame(uint64_t size, bool is_padded) {
     struct tape frame = {0};
-    tape_append(&frame, "\x28\xB5\x2F\xFD\xC0\x38",
-                6); // with a size of eight bytes, and a window of one block
+    append(&frame, "\x28\xB5\x2F\xFD\xC0\x38",
+           6); // with a size of eight bytes, and a window of one block
     append_number(&frame, size, 8);
     append_number(&frame, ENTRY_BODY << 3 | RAW_BLOCK << 1, 3);
     append_number(&frame, (size - ENTRY_BODY) << 8 | OPTIONAL_ENTRY, ENTRY_BODY);
@@ -48,13 +58,13 @@ static struct tape header_of(idem_file_kind kind) {
     struct tape file = {0};
     unsigned char header[IDEM_FILE_HEADER_SIZE];
     idm_header_write(header, kind, IDEM_REVISION);
-    tape_append(&file, header, sizeof header);
+    append(&file, header, sizeof header);
     return file;
 }
 
 struct tape state_bomb(idem_file_kind kind, uint64_t size, bool is_padded) {
     struct tape file = header_of(kind), frame = dense_frame(size, is_padded);
-    tape_append(&file, frame.data, frame.size);
+    append(&file, frame.data, frame.size);
     uint64_t checksum = XXH3_64bits(file.data, file.size);
     append_number(&file, SKIPPABLE_MAGIC + FRAME_CHECKSUM, 4);
     append_number(&file, 8, 4);
@@ -74,8 +84,8 @@ struct tape frame_bomb(idem_file_kind kind, uint64_t size, int frames, bool is_p
         store_u64(head + 20, link);
         link = XXH3_64bits(head, sizeof head);
         store_u64(head + 20, link);
-        tape_append(&file, head, sizeof head);
-        tape_append(&file, frame.data, frame.size);
+        append(&file, head, sizeof head);
+        append(&file, frame.data, frame.size);
     }
     tape_free(&frame);
     return file;
@@ -129,7 +139,7 @@ struct tape terrain_bomb(int dimensions, int level, int fields, bool are_loose) 
     idem_bytes saved;
     struct tape file = {0};
     OK(idem_world_save(t.world, &saved, NULL));
-    tape_append(&file, saved.data, saved.size);
+    append(&file, saved.data, saved.size);
     idem_bytes_free(&saved);
     idem_world_destroy(t.world);
     idem_asset_release(field.tree.top.asset);
