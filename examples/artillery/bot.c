@@ -7,7 +7,7 @@ static bool find_enemy(const idem_world *world, const battle *state, uint32_t pl
     for (uint32_t other = 0; other < MAX_FIGHTERS; other++) {
         idem_pose2 pose;
         if (other != player &&
-            idem_body2_poses(world, &state->fighters[other].body, 1, &pose, NULL) == IDEM_OK &&
+            idem_body2_read_pose(world, state->fighters[other].body, &pose, NULL) == IDEM_OK &&
             (!found || idem_vec2_compare_distances(from, pose.position, *enemy) < 0)) {
             *enemy = pose.position;
             found = true;
@@ -40,7 +40,7 @@ void artillery_bot(const idem_world *world, uint32_t player, void *bytes) {
     idem_character_state self;
     idem_vec2 enemy;
     if (player >= MAX_FIGHTERS || LOAD(world, "battle", &state) != IDEM_OK ||
-        idem_character_get_state(world, state.fighters[player].body, &self, NULL) != IDEM_OK ||
+        idem_character_read_state(world, state.fighters[player].body, &self, NULL) != IDEM_OK ||
         !find_enemy(world, &state, player, idem_vec3_xy(self.position), &enemy)) {
         return;
     }

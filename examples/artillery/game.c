@@ -11,7 +11,7 @@ enum { RELOAD_TICKS = 75, MAX_DAMAGE = 45 };
 
 static idem_status locate(const idem_world *world, idem_body body, idem_vec2 *position, idem_error *error) {
     idem_pose2 pose;
-    TRY(idem_body2_poses(world, &body, 1, &pose, error));
+    TRY(idem_body2_read_pose(world, body, &pose, error));
     *position = pose.position;
     return IDEM_OK;
 }
@@ -21,7 +21,7 @@ static idem_status move(idem_world *world, fighter *self, artillery_input input,
         TRY(idem_character_drop_through(world, self->body));
     }
     idem_character_state state;
-    TRY(idem_character_get_state(world, self->body, &state, error));
+    TRY(idem_character_read_state(world, self->body, &state, error));
     idem_fx rise = (state.on_floor ? 0 : state.velocity.y) - GRAVITY / TICK_RATE;
     if (state.on_floor && (input.buttons & BUTTON_JUMP)) {
         rise = JUMP_SPEED;
@@ -154,12 +154,10 @@ static bool is_legal(void *context, uint32_t player, const void *bytes) {
     return input->walk >= -1 && input->walk <= 1 && input->buttons < 2 * BUTTON_FIRE && input->angle <= 180;
 }
 
-static void report(void *context, const idem_world *world, idem_result *result) {
-    (void)context;
+static idem_status report(void *context, const idem_world *world, idem_result *result, idem_error *error) {
+    (void)context, (void)error;
     battle state;
-    if (LOAD(world, "battle", &state) != IDEM_OK) {
-        return;
-    }
+    TRY(LOAD(world, "battle", &state));
     int standing = 0, last = -1;
     for (int player = 0; player < MAX_FIGHTERS; player++) {
         if (state.fighters[player].health > 0) {
@@ -170,6 +168,7 @@ static void report(void *context, const idem_world *world, idem_result *result) 
     result->finished = standing <= 1;
     idem_result_add_value(result, "winner", result->finished ? last : -1);
     idem_result_add_value(result, "shots", state.shots);
+    return IDEM_OK;
 }
 
 const idem_game artillery_game = {

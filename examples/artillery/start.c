@@ -2,17 +2,17 @@
 #include "artillery.h"
 
 static const idem_block_field fighter_fields[] = {
-    HANDLE_FIELD(fighter, body),
-    IDEM_BLOCK_FIELD(fighter, knock, IDEM_FIELD_VEC2),
-    IDEM_BLOCK_FIELD(fighter, health, IDEM_FIELD_U32),
-    IDEM_BLOCK_FIELD(fighter, reload, IDEM_FIELD_U32),
+    IDEM_BLOCK_FIELD(fighter, body, IDEM_TYPE_HANDLE),
+    IDEM_BLOCK_FIELD(fighter, knock, IDEM_TYPE_VEC2),
+    IDEM_BLOCK_FIELD(fighter, health, IDEM_TYPE_U32),
+    IDEM_BLOCK_FIELD(fighter, reload, IDEM_TYPE_U32),
 };
 
 // With these, the hash is the same in either byte order, and a desync is reported by name.
 static const idem_block_field battle_fields[] = {
-    HANDLE_FIELD(battle, ground),
-    IDEM_BLOCK_FIELD(battle, fighter_count, IDEM_FIELD_U32),
-    IDEM_BLOCK_FIELD(battle, shots, IDEM_FIELD_U32),
+    IDEM_BLOCK_FIELD(battle, ground, IDEM_TYPE_HANDLE),
+    IDEM_BLOCK_FIELD(battle, fighter_count, IDEM_TYPE_U32),
+    IDEM_BLOCK_FIELD(battle, shots, IDEM_TYPE_U32),
     IDEM_BLOCK_STRUCTS(battle, fighters, fighter, MAX_FIGHTERS, fighter_fields),
 };
 

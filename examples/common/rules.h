@@ -18,9 +18,6 @@
 // The status of a call that returned this handle, whatever its type.
 #define CREATED(world, handle) ((handle).generation != 0 ? IDEM_OK : idem_world_error(world)->status)
 
-// A handle in a block is two numbers.
-#define HANDLE_FIELD(owner, member) IDEM_BLOCK_ARRAY(owner, member, IDEM_FIELD_U32, 2)
-
 #define LOAD(world, name, state) \
     idem_block_read(world, idem_block_find(world, name), 0, state, sizeof *(state), NULL)
 #define STORE(world, name, state) \

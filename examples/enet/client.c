@@ -12,7 +12,7 @@ int main(int count, char **arguments) {
     ENetAddress server = loopback(given.port);
     require(enet_host_connect(self.host, &server, 1, 0) != NULL, "ENet could not connect");
 
-    const idem_match_state *state = idem_match_read(self.match);
+    const idem_match_state *state = idem_match_get_state(self.match);
     while (state->phase < IDEM_MATCH_ENDED) {
         receive(&self);
         if (self.is_over && state->phase < IDEM_MATCH_LEAVING) {

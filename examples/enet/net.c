@@ -15,7 +15,7 @@ static void on_confirm(void *context, idem_match *match, const idem_tick *tick, 
         return;
     }
     if (self->run) {
-        idem_run_recorder_confirm(self->run, match, tick, hash);
+        idem_run_recorder_on_confirm(self->run, match, tick, hash);
     }
     const idem_world *world;
     check(idem_match_view(match, tick->number, &world, &failure));
@@ -49,7 +49,7 @@ void open_side(side *self, idem_role role, const options *given) {
 }
 
 void close_side(side *self) {
-    require(idem_match_read(self->match)->desyncs == 0, "the match had a desync");
+    require(idem_match_get_state(self->match)->desyncs == 0, "the match had a desync");
     for (size_t i = 0; i < self->host->peerCount; i++) {
         enet_peer_disconnect_now(&self->host->peers[i], 0);
     }

@@ -19,7 +19,7 @@ void trial_bot(const idem_world *world, uint32_t player, void *bytes) {
     idem_character_state self;
     if (LOAD(world, "trial", &state) != IDEM_OK || state.gates_passed == state.gate_count ||
         trial_read_gate(world, state.gates_passed, &next) != IDEM_OK ||
-        idem_character_get_state(world, state.runner, &self, NULL) != IDEM_OK) {
+        idem_character_read_state(world, state.runner, &self, NULL) != IDEM_OK) {
         return;
     }
     idem_vec3 way = idem_vec3_sub(next.position, self.position);

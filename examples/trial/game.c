@@ -55,7 +55,7 @@ static idem_status pass_gate(idem_world *world, trial *state, idem_error *error)
         return IDEM_OK;
     }
     idem_character_state runner;
-    TRY(idem_character_get_state(world, state->runner, &runner, error));
+    TRY(idem_character_read_state(world, state->runner, &runner, error));
     state->respawn = runner.position;
     gate passed;
     TRY(trial_read_gate(world, state->gates_passed, &passed));
@@ -69,7 +69,7 @@ static idem_status run_tick(void *context, idem_world *world, const idem_tick *t
     trial state;
     TRY(LOAD(world, "trial", &state));
     idem_character_state runner;
-    TRY(idem_character_get_state(world, state.runner, &runner, error));
+    TRY(idem_character_read_state(world, state.runner, &runner, error));
     if (state.rest > 0) {
         state.rest--;
     } else if (input->buttons & TRIAL_DIG) {
@@ -87,25 +87,23 @@ static bool is_legal(void *context, uint32_t player, const void *bytes) {
     return input->pitch >= -64 && input->pitch <= 64 && input->buttons < 2 * TRIAL_DIG;
 }
 
-static void report(void *context, const idem_world *world, idem_result *result) {
-    (void)context;
+static idem_status report(void *context, const idem_world *world, idem_result *result, idem_error *error) {
+    (void)context, (void)error;
     trial state;
     gate passed = {0};
-    if (LOAD(world, "trial", &state) != IDEM_OK) {
-        return;
-    }
+    TRY(LOAD(world, "trial", &state));
     for (uint32_t i = 0; i < state.gates_passed && i < MAX_GATES; i++) {
         char name[IDEM_GAME_NAME_SIZE];
         snprintf(name, sizeof name, "gate %u", (unsigned)i + 1);
-        if (trial_read_gate(world, i, &passed) == IDEM_OK) {
-            idem_result_add_split(result, name, passed.tick);
-        }
+        TRY(trial_read_gate(world, i, &passed));
+        idem_result_add_split(result, name, passed.tick);
     }
     result->finished = state.gates_passed == state.gate_count;
     if (result->finished) {
         idem_result_add_value(result, "milliseconds", (int64_t)(passed.tick * 1000 / TICK_RATE));
     }
     idem_result_add_value(result, "digs", state.digs);
+    return IDEM_OK;
 }
 
 const idem_game trial_game = {

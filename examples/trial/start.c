@@ -4,22 +4,18 @@
 enum { EARTH = 1, BEDROCK = 6, RUNNER_LAYER = 2 }; // `idem render` has fitting colours for these materials
 
 static const idem_block_field trial_fields[] = {
-    HANDLE_FIELD(trial, runner),
-    HANDLE_FIELD(trial, earth),
-    HANDLE_FIELD(trial, rock),
-    IDEM_BLOCK_FIELD(trial, respawn, IDEM_FIELD_VEC3),
-    IDEM_BLOCK_FIELD(trial, gate_count, IDEM_FIELD_U32),
-    IDEM_BLOCK_FIELD(trial, gates_passed, IDEM_FIELD_U32),
-    IDEM_BLOCK_FIELD(trial, rest, IDEM_FIELD_U32),
-    IDEM_BLOCK_FIELD(trial, digs, IDEM_FIELD_U32),
+    IDEM_BLOCK_FIELD(trial, runner, IDEM_TYPE_HANDLE),  IDEM_BLOCK_FIELD(trial, earth, IDEM_TYPE_HANDLE),
+    IDEM_BLOCK_FIELD(trial, rock, IDEM_TYPE_HANDLE),    IDEM_BLOCK_FIELD(trial, respawn, IDEM_TYPE_VEC3),
+    IDEM_BLOCK_FIELD(trial, gate_count, IDEM_TYPE_U32), IDEM_BLOCK_FIELD(trial, gates_passed, IDEM_TYPE_U32),
+    IDEM_BLOCK_FIELD(trial, rest, IDEM_TYPE_U32),       IDEM_BLOCK_FIELD(trial, digs, IDEM_TYPE_U32),
 };
 
 static const idem_block_field gate_members[] = {
-    IDEM_BLOCK_FIELD(gate, position, IDEM_FIELD_VEC3),
-    IDEM_BLOCK_FIELD(gate, tick, IDEM_FIELD_U64),
+    IDEM_BLOCK_FIELD(gate, position, IDEM_TYPE_VEC3),
+    IDEM_BLOCK_FIELD(gate, tick, IDEM_TYPE_U64),
 };
 
-static const idem_block_field gate_array = {"gate",       IDEM_FIELD_STRUCT,  0, MAX_GATES, sizeof(gate),
+static const idem_block_field gate_array = {"gate",       IDEM_TYPE_STRUCT,   0, MAX_GATES, sizeof(gate),
                                             gate_members, COUNT(gate_members)};
 
 typedef struct building {
@@ -51,8 +47,8 @@ static idem_status add_earth(idem_world *world, void *context, const idem_fx *n,
     idem_cell size = {idem_fx_to_int(4 * n[0]), idem_fx_to_int(4 * n[1]), idem_fx_to_int(4 * n[2])};
     idem_cell_material materials[BEDROCK];
     for (int i = 0; i < BEDROCK; i++) {
-        materials[i] = (idem_cell_material){
-            .surface.friction = IDEM_FX(0.6), .density = IDEM_FX_ONE, .indestructible = i + 1 == BEDROCK};
+        materials[i] = idem_cell_material_default();
+        materials[i].indestructible = i + 1 == BEDROCK;
     }
     const idem_cell_block layers[] = {{{0, 0, 0}, size, EARTH}, {{0, 0, 0}, {size.x, 2, size.z}, BEDROCK}};
     idem_grid_def def = idem_grid_def_of(IDEM_FX(0.25), size.x, size.y, size.z);
@@ -79,7 +75,7 @@ static idem_status add_rock(idem_world *world, void *context, const idem_fx *n, 
         return refuse_setup(error, "there is a rock already");
     }
     idem_fx reach = n[3] + IDEM_FX_HALF;
-    idem_field_def def = idem_field_def_make(3, IDEM_FX(0.25));
+    idem_field_def def = idem_field_def_of(3, IDEM_FX(0.25));
     def.max = (idem_vec3){reach, reach, reach};
     def.min = idem_vec3_negate(def.max);
     def.band = 4;

@@ -1,4 +1,8 @@
 // Versions, errors and memory: what every other header builds on.
+//
+// A struct that begins with `size` may grow in later versions: fill it with its init function, or with the
+// inline function beside that. One that the library lends by pointer may grow too. All others never change.
+// docs/conventions.md has the rest of what holds throughout.
 #ifndef IDEM_BASE_H
 #define IDEM_BASE_H
 
@@ -6,12 +10,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// These three serve the headers, and are not for games.
 #ifdef __cplusplus
 #define IDEM_BEGIN_C extern "C" {
 #define IDEM_END_C }
+#define IDEM_LITERAL(type, ...) (type{__VA_ARGS__})
 #else
 #define IDEM_BEGIN_C
 #define IDEM_END_C
+#define IDEM_LITERAL(type, ...) ((type){__VA_ARGS__})
 #endif
 
 // Only functions are exported, so a program that uses the DLL defines nothing.
@@ -29,8 +36,9 @@ IDEM_BEGIN_C
 #define IDEM_FORMAT_VERSION 1 // the bytes of snapshots and recordings
 #define IDEM_REVISION 1       // the newest simulation revision: the results
 
-// The version of the library that is linked, which may be newer than IDEM_VERSION.
+// Those of the library that is linked, which may be newer than these headers.
 IDEM_API const char *idem_version(void);
+IDEM_API uint32_t idem_revision(void);
 
 typedef enum idem_status {
     IDEM_OK = 0,
@@ -81,6 +89,9 @@ typedef struct idem_shape {
 typedef struct idem_joint {
     uint32_t index, generation;
 } idem_joint;
+
+// For any type of handle: IDEM_NULL(idem_body).
+#define IDEM_NULL(type) IDEM_LITERAL(type, 0, 0)
 
 static inline bool idem_body_is_null(idem_body body) {
     return body.generation == 0;

@@ -28,29 +28,38 @@ static inline bool idem_block_is_null(idem_block block) {
     return block.generation == 0;
 }
 
-typedef enum idem_field_type {
-    IDEM_FIELD_U8 = 1,
-    IDEM_FIELD_I8 = 2,
-    IDEM_FIELD_U16 = 3,
-    IDEM_FIELD_I16 = 4,
-    IDEM_FIELD_U32 = 5,
-    IDEM_FIELD_I32 = 6,
-    IDEM_FIELD_U64 = 7,
-    IDEM_FIELD_I64 = 8,
-    IDEM_FIELD_FX = 9,
-    IDEM_FIELD_VEC2 = 10,
-    IDEM_FIELD_VEC3 = 11,
-    IDEM_FIELD_STRUCT = 12
-} idem_field_type;
+static inline bool idem_block_equal(idem_block a, idem_block b) {
+    return a.index == b.index && a.generation == b.generation;
+}
+
+// Of a block's field. A bool is IDEM_TYPE_U8, and an idem_random an array of four IDEM_TYPE_U64.
+typedef enum idem_type {
+    IDEM_TYPE_U8 = 1,
+    IDEM_TYPE_I8 = 2,
+    IDEM_TYPE_U16 = 3,
+    IDEM_TYPE_I16 = 4,
+    IDEM_TYPE_U32 = 5,
+    IDEM_TYPE_I32 = 6,
+    IDEM_TYPE_U64 = 7,
+    IDEM_TYPE_I64 = 8,
+    IDEM_TYPE_FX = 9,
+    IDEM_TYPE_VEC2 = 10,
+    IDEM_TYPE_VEC3 = 11,
+    IDEM_TYPE_STRUCT = 12,
+    IDEM_TYPE_HANDLE = 13, // of a body, a shape, a joint or anything else
+    IDEM_TYPE_QUAT = 14,
+    IDEM_TYPE_POSE2 = 15,
+    IDEM_TYPE_POSE3 = 16
+} idem_type;
 
 // Describes a member of a block's struct. Diffs and dumps then call it by name, and it has the same hash on
 // hosts of either byte order. Fields come in rising order of offset; bytes that none covers are plain bytes.
 typedef struct idem_block_field {
     const char *name;
-    idem_field_type type;
+    idem_type type;
     uint32_t offset; // in the block, or in the struct that it is a member of
     uint32_t count; // 0 for a single value, else an array's length; the last field may have IDEM_BLOCK_TO_END
-    // For IDEM_FIELD_STRUCT alone:
+    // For IDEM_TYPE_STRUCT alone:
     uint32_t struct_size;
     const struct idem_block_field *members;
     uint32_t member_count;
@@ -62,7 +71,7 @@ typedef struct idem_block_field {
 // `members` is an array of the fields of `element`; `count` is 0 for a single struct.
 #define IDEM_BLOCK_STRUCTS(owner, member, element, count, members) \
     { \
-#member, IDEM_FIELD_STRUCT, offsetof(owner, member), count, sizeof(element), members, \
+#member, IDEM_TYPE_STRUCT, offsetof(owner, member), count, sizeof(element), members, \
             sizeof(members) / sizeof((members)[0]) \
     }
 
@@ -78,16 +87,17 @@ IDEM_API idem_status idem_block_resize(idem_world *world, idem_block block, size
 
 IDEM_API idem_block idem_block_find(const idem_world *world, const char *name); // or the null handle
 
-// Writes up to `capacity` handles, by rising index, and returns how many blocks there are.
-IDEM_API size_t idem_world_blocks(const idem_world *world, idem_block *blocks, size_t capacity);
+// Writes at most `capacity`, by rising index, and sets `count` to how many there are in all.
+IDEM_API idem_status idem_world_blocks(const idem_world *world, idem_block *blocks, size_t capacity,
+                                       size_t *count, idem_error *error);
 
 typedef struct idem_block_info {
     char name[IDEM_BLOCK_NAME_SIZE];
     size_t size;
 } idem_block_info;
 
-IDEM_API idem_status idem_block_get_info(const idem_world *world, idem_block block, idem_block_info *info,
-                                         idem_error *error);
+IDEM_API idem_status idem_block_read_info(const idem_world *world, idem_block block, idem_block_info *info,
+                                          idem_error *error);
 
 // Returns a copy of the block to change, aligned for any struct, or null on failure. The world, and so its
 // hash, checkpoints and idem_block_read, sees nothing of it until it is closed. While it is open the world

@@ -99,6 +99,17 @@ IDEM_API idem_status idem_body2_read(const idem_world *world, idem_body body, id
 IDEM_API idem_status idem_body3_read(const idem_world *world, idem_body body, idem_body3_def *def,
                                      idem_error *error);
 
+// Parts of that. Either of `velocity` and `spin` may be null.
+IDEM_API idem_status idem_body2_read_pose(const idem_world *world, idem_body body, idem_pose2 *pose,
+                                          idem_error *error);
+IDEM_API idem_status idem_body3_read_pose(const idem_world *world, idem_body body, idem_pose3 *pose,
+                                          idem_error *error);
+IDEM_API idem_status idem_body2_read_velocity(const idem_world *world, idem_body body, idem_vec2 *velocity,
+                                              idem_fx *spin, idem_error *error);
+IDEM_API idem_status idem_body3_read_velocity(const idem_world *world, idem_body body, idem_vec3 *velocity,
+                                              idem_vec3 *spin, idem_error *error);
+
+// Many at once, for drawing.
 IDEM_API idem_status idem_body2_poses(const idem_world *world, const idem_body *bodies, size_t count,
                                       idem_pose2 *poses, idem_error *error);
 IDEM_API idem_status idem_body3_poses(const idem_world *world, const idem_body *bodies, size_t count,

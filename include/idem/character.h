@@ -143,8 +143,8 @@ typedef struct idem_move_result {
 IDEM_API idem_status idem_character_move(idem_world *world, idem_body character, const idem_move *move,
                                          idem_move_result *result);
 
-IDEM_API idem_status idem_character_get_state(const idem_world *world, idem_body character,
-                                              idem_character_state *state, idem_error *error);
+IDEM_API idem_status idem_character_read_state(const idem_world *world, idem_body character,
+                                               idem_character_state *state, idem_error *error);
 
 // Finds the floor that it would come to stand on within a distance straight down, and changes nothing. A wall
 // in the way is a miss, with a null body in the hit.

@@ -17,8 +17,8 @@ typedef enum idem_draw_role {
     IDEM_DRAW_CONTACT = 6,
     IDEM_DRAW_CENTRE = 7,
     IDEM_DRAW_JOINT = 8,
-    IDEM_DRAW_ROD = 10, // these two have the null body
-    IDEM_DRAW_PARTICLE = 11
+    IDEM_DRAW_ROD = 9, // these two have the null body
+    IDEM_DRAW_PARTICLE = 10
 } idem_draw_role;
 
 // Either callback may be null. They must not change the world.

@@ -23,7 +23,7 @@ IDEM_BEGIN_C
 
 typedef struct idem_field_def {
     uint32_t size;
-    int dimensions;
+    uint32_t dimensions;
     idem_fx cell_size; // from one sample to the next
 
     // Sample 0 is at `min`, and the last at `max`, but for rounding, or less than a cell beyond. For a mesh
@@ -39,7 +39,7 @@ typedef struct idem_field_def {
 
 IDEM_API void idem_field_def_init(idem_field_def *def, size_t size);
 
-static inline idem_field_def idem_field_def_make(int dimensions, idem_fx cell_size) {
+static inline idem_field_def idem_field_def_of(uint32_t dimensions, idem_fx cell_size) {
     idem_field_def def;
     idem_field_def_init(&def, sizeof def);
     def.dimensions = dimensions;
@@ -104,7 +104,7 @@ IDEM_API idem_status idem_field_from_mesh(const idem_field_def *def, const idem_
 // ---- Reading, in the field's own frame ----
 
 typedef struct idem_field_info {
-    int dimensions;
+    uint32_t dimensions;
     idem_fx cell_size;
     idem_vec3 min, max; // the first sample and the last
     uint32_t counts[3]; // of samples

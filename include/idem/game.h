@@ -54,6 +54,17 @@ typedef struct idem_tick {
     struct idem_tracker *tracker; // for idem_tracker_add, which ignores it if it is null
 } idem_tick;
 
+// The world's next tick, with no server inputs and no tracker.
+IDEM_API void idem_tick_init(idem_tick *tick, size_t size, const idem_world *world, uint32_t player_count,
+                             const void *inputs, const bool *present);
+
+static inline idem_tick idem_tick_after(const idem_world *world, uint32_t player_count, const void *inputs,
+                                        const bool *present) {
+    idem_tick tick;
+    idem_tick_init(&tick, sizeof tick, world, player_count, inputs, present);
+    return tick;
+}
+
 #define IDEM_RESULT_MAX_VALUES 64
 #define IDEM_RESULT_MAX_SPLITS 256
 
@@ -92,7 +103,7 @@ typedef struct idem_game {
     void *context;
 
     // Optional: changes the def of the world, which has the revision, dimensions and seed already.
-    void (*define)(void *context, const idem_setup *setup, idem_world_def *def);
+    idem_status (*define)(void *context, const idem_setup *setup, idem_world_def *def, idem_error *error);
 
     // Fills the new world, and leaves it at tick 0. The setup's bytes may not be trustworthy.
     idem_status (*start)(void *context, idem_world *world, const idem_setup *setup, idem_error *error);
@@ -105,8 +116,11 @@ typedef struct idem_game {
     bool (*is_legal)(void *context, uint32_t player, const void *input);
 
     // Optional: fills in the result, which is all zero.
-    void (*report)(void *context, const idem_world *world, idem_result *result);
+    idem_status (*report)(void *context, const idem_world *world, idem_result *result, idem_error *error);
 } idem_game;
+
+// Sets the size and clears the rest, where an initialiser is not at hand.
+IDEM_API void idem_game_init(idem_game *game, size_t size);
 
 // Running a game by hand
 

@@ -25,6 +25,10 @@ typedef struct idem_cell {
     int32_t x, y, z;
 } idem_cell;
 
+typedef struct idem_cell_range {
+    idem_cell min, size;
+} idem_cell_range;
+
 typedef struct idem_cell_block {
     idem_cell min, size;
     uint8_t material;
@@ -36,6 +40,8 @@ typedef struct idem_cell_material {
     bool indestructible; // carving leaves it
     bool anchoring;      // what is joined to it never detaches
 } idem_cell_material;
+
+IDEM_API idem_cell_material idem_cell_material_default(void); // the default surface, and a density of 1
 
 typedef struct idem_grid_def {
     uint32_t size;
@@ -84,7 +90,7 @@ IDEM_API const idem_cell_material *idem_grid_materials(const idem_asset *grid, s
 
 // Cells beyond the grid are empty.
 IDEM_API uint8_t idem_grid_cell(const idem_asset *grid, idem_cell cell);
-IDEM_API idem_status idem_grid_read(const idem_asset *grid, idem_cell min, idem_cell size, uint8_t *cells,
+IDEM_API idem_status idem_grid_read(const idem_asset *grid, idem_cell_range range, uint8_t *cells,
                                     size_t capacity, idem_error *error);
 
 // ---- Chunks, for drawing ----

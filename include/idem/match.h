@@ -6,7 +6,7 @@
 //     while (arrived(&from, bytes, &size)) {
 //         idem_match_receive(match, from, bytes, size, NULL);
 //     }
-//     if (idem_match_read(match)->should_wait) {
+//     if (idem_match_get_state(match)->should_wait) {
 //         idem_match_wait(match, &error);
 //     } else {
 //         idem_match_advance(match, &input, &error);
@@ -175,7 +175,7 @@ typedef struct idem_link_state {
 } idem_link_state;
 
 // These last as long as the match, and are kept up to date. They are null for no match, and for no such link.
-IDEM_API const idem_match_state *idem_match_read(const idem_match *match);
+IDEM_API const idem_match_state *idem_match_get_state(const idem_match *match);
 IDEM_API const idem_link_state *idem_match_link(const idem_match *match, uint32_t link);
 
 // The last desync, or null. Only confirmed ticks are compared. The other side's world follows a round trip

@@ -70,7 +70,7 @@ typedef struct idem_reader {
     uint64_t size;
 } idem_reader;
 
-typedef struct idem_player_def {
+typedef struct idem_replayer_def {
     uint32_t size;
     // The file: through `reader` if that has a function, else these bytes. Either must outlast the player.
     idem_reader reader;
@@ -80,20 +80,20 @@ typedef struct idem_player_def {
     idem_allocator allocator;
     idem_limits limits;          // for the file and the world; abandoned ticks count
     const idem_tasks_def *tasks; // as for idem_world_set_tasks; its context must outlast the player (null)
-} idem_player_def;
+} idem_replayer_def;
 
-IDEM_API void idem_player_def_init(idem_player_def *def, size_t size);
+IDEM_API void idem_replayer_def_init(idem_replayer_def *def, size_t size);
 
-static inline idem_player_def idem_player_def_of_reader(idem_reader reader) {
-    idem_player_def def;
-    idem_player_def_init(&def, sizeof def);
+static inline idem_replayer_def idem_replayer_def_of_reader(idem_reader reader) {
+    idem_replayer_def def;
+    idem_replayer_def_init(&def, sizeof def);
     def.reader = reader;
     return def;
 }
 
-static inline idem_player_def idem_player_def_of_bytes(const void *bytes, size_t byte_count) {
-    idem_player_def def;
-    idem_player_def_init(&def, sizeof def);
+static inline idem_replayer_def idem_replayer_def_of_bytes(const void *bytes, size_t byte_count) {
+    idem_replayer_def def;
+    idem_replayer_def_init(&def, sizeof def);
     def.bytes = bytes;
     def.byte_count = byte_count;
     return def;
@@ -106,12 +106,13 @@ static inline idem_player_def idem_player_def_of_bytes(const void *bytes, size_t
 //   IDEM_UNSUPPORTED  it needs a format version, revision, command or type of asset that this build lacks
 //   IDEM_LIMIT        it is beyond the limits, or a step is beyond the world's max_pairs or max_contacts
 //   IDEM_INVALID      it is a sound file of another kind
-typedef struct idem_player idem_player;
+typedef struct idem_replayer idem_replayer;
 
 // Reads the file through once, checks its frames, and stands at the first tick. An unfinished recording
 // opens, unless it stops within its starting state.
-IDEM_API idem_status idem_player_create(const idem_player_def *def, idem_player **player, idem_error *error);
-IDEM_API void idem_player_destroy(idem_player *player); // null is ignored
+IDEM_API idem_status idem_replayer_create(const idem_replayer_def *def, idem_replayer **player,
+                                          idem_error *error);
+IDEM_API void idem_replayer_destroy(idem_replayer *player); // null is ignored
 
 typedef struct idem_recording_info {
     uint32_t format_version, revision, dimensions;
@@ -125,7 +126,7 @@ typedef struct idem_recording_info {
     uint64_t abandoned_ticks;
 } idem_recording_info;
 
-IDEM_API idem_recording_info idem_player_info(const idem_player *player);
+IDEM_API idem_recording_info idem_replayer_info(const idem_replayer *player);
 
 typedef struct idem_playback {
     uint64_t tick, hash;     // of the player's world
@@ -135,26 +136,26 @@ typedef struct idem_playback {
     uint64_t first_bad_tick; // if so: the first tick whose recorded state was not reached
 } idem_playback;
 
-IDEM_API idem_playback idem_player_playback(const idem_player *player);
+IDEM_API idem_playback idem_replayer_playback(const idem_replayer *player);
 
 // The world being played, to read, draw, save or compare. The pointer lasts as long as the player. After a
 // divergence it holds what was recomputed.
-IDEM_API const idem_world *idem_player_world(const idem_player *player);
+IDEM_API const idem_world *idem_replayer_world(const idem_replayer *player);
 
 // Applies a tick's commands, steps, and checks the hash and any keyframe. Commands that were recorded after
 // the last step take one more call, which leaves the tick as it is. At the end it is IDEM_INVALID, or
 // IDEM_UNFINISHED. After any other failure it repeats that failure, until a seek succeeds.
-IDEM_API idem_status idem_player_step(idem_player *player, idem_error *error);
+IDEM_API idem_status idem_replayer_step(idem_replayer *player, idem_error *error);
 
 // Goes to just after the step that reached `tick`, playing on from the nearest keyframe, which it trusts.
-IDEM_API idem_status idem_player_seek(idem_player *player, uint64_t tick, idem_error *error);
+IDEM_API idem_status idem_replayer_seek(idem_replayer *player, uint64_t tick, idem_error *error);
 
 // Plays to the end, having first gone back to the start unless all so far was played from there. IDEM_OK
 // means that the recording is finished, and that every hash and keyframe follows from its starting state.
-IDEM_API idem_status idem_player_verify(idem_player *player, idem_error *error);
+IDEM_API idem_status idem_replayer_verify(idem_replayer *player, idem_error *error);
 
 // A world of the caller's own, to go on from where the player stands.
-IDEM_API idem_status idem_player_fork(const idem_player *player, idem_world **fork, idem_error *error);
+IDEM_API idem_status idem_replayer_fork(const idem_replayer *player, idem_world **fork, idem_error *error);
 
 IDEM_END_C
 #endif

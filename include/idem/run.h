@@ -70,8 +70,8 @@ IDEM_API idem_status idem_run_recorder_add(idem_run_recorder *recorder, const id
 // Records a match's confirmed ticks: make it the def's on_confirm, with the recorder as the context. A tick
 // that is missed, as by a client that joins late, ends the recording with IDEM_INVALID.
 struct idem_match;
-IDEM_API void idem_run_recorder_confirm(void *recorder, struct idem_match *match, const idem_tick *tick,
-                                        uint64_t hash);
+IDEM_API void idem_run_recorder_on_confirm(void *recorder, struct idem_match *match, const idem_tick *tick,
+                                           uint64_t hash);
 
 // IDEM_OK, or the failure that ended the recording.
 IDEM_API idem_status idem_run_recorder_status(const idem_run_recorder *recorder, idem_error *error);
@@ -104,8 +104,8 @@ static inline idem_run_def idem_run_def_of(const void *bytes, size_t byte_count)
 // it, and what the functions below return lasts as long as it does.
 typedef struct idem_run idem_run;
 
-// The bytes need not be trusted, and are refused as by idem_player_create. A file without its end mark opens,
-// unless it stops before its first level.
+// The bytes need not be trusted, and are refused as by idem_replayer_create. A file without its end mark
+// opens, unless it stops before its first level.
 IDEM_API idem_status idem_run_open(const idem_run_def *def, idem_run **run, idem_error *error);
 IDEM_API void idem_run_destroy(idem_run *run); // null is ignored
 
@@ -133,12 +133,12 @@ typedef struct idem_run_level {
     uint64_t server_input_count; // in all its ticks; nothing proves that a server issued them
 } idem_run_level;
 
-IDEM_API const idem_run_info *idem_run_read(const idem_run *run);                        // null for null
-IDEM_API const idem_run_level *idem_run_read_level(const idem_run *run, uint32_t level); // or no such level
+IDEM_API const idem_run_info *idem_run_get_info(const idem_run *run);                   // null for null
+IDEM_API const idem_run_level *idem_run_get_level(const idem_run *run, uint32_t level); // or no such level
 
 IDEM_API uint64_t idem_level_hash(const void *level, size_t size);
 
-// The inputs that lead to a tick, from 1 to the level's last. Set tick->size first.
+// The inputs that lead to a tick, from 1 to the level's last. The tick must have been initialised.
 IDEM_API idem_status idem_run_inputs(const idem_run *run, uint32_t level, uint64_t number, idem_tick *tick,
                                      idem_error *error);
 

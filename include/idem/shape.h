@@ -16,6 +16,8 @@ typedef struct idem_material {
     uint64_t id;                // the game's own; hits, contacts and events report it
 } idem_material;
 
+IDEM_API idem_material idem_material_default(void);
+
 // Two shapes meet if each is on a layer that the other's mask has.
 typedef struct idem_filter {
     uint64_t layers; // (layer 1)

@@ -13,6 +13,10 @@ IDEM_BEGIN_C
 // since the last one and never allocates. It detects accidents, not forgery.
 IDEM_API uint64_t idem_world_hash(idem_world *world);
 
+// The same for a world that may only be read, such as a match's. It remembers nothing, so every call costs
+// what changed since the last idem_world_hash.
+IDEM_API uint64_t idem_world_peek_hash(const idem_world *world);
+
 // Checkpoints
 
 // A world's state, kept in memory. Reuse them: taking or restoring one copies only what differs, and

@@ -6,7 +6,7 @@
 #ifndef IDEM_TERRAIN_H
 #define IDEM_TERRAIN_H
 
-#include "geometry.h"
+#include "grid.h"
 
 IDEM_BEGIN_C
 
@@ -40,19 +40,16 @@ IDEM_API idem_status idem_terrain2_carve_polygon(idem_world *world, idem_shape s
 IDEM_API idem_status idem_terrain2_fill_polygon(idem_world *world, idem_shape shape, const idem_vec2 *corners,
                                                 size_t count, int material, idem_edit_result *result);
 
-// Cells of a grid. In 2D, low[2] is 0 and size[2] is 1. What lies outside the grid is left out.
-typedef struct idem_cell_range {
-    int32_t low[3], size[3];
-} idem_cell_range;
-
+// What lies outside the grid is left out of these.
+//
 // A mask has a byte for each cell of the range, x fastest. Where it is not 0, the cell is filled with
 // `material`, or carved if that is 0.
 IDEM_API idem_status idem_terrain_stamp(idem_world *world, idem_shape shape, idem_cell_range range,
                                         const uint8_t *mask, int material, idem_edit_result *result);
 
 // These set cells whatever they were, indestructible or not: to one material, or each to its own. 0 is empty.
-IDEM_API idem_status idem_terrain_set_cell(idem_world *world, idem_shape shape, int32_t x, int32_t y,
-                                           int32_t z, int material, idem_edit_result *result);
+IDEM_API idem_status idem_terrain_set_cell(idem_world *world, idem_shape shape, idem_cell cell, int material,
+                                           idem_edit_result *result);
 IDEM_API idem_status idem_terrain_set_block(idem_world *world, idem_shape shape, idem_cell_range range,
                                             int material, idem_edit_result *result);
 IDEM_API idem_status idem_terrain_set_cells(idem_world *world, idem_shape shape, idem_cell_range range,

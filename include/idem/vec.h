@@ -7,13 +7,7 @@
 
 #include "fx.h"
 
-#ifdef __cplusplus
-#define IDEM_LITERAL(type, ...) (type{__VA_ARGS__})
-#else
-#define IDEM_LITERAL(type, ...) ((type){__VA_ARGS__})
-#endif
-
-// Vectors of constants, such as IDEM_VEC2(0, -9.81).
+// Vectors of constants, such as IDEM_VEC2(0, -9.81). For numbers that are idem_fx already, use idem_vec2_of.
 #define IDEM_VEC2(x, y) IDEM_LITERAL(idem_vec2, IDEM_FX(x), IDEM_FX(y))
 #define IDEM_VEC3(x, y, z) IDEM_LITERAL(idem_vec3, IDEM_FX(x), IDEM_FX(y), IDEM_FX(z))
 
@@ -24,6 +18,7 @@ IDEM_BEGIN_C
 
 // ---- Vectors in the plane ----
 
+IDEM_API idem_vec2 idem_vec2_of(idem_fx x, idem_fx y);
 IDEM_API idem_vec2 idem_vec2_add(idem_vec2 a, idem_vec2 b);
 IDEM_API idem_vec2 idem_vec2_sub(idem_vec2 a, idem_vec2 b);
 IDEM_API idem_vec2 idem_vec2_negate(idem_vec2 v);
@@ -48,6 +43,7 @@ IDEM_API idem_vec2 idem_vec2_normalize(idem_vec2 v);
 
 // ---- Vectors in space: as those in the plane ----
 
+IDEM_API idem_vec3 idem_vec3_of(idem_fx x, idem_fx y, idem_fx z);
 IDEM_API idem_vec3 idem_vec3_from_xy(idem_vec2 v); // with z = 0
 IDEM_API idem_vec2 idem_vec3_xy(idem_vec3 v);
 
@@ -96,6 +92,10 @@ IDEM_API idem_vec3 idem_quat_apply(idem_quat q, idem_vec3 v);
 IDEM_API idem_quat idem_quat_slerp(idem_quat a, idem_quat b, idem_fx t);
 
 // ---- Poses ----
+
+// Not turned. A quaternion of all zeros is no rotation, and is refused.
+IDEM_API idem_pose2 idem_pose2_at(idem_vec2 position);
+IDEM_API idem_pose3 idem_pose3_at(idem_vec3 position);
 
 // A point of the pose's own frame in the frame that the pose is given in, and back.
 IDEM_API idem_vec2 idem_pose2_apply(idem_pose2 pose, idem_vec2 point);

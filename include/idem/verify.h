@@ -13,8 +13,8 @@ enum { IDEM_PIN_SEED = 1, IDEM_PIN_SETTINGS = 2, IDEM_PIN_PLAYER_COUNT = 4 };
 typedef struct idem_rules {
     uint32_t size;
     const idem_game *game;
-    // An array, in the order of play; `previous` is ignored. The first's allocator and limits serve the file
-    // too.
+    // An array in the order of play, whose stride is the first's `size`; `previous` is ignored. The first's
+    // allocator and limits serve the file too.
     const idem_setup *levels;
     uint32_t level_count;
     uint32_t pins; // (none)
@@ -57,7 +57,7 @@ typedef enum idem_verdict {
 IDEM_API const char *idem_verdict_name(idem_verdict verdict); // such as "illegal_input"
 
 typedef struct idem_verification {
-    uint32_t size; // set it to sizeof(idem_verification)
+    uint32_t size; // set by the init function
     idem_verdict verdict;
     uint64_t ticks_checked; // in an unbroken chain from the first level's tick 0
     // Where checking ended: the last tick, or the one at fault. The hash is the last that was recomputed.
@@ -68,6 +68,8 @@ typedef struct idem_verification {
     bool has_result;          // that level was played to its last tick,
     idem_result result;       // and this was recomputed
 } idem_verification;
+
+IDEM_API void idem_verification_init(idem_verification *verification, size_t size);
 
 // Verifies a file on this thread, and loads no state from it. Whatever the bytes, it gives a verdict and
 // IDEM_OK; it fails only for a bad argument, or without the memory to begin.
@@ -117,7 +119,7 @@ typedef struct idem_ghost_state {
 
 // The state lasts as long as the ghost, and is kept up to date. The world lasts until the level changes; fork
 // it to go on from there. Both are null for null.
-IDEM_API const idem_ghost_state *idem_ghost_read(const idem_ghost *ghost);
+IDEM_API const idem_ghost_state *idem_ghost_get_state(const idem_ghost *ghost);
 IDEM_API const idem_world *idem_ghost_world(const idem_ghost *ghost);
 
 // Runs the next tick or, at a level's end, starts the next level. At the run's end it is IDEM_INVALID. After

@@ -71,7 +71,7 @@ IDEM_API void idem_world_destroy(idem_world *world); // null is ignored
 // `limits` has the defaults filled in.
 IDEM_API idem_status idem_world_read(const idem_world *world, idem_world_def *def, idem_error *error);
 
-// The last refusal of a call that changes this world. Never null.
+// The last refusal of a call that changes this world. Never null, and no later success clears it.
 IDEM_API const idem_error *idem_world_error(const idem_world *world);
 
 // Advances by exactly one tick. If it runs out of memory or meets a limit, the world is marked failed and

@@ -60,7 +60,8 @@ static idem_status read_def(idem_world *world, const idem_character_def *given, 
         return IDEM_INVALID;
     }
     idem_character_def_init(def, sizeof *def, world);
-    return idm_def_read(def, sizeof *def, sizeof *def, given, "def", &world->error);
+    TRY(idm_def_read(def, sizeof *def, sizeof *def, given, "def", &world->error));
+    return idm_require_zeros(def->rules.reserved, COUNT_OF(def->rules.reserved), "rules", &world->error);
 }
 
 // ---- Creating

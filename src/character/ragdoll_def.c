@@ -38,7 +38,7 @@ idem_status idem_ragdoll_def_take_over(const idem_world *world, idem_ragdoll_def
     idem_character_def now = idem_character_def_of(world, idem_ball(0));
     idem_character_state state;
     TRY(idem_character_read(world, character, &now, error));
-    TRY(idem_character_get_state(world, character, &state, error));
+    TRY(idem_character_read_state(world, character, &state, error));
     def.character = character;
     def.position = now.position;
     def.angle = now.angle;

@@ -91,8 +91,8 @@ idem_character_state idm_character_state(const idem_world *world, const struct c
                                   .floor_velocity = idm_floor_velocity(world, character)};
 }
 
-idem_status idem_character_get_state(const idem_world *world, idem_body character,
-                                     idem_character_state *state, idem_error *error) {
+idem_status idem_character_read_state(const idem_world *world, idem_body character,
+                                      idem_character_state *state, idem_error *error) {
     uint32_t index;
     TRY(idm_check_character(world, character, &index, error));
     TRY(require(state, "state", error));

@@ -51,6 +51,7 @@ static idem_status check_def(const idem_slide_def *def, idem_error *error) {
     for (size_t i = 0; i < COUNT_OF(ranges); i++) {
         TRY(idm_require_range(ranges[i].value, ranges[i].least, ranges[i].most, ranges[i].name, error));
     }
+    TRY(idm_require_zeros(rules->reserved, COUNT_OF(rules->reserved), "rules", error));
     if (!def->sweep || vec3_is_zero(rules->up)) {
         return FAIL(error, IDEM_INVALID, def->sweep ? "up is zero" : "sweep is null");
     }

@@ -15,6 +15,12 @@ const char *idem_version(void) {
     return IDEM_VERSION;
 }
 
+uint32_t idem_revision(void) {
+    return IDEM_REVISION;
+}
+
+_Static_assert(sizeof(idem_status) == 4 && sizeof(bool) == 1, "the public structs assume these sizes");
+
 const char *idem_status_name(idem_status status) {
     static const char *const names[] = {
         [IDEM_OK] = "ok",
@@ -71,12 +77,27 @@ idem_status idm_require_range(idem_fx value, idem_fx low, idem_fx high, const ch
                 idm_show(low).text, idm_show(high).text);
 }
 
+idem_status idm_require_zeros(const uint64_t *reserved, size_t count, const char *name, idem_error *error) {
+    for (size_t i = 0; i < count; i++) {
+        if (reserved[i] != 0) {
+            return FAIL(error, IDEM_INVALID, "%s.reserved is not zero", name);
+        }
+    }
+    return IDEM_OK;
+}
+
 idem_status idm_def_read(void *defaults, size_t size, size_t first_size, const void *def, const char *name,
                          idem_error *error) {
     TRY(require(def, name, error));
     uint32_t given;
     memcpy(&given, def, sizeof given);
-    if (given < first_size || given > size) {
+    if (given > size) {
+        return FAIL(error, IDEM_INVALID,
+                    "%s.size is %" PRIu32
+                    ", not %zu: it is not initialised, or is from a later version than " IDEM_VERSION,
+                    name, given, size);
+    }
+    if (given < first_size) {
         return FAIL(error, IDEM_INVALID,
                     "%s.size is %" PRIu32 ", not %zu: it must come from this library's init function", name,
                     given, size);
@@ -86,11 +107,13 @@ idem_status idm_def_read(void *defaults, size_t size, size_t first_size, const v
 }
 
 void idm_def_write(void *def, size_t def_size, const void *filled, size_t size) {
-    uint32_t written = (uint32_t)(def_size < size ? def_size : size);
-    if (!def || written < sizeof written) {
+    // A larger def keeps its size, to be refused: ignoring what a later version added would be a desync.
+    uint32_t stated = (uint32_t)def_size;
+    if (!def || stated < sizeof stated || stated != def_size) {
         return;
     }
+    size_t written = def_size < size ? def_size : size;
     memcpy(def, filled, written);
     memset((char *)def + written, 0, def_size - written);
-    memcpy(def, &written, sizeof written);
+    memcpy(def, &stated, sizeof stated);
 }

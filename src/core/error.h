@@ -44,6 +44,9 @@ static inline idem_status require(const void *pointer, const char *name, idem_er
 
 idem_status idm_require_range(idem_fx value, idem_fx low, idem_fx high, const char *name, idem_error *error);
 
+// Of the `reserved` member of the struct `name`, so that later versions can give it a meaning.
+idem_status idm_require_zeros(const uint64_t *reserved, size_t count, const char *name, idem_error *error);
+
 // Definition structs begin with their size, so that they can grow.
 
 // Lays a caller's def over `defaults`, which is `size` bytes. `first_size` is its size in the first release.

@@ -46,6 +46,7 @@ void idm_store_swap(struct store *a, struct store *b);
 
 // Hashes the pages that changed with `hash`, any build of idm_hash_bytes, and combines all. No allocation.
 uint64_t idm_store_hash(struct store *store, hash_function *hash);
+uint64_t idm_store_peek_hash(const struct store *store, hash_function *hash);
 
 // Copies between stores with the same tables. They move only the pages that differ, and return false, having
 // changed no content, when there is no memory.

@@ -66,3 +66,23 @@ uint64_t idm_store_hash(struct store *store, hash_function *hash) {
     idm_store_advance(store);
     return sum;
 }
+
+static uint64_t peek_sum(const struct table *table, hash_function *hash) {
+    if (table->summed_stamp == table->stamp) {
+        return table->sum;
+    }
+    uint64_t sum = 0;
+    for (uint32_t page = 0; page < pages_for(table, table->count); page++) {
+        const struct page_hash *known = &table->page_hashes[page];
+        sum += known->stamp == table->page_stamps[page] ? known->hash : hash_page(table, page, hash);
+    }
+    return sum;
+}
+
+uint64_t idm_store_peek_hash(const struct store *store, hash_function *hash) {
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < store->table_count && store->ids[i] < FIRST_CACHE_ID; i++) {
+        sum += peek_sum(&store->tables[store->ids[i]], hash);
+    }
+    return sum;
+}

@@ -2,6 +2,22 @@
 #include "core/sum.h"
 #include "core/vec3.h"
 
+idem_vec2 idem_vec2_of(idem_fx x, idem_fx y) {
+    return (idem_vec2){x, y};
+}
+
+idem_vec3 idem_vec3_of(idem_fx x, idem_fx y, idem_fx z) {
+    return (idem_vec3){x, y, z};
+}
+
+idem_pose2 idem_pose2_at(idem_vec2 position) {
+    return (idem_pose2){position, 0};
+}
+
+idem_pose3 idem_pose3_at(idem_vec3 position) {
+    return (idem_pose3){position, {0, 0, 0, FX_ONE}};
+}
+
 idem_vec3 idem_vec3_from_xy(idem_vec2 v) {
     return vec3_from2(v);
 }

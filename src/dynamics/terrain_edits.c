@@ -242,7 +242,7 @@ enum stamp_kind { STAMP_BLOCK, STAMP_MASK, STAMP_MATERIALS };
 struct stamp_order {
     idem_shape shape;
     uint32_t kind, material;
-    int32_t low[3], size[3];
+    int32_t min[3], size[3];
 };
 
 // Saturating, just above the most that a payload may have.
@@ -264,7 +264,7 @@ static idem_status apply_stamp(idem_world *world, struct command *command) {
     }
     struct grid_edit edit = {.action = GRID_SET,
                              .material = order->material,
-                             .box = cell_box_moved(cell_box_of_size(order->size), order->low),
+                             .box = cell_box_moved(cell_box_of_size(order->size), order->min),
                              .cells = command->payload_size > 0 ? command->payload : NULL};
     if (order->kind == STAMP_MASK) {
         edit.action = order->material == 0 ? GRID_CARVE : GRID_FILL;
@@ -276,7 +276,7 @@ static const struct field stamp_fields[] = {
     HANDLE_FIELD(struct stamp_order, shape),
     RANGE_FIELD(struct stamp_order, kind, FIELD_U32, STAMP_BLOCK, STAMP_MATERIALS),
     RANGE_FIELD(struct stamp_order, material, FIELD_U32, 0, IDEM_GRID_MAX_MATERIALS),
-    RANGE_FIELD(struct stamp_order, low, FIELD_I32, -MAX_CELL, MAX_CELL),
+    RANGE_FIELD(struct stamp_order, min, FIELD_I32, -MAX_CELL, MAX_CELL),
     RANGE_FIELD(struct stamp_order, size, FIELD_I32, 0, MAX_CELL)};
 
 const struct command_type idm_stamp_command = {
@@ -288,10 +288,13 @@ static idem_status submit_stamp(idem_world *world, idem_shape shape, enum stamp_
     TRY(begin_call(world, material, 0, result));
     TRY(kind == STAMP_BLOCK ? IDEM_OK
                             : require(bytes, kind == STAMP_MASK ? "mask" : "materials", &world->error));
-    struct stamp_order order = {.shape = shape, .kind = kind, .material = (uint32_t)material};
-    memcpy(order.low, range.low, sizeof order.low);
-    memcpy(order.size, range.size, sizeof order.size);
-    size_t size = bytes ? count_cells(range.size) : 0;
+    struct stamp_order order = {
+        shape,
+        kind,
+        (uint32_t)material,
+        {range.min.x, range.min.y, range.min.z},
+        {range.size.x, range.size.y, idem_world_dimensions(world) == 2 ? 1 : range.size.z}};
+    size_t size = bytes ? count_cells(order.size) : 0;
     return submit_edit(world,
                        &(struct command){.type = &idm_stamp_command,
                                          .record = &order,
@@ -305,9 +308,9 @@ idem_status idem_terrain_stamp(idem_world *world, idem_shape shape, idem_cell_ra
     return submit_stamp(world, shape, STAMP_MASK, range, mask, material, result);
 }
 
-idem_status idem_terrain_set_cell(idem_world *world, idem_shape shape, int32_t x, int32_t y, int32_t z,
-                                  int material, idem_edit_result *result) {
-    return idem_terrain_set_block(world, shape, (idem_cell_range){{x, y, z}, {1, 1, 1}}, material, result);
+idem_status idem_terrain_set_cell(idem_world *world, idem_shape shape, idem_cell cell, int material,
+                                  idem_edit_result *result) {
+    return idem_terrain_set_block(world, shape, (idem_cell_range){cell, {1, 1, 1}}, material, result);
 }
 
 idem_status idem_terrain_set_block(idem_world *world, idem_shape shape, idem_cell_range range, int material,

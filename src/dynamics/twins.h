@@ -102,6 +102,26 @@ idem_status TWIN(idem_body, _read)(const idem_world *world, idem_body body, body
     return IDEM_OK;
 }
 
+idem_status TWIN(idem_body, _read_pose)(const idem_world *world, idem_body body, public_pose *pose,
+                                        idem_error *error) {
+    TRY(check_reading(world, body, error));
+    TRY(require(pose, "pose", error));
+    return TWIN(idem_body, _poses)(world, &body, 1, pose, error);
+}
+
+idem_status TWIN(idem_body, _read_velocity)(const idem_world *world, idem_body body, vector *velocity,
+                                            axial *spin, idem_error *error) {
+    TRY(check_reading(world, body, error));
+    struct motion motion = read_motion(world, body.index);
+    if (velocity) {
+        *velocity = narrow(motion.velocity);
+    }
+    if (spin) {
+        *spin = narrow_axial(motion.spin);
+    }
+    return IDEM_OK;
+}
+
 idem_status TWIN(idem_body, _poses)(const idem_world *world, const idem_body *bodies, size_t count,
                                     public_pose *poses, idem_error *error) {
     TRY(idm_check_dimensions(world, DIM, error));
@@ -179,7 +199,7 @@ idem_status TWIN(idem_body, _apply_torque)(idem_world *world, idem_body body, ax
 
 void TWIN(idem_shape, _def_init)(shape_def *def, size_t size) {
     shape_def defaults = {
-        .density = FX_ONE, .material.friction = FX_RATIO(3, 5), .filter = {1, IDEM_ALL_LAYERS}};
+        .density = FX_ONE, .material = idem_material_default(), .filter = {1, IDEM_ALL_LAYERS}};
     defaults.TURN = NO_TURN;
     idm_def_write(def, size, &defaults, sizeof defaults);
 }

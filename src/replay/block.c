@@ -248,20 +248,23 @@ idem_block idem_block_find(const idem_world *world, const char *name) {
     return idm_block_named(&world->store, padded);
 }
 
-size_t idem_world_blocks(const idem_world *world, idem_block *blocks, size_t capacity) {
-    size_t count = 0;
-    for (uint32_t index = 0; world && index < world->store.tables[TABLE_BLOCKS].count; index++) {
+idem_status idem_world_blocks(const idem_world *world, idem_block *blocks, size_t capacity, size_t *count,
+                              idem_error *error) {
+    TRY(require_sound(world, error));
+    TRY(capacity > 0 ? require(blocks, "blocks", error) : IDEM_OK);
+    TRY(require(count, "count", error));
+    *count = 0;
+    for (uint32_t index = 0; index < world->store.tables[TABLE_BLOCKS].count; index++) {
         const struct block_record *record = idm_block_at(&world->store, index);
-        if (record && blocks && count < capacity) {
-            blocks[count] = (idem_block){index, record->generation};
+        if (record && (*count)++ < capacity) {
+            blocks[*count - 1] = (idem_block){index, record->generation};
         }
-        count += record ? 1 : 0;
     }
-    return count;
+    return IDEM_OK;
 }
 
-idem_status idem_block_get_info(const idem_world *world, idem_block block, idem_block_info *info,
-                                idem_error *error) {
+idem_status idem_block_read_info(const idem_world *world, idem_block block, idem_block_info *info,
+                                 idem_error *error) {
     TRY(require(world, "world", error));
     TRY(require(info, "info", error));
     const struct block_record *record;

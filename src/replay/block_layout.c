@@ -34,12 +34,31 @@ idem_status idm_block_name_check(const unsigned char name[IDEM_BLOCK_NAME_SIZE],
     return IDEM_OK;
 }
 
+static const struct plain_type plain_types[] = {
+    [IDEM_TYPE_U8] = {.width = 1},
+    [IDEM_TYPE_I8] = {.width = 1},
+    [IDEM_TYPE_U16] = {.width = 2},
+    [IDEM_TYPE_I16] = {.width = 2},
+    [IDEM_TYPE_U32] = {.width = 4},
+    [IDEM_TYPE_I32] = {.width = 4},
+    [IDEM_TYPE_U64] = {.width = 8},
+    [IDEM_TYPE_I64] = {.width = 8},
+    [IDEM_TYPE_FX] = {.width = 8},
+    [IDEM_TYPE_VEC2] = {8, 2, IDEM_TYPE_FX, {"x", "y"}},
+    [IDEM_TYPE_VEC3] = {8, 3, IDEM_TYPE_FX, {"x", "y", "z"}},
+    [IDEM_TYPE_HANDLE] = {4, 2, IDEM_TYPE_U32, {"index", "generation"}},
+    [IDEM_TYPE_QUAT] = {8, 4, IDEM_TYPE_FX, {"x", "y", "z", "w"}},
+    [IDEM_TYPE_POSE2] = {8, 3, IDEM_TYPE_FX, {"x", "y", "angle"}},
+    [IDEM_TYPE_POSE3] = {8, 7, IDEM_TYPE_FX, {"x", "y", "z", "qx", "qy", "qz", "qw"}}};
+
+const struct plain_type *idm_plain_type(const struct block_field *field) {
+    return &plain_types[field->type];
+}
+
 uint32_t idm_field_element_size(const struct block_field *field) {
-    static const uint8_t sizes[] = {
-        [IDEM_FIELD_U8] = 1,  [IDEM_FIELD_I8] = 1,    [IDEM_FIELD_U16] = 2,  [IDEM_FIELD_I16] = 2,
-        [IDEM_FIELD_U32] = 4, [IDEM_FIELD_I32] = 4,   [IDEM_FIELD_U64] = 8,  [IDEM_FIELD_I64] = 8,
-        [IDEM_FIELD_FX] = 8,  [IDEM_FIELD_VEC2] = 16, [IDEM_FIELD_VEC3] = 24};
-    return field->type == IDEM_FIELD_STRUCT ? field->struct_size : sizes[field->type];
+    const struct plain_type *plain = idm_plain_type(field);
+    return field->type == IDEM_TYPE_STRUCT ? field->struct_size
+                                           : plain->width * (plain->part_count > 0 ? plain->part_count : 1);
 }
 
 uint32_t idm_field_element_count(const struct block_field *field, uint32_t owner_size) {
@@ -55,10 +74,10 @@ static uint64_t field_end(const struct block_field *field, uint32_t owner_size) 
 }
 
 static idem_status check_type(const struct block_field *field, uint32_t fields_after, idem_error *error) {
-    if (field->type < IDEM_FIELD_U8 || field->type > IDEM_FIELD_STRUCT) {
-        return FAIL(error, IDEM_INVALID, "type is %" PRIu32 ", which is no idem_field_type", field->type);
+    if (field->type < IDEM_TYPE_U8 || field->type >= sizeof plain_types / sizeof *plain_types) {
+        return FAIL(error, IDEM_INVALID, "type is %" PRIu32 ", which is no idem_type", field->type);
     }
-    if (field->type != IDEM_FIELD_STRUCT) {
+    if (field->type != IDEM_TYPE_STRUCT) {
         bool is_plain = field->struct_size == 0 && field->descendants == 0;
         return is_plain ? IDEM_OK : FAIL(error, IDEM_INVALID, "only a struct has a struct_size or members");
     }
@@ -97,7 +116,7 @@ static idem_status check_field(struct layout layout, uint32_t index, uint64_t pr
     if (field->count == IDEM_BLOCK_TO_END && !is_last) {
         return FAIL(error, IDEM_INVALID, "only a block's last field may run to the end");
     }
-    if (field->type == IDEM_FIELD_STRUCT && depth > IDEM_BLOCK_MAX_DEPTH) {
+    if (field->type == IDEM_TYPE_STRUCT && depth > IDEM_BLOCK_MAX_DEPTH) {
         return FAIL(error, IDEM_INVALID, "structs nest more than %d deep", IDEM_BLOCK_MAX_DEPTH);
     }
     return check_place(field, previous_end, layout.size, error);
@@ -155,18 +174,18 @@ struct leaf idm_layout_leaf(struct layout layout, uint32_t offset, char path[LEA
         uint32_t size = idm_field_element_size(field);
         extend_path(path, (const char *)field->name, field->count != 0, (within - field->offset) / size);
         within = (within - field->offset) % size;
-        if (field->type == IDEM_FIELD_VEC2 || field->type == IDEM_FIELD_VEC3) {
-            const char axis[] = {(char)('x' + within / 8), 0};
-            extend_path(path, axis, false, 0);
-            return (struct leaf){offset - within % 8, 8, IDEM_FIELD_FX};
+        const struct plain_type *plain = idm_plain_type(field);
+        if (plain->part_count > 0) {
+            extend_path(path, plain->parts[within / plain->width], false, 0);
+            return (struct leaf){offset - within % plain->width, plain->width, plain->part_type};
         }
-        if (field->type != IDEM_FIELD_STRUCT) {
+        if (field->type != IDEM_TYPE_STRUCT) {
             return (struct leaf){offset - within, size, field->type};
         }
         layout = field_members(field);
     }
     extend_path(path, "bytes", true, within);
-    return (struct leaf){offset, 1, IDEM_FIELD_U8};
+    return (struct leaf){offset, 1, IDEM_TYPE_U8};
 }
 
 static idem_status check_boundary(struct layout layout, uint32_t offset, idem_error *error) {

@@ -26,6 +26,13 @@ idem_status idm_block_name_check(const unsigned char name[IDEM_BLOCK_NAME_SIZE],
 // The functions after this one take only layouts that passed it.
 idem_status idm_layout_check(struct layout layout, idem_error *error);
 
+// A type that is no struct: one number of `width` bytes, or several with names, as a vector has.
+struct plain_type {
+    uint32_t width, part_count, part_type;
+    const char *parts[7];
+};
+
+const struct plain_type *idm_plain_type(const struct block_field *field);
 uint32_t idm_field_element_size(const struct block_field *field);
 uint32_t idm_field_element_count(const struct block_field *field, uint32_t owner_size);
 
@@ -33,7 +40,7 @@ static inline struct layout field_members(const struct block_field *field) {
     return (struct layout){field + 1, field->descendants, field->struct_size};
 }
 
-// One number in a block. A vector's components are IDEM_FIELD_FX, and a plain byte is IDEM_FIELD_U8.
+// One number in a block. A vector's components are IDEM_TYPE_FX, and a plain byte is IDEM_TYPE_U8.
 struct leaf {
     uint32_t offset, size;
     uint32_t type;

@@ -16,6 +16,10 @@ uint64_t idem_world_hash(idem_world *world) {
     return world && !world->failed ? idm_store_hash(&world->store, world->hash_bytes) : 0;
 }
 
+uint64_t idem_world_peek_hash(const idem_world *world) {
+    return world && !world->failed ? idm_store_peek_hash(&world->store, world->hash_bytes) : 0;
+}
+
 idem_status idem_checkpoint_create(const idem_allocator *allocator, idem_checkpoint **checkpoint,
                                    idem_error *error) {
     TRY(require(checkpoint, "checkpoint", error));

@@ -2,6 +2,7 @@
 #include "replay/game.h"
 
 #include "dynamics/host_limits.h"
+#include "replay/block.h"
 #include "replay/image.h"
 
 #include <inttypes.h>
@@ -10,6 +11,19 @@
 void idem_setup_init(idem_setup *setup, size_t size) {
     idem_setup defaults = {.player_count = 1};
     idm_def_write(setup, size, &defaults, sizeof defaults);
+}
+
+void idem_game_init(idem_game *game, size_t size) {
+    idm_def_write(game, size, &(idem_game){0}, sizeof *game);
+}
+
+void idem_tick_init(idem_tick *tick, size_t size, const idem_world *world, uint32_t player_count,
+                    const void *inputs, const bool *present) {
+    idem_tick filled = {.player_count = player_count,
+                        .number = idem_world_tick(world) + 1,
+                        .inputs = inputs,
+                        .present = present};
+    idm_def_write(tick, size, &filled, sizeof filled);
 }
 
 bool idm_is_game_name(const char *name) {
@@ -78,27 +92,22 @@ idem_status idm_tick_read(const idem_game *game, const idem_tick *given, idem_ti
     return tick->server_input_count > 0 ? require(tick->server_inputs, "tick.server_inputs", error) : IDEM_OK;
 }
 
-// Reports a game's failure in its own words, or else in the world's. A limit that failed the world is the
-// cause of whatever the game made of it.
-static idem_status blame_game(idem_status status, idem_error *said, const idem_world *world,
-                              idem_error *error) {
-    if (world->limit_met.status != IDEM_OK) {
-        return FAIL(error, IDEM_LIMIT, "%s", world->limit_met.message);
+// Passes on how one of a game's functions ended: a failure in its own words, or else in the world's.
+static idem_status blame_game(const char *function, idem_status status, idem_error *said,
+                              const idem_world *world, idem_error *error) {
+    if (status == IDEM_OK) {
+        return IDEM_OK;
     }
     said->message[sizeof said->message - 1] = '\0';
-    const char *worlds = world->error.status == status ? world->error.message : idem_status_name(status);
-    return FAIL(error, status, "%s", said->message[0] != '\0' ? said->message : worlds);
+    const char *worlds =
+        world && world->error.status == status ? world->error.message : idem_status_name(status);
+    return FAIL(error, status, "%s%s", function, said->message[0] != '\0' ? said->message : worlds);
 }
 
 static idem_status fill_world(const idem_game *game, const idem_setup *setup, idem_world *world,
                               idem_error *error) {
     idem_error said = {0};
-    idem_status status = game->start(game->context, world, setup, &said);
-    if (status != IDEM_OK || world->limit_met.status != IDEM_OK) {
-        status = blame_game(status, &said, world, error);
-        idm_error_prefix(error, "game.start: ");
-        return status;
-    }
+    TRY(blame_game("game.start: ", game->start(game->context, world, setup, &said), &said, world, error));
     TRY(require_sound(world, error));
     if (idem_world_tick(world) != 0) {
         return FAIL(error, IDEM_INVALID, "game.start left the world at tick %" PRIu64 ", not 0",
@@ -121,7 +130,8 @@ idem_status idm_game_start(const idem_game *game, const idem_setup *setup, idem_
     def.allocator = setup->allocator;
     def.limits = setup->limits;
     if (game->define) {
-        game->define(game->context, setup, &def);
+        idem_error said = {0};
+        TRY(blame_game("game.define: ", game->define(game->context, setup, &def, &said), &said, NULL, error));
     }
     TRY(idem_world_create(&def, world, error));
     idem_status status = fill_world(game, setup, *world, error);
@@ -165,7 +175,7 @@ idem_status idm_check_advance(idem_status status, idem_error *said, const idem_w
         status = world->error.status == IDEM_OK ? IDEM_WORLD_FAILED : world->error.status;
     }
     if (status != IDEM_OK) {
-        status = blame_game(status, said, world, error);
+        status = blame_game("", status, said, world, error);
         idm_error_prefix(error, "%s, for tick %" PRIu64 ": ", name, before + 1);
         return status;
     }
@@ -187,6 +197,9 @@ idem_status idm_game_tick(const idem_game *game, idem_world *world, const idem_t
     }
     idem_error said = {0};
     idem_status status = game->tick(game->context, world, tick, &said);
+    if (status == IDEM_OK) { // what is in a block that is still open would miss this tick's hash
+        status = idm_blocks_allow_step(world);
+    }
     return idm_check_advance(status, &said, world, before, "game.tick", error);
 }
 
@@ -218,7 +231,9 @@ idem_status idm_game_result(const idem_game *game, const idem_world *world, idem
     TRY(require_sound(world, error));
     memset(result, 0, sizeof *result);
     if (game->report) {
-        game->report(game->context, world, result);
+        idem_error said = {0};
+        TRY(blame_game("game.report: ", game->report(game->context, world, result, &said), &said, NULL,
+                       error));
     }
     TRY(idm_require_count(result->value_count, 0, IDEM_RESULT_MAX_VALUES, "result.value_count", error));
     TRY(idm_require_count(result->split_count, 0, IDEM_RESULT_MAX_SPLITS, "result.split_count", error));

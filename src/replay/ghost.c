@@ -256,7 +256,7 @@ void idem_ghost_destroy(idem_ghost *ghost) {
     }
 }
 
-const idem_ghost_state *idem_ghost_read(const idem_ghost *ghost) {
+const idem_ghost_state *idem_ghost_get_state(const idem_ghost *ghost) {
     return ghost ? &ghost->state : NULL;
 }
 

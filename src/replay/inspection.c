@@ -84,13 +84,13 @@ idem_value idm_field_value(const struct field *field, const void *record, uint32
 
 idem_value idm_leaf_value(struct leaf leaf, const unsigned char *block_bytes) {
     const unsigned char *bytes = block_bytes + leaf.offset;
-    bool is_signed = leaf.type == IDEM_FIELD_I8 || leaf.type == IDEM_FIELD_I16 ||
-                     leaf.type == IDEM_FIELD_I32 || leaf.type == IDEM_FIELD_I64;
+    bool is_signed = leaf.type == IDEM_TYPE_I8 || leaf.type == IDEM_TYPE_I16 || leaf.type == IDEM_TYPE_I32 ||
+                     leaf.type == IDEM_TYPE_I64;
     uint64_t bits = is_signed && bytes[leaf.size - 1] >= 0x80 ? UINT64_MAX : 0;
     for (uint32_t i = leaf.size; i-- > 0;) {
         bits = bits << 8 | bytes[i];
     }
-    if (leaf.type == IDEM_FIELD_FX) {
+    if (leaf.type == IDEM_TYPE_FX) {
         return fx_value(bits);
     }
     return is_signed ? signed_value(bits) : idm_unsigned_value(bits);

@@ -171,7 +171,7 @@ idem_status idem_match_view(idem_match *match, uint64_t tick, const idem_world *
     return idem_ring_view(match->simulation.ring, tick, world, error);
 }
 
-const idem_match_state *idem_match_read(const idem_match *match) {
+const idem_match_state *idem_match_get_state(const idem_match *match) {
     return match ? &match->state : NULL;
 }
 

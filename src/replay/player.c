@@ -7,8 +7,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-struct idem_player {
-    idem_player_def def;
+struct idem_replayer {
+    idem_replayer_def def;
     struct timeline timeline;
     idem_world *world;
     uint64_t first_tick;
@@ -20,15 +20,15 @@ struct idem_player {
     struct buffer image;
 };
 
-static const struct point *last_point(const idem_player *player) {
+static const struct point *last_point(const idem_replayer *player) {
     return point_at(&player->timeline, point_count(&player->timeline) - 1);
 }
 
-static bool is_at_end(const idem_player *player) {
+static bool is_at_end(const idem_replayer *player) {
     return player->reached + 1 == point_count(&player->timeline);
 }
 
-static idem_status report(const idem_player *player, idem_error *error) {
+static idem_status report(const idem_replayer *player, idem_error *error) {
     if (error && player->failure.status != IDEM_OK) {
         *error = player->failure;
     }
@@ -36,7 +36,7 @@ static idem_status report(const idem_player *player, idem_error *error) {
 }
 
 // Notes how reaching a point went. Commands belong to the tick that they lead to, if there is one.
-static idem_status conclude(idem_player *player, uint32_t index, idem_status status) {
+static idem_status conclude(idem_replayer *player, uint32_t index, idem_status status) {
     player->hash = idem_world_hash(player->world);
     if (status == IDEM_OK) {
         player->reached = index;
@@ -50,7 +50,7 @@ static idem_status conclude(idem_player *player, uint32_t index, idem_status sta
     return status;
 }
 
-static idem_status check_hash(idem_player *player, uint64_t recorded) {
+static idem_status check_hash(idem_replayer *player, uint64_t recorded) {
     uint64_t hash = idem_world_hash(player->world);
     if (hash != recorded) {
         return FAIL(&player->failure, IDEM_DIVERGED,
@@ -59,7 +59,7 @@ static idem_status check_hash(idem_player *player, uint64_t recorded) {
     return IDEM_OK;
 }
 
-static idem_status check_image(idem_player *player, struct span recorded) {
+static idem_status check_image(idem_replayer *player, struct span recorded) {
     player->image.size = 0;
     TRY(idm_image_write(player->world, &player->image, &player->failure));
     if (player->image.size != recorded.size ||
@@ -69,7 +69,7 @@ static idem_status check_image(idem_player *player, struct span recorded) {
     return IDEM_OK;
 }
 
-static idem_status step_world(idem_player *player) {
+static idem_status step_world(idem_replayer *player) {
     idem_status status = idem_world_step(player->world);
     if (status == IDEM_OK) {
         return IDEM_OK;
@@ -78,7 +78,7 @@ static idem_status step_world(idem_player *player) {
     return FAIL(&player->failure, status, "the step failed: %s", player->world->error.message);
 }
 
-static idem_status play_point(idem_player *player, const struct point *point) {
+static idem_status play_point(idem_replayer *player, const struct point *point) {
     struct entry_place place = point->from;
     struct entry entry;
     for (uint32_t i = 0; i < point->commands; i++) {
@@ -96,21 +96,21 @@ static idem_status play_point(idem_player *player, const struct point *point) {
     return IDEM_OK;
 }
 
-static idem_status play_to(idem_player *player, uint32_t target) {
+static idem_status play_to(idem_replayer *player, uint32_t target) {
     for (uint32_t index = player->reached + 1; index <= target; index++) {
         TRY(conclude(player, index, play_point(player, point_at(&player->timeline, index))));
     }
     return IDEM_OK;
 }
 
-static idem_status load_image(idem_player *player, const struct point *point) {
+static idem_status load_image(idem_replayer *player, const struct point *point) {
     struct entry_place place = point->from;
     struct entry entry;
     TRY(idm_timeline_read(&player->timeline, &place, &entry, &player->failure));
     return idm_image_load(player->world, entry.body, player->timeline.revision, &player->failure);
 }
 
-static idem_status load_keyframe(idem_player *player, uint32_t index) {
+static idem_status load_keyframe(idem_replayer *player, uint32_t index) {
     const struct point *point = point_at(&player->timeline, index);
     TRY(load_image(player, point));
     player->loaded = index;
@@ -123,7 +123,7 @@ static idem_status load_keyframe(idem_player *player, uint32_t index) {
     return index > 0 ? check_hash(player, point_at(&player->timeline, index - 1)->hash) : IDEM_OK;
 }
 
-static idem_status restart_at(idem_player *player, uint32_t index) {
+static idem_status restart_at(idem_replayer *player, uint32_t index) {
     player->failure = (idem_error){0};
     return conclude(player, index, load_keyframe(player, index));
 }
@@ -146,7 +146,7 @@ static uint32_t point_after_steps(const struct timeline *timeline, uint32_t step
     return index;
 }
 
-static idem_status require_finished(const idem_player *player, idem_error *error) {
+static idem_status require_finished(const idem_replayer *player, idem_error *error) {
     if (player->timeline.is_finished) {
         return IDEM_OK;
     }
@@ -154,7 +154,7 @@ static idem_status require_finished(const idem_player *player, idem_error *error
                 player->first_tick + last_point(player)->steps);
 }
 
-idem_status idem_player_step(idem_player *player, idem_error *error) {
+idem_status idem_replayer_step(idem_replayer *player, idem_error *error) {
     TRY(require(player, "player", error));
     TRY(report(player, error));
     if (is_at_end(player)) {
@@ -167,7 +167,7 @@ idem_status idem_player_step(idem_player *player, idem_error *error) {
     return report(player, error);
 }
 
-idem_status idem_player_seek(idem_player *player, uint64_t tick, idem_error *error) {
+idem_status idem_replayer_seek(idem_replayer *player, uint64_t tick, idem_error *error) {
     TRY(require(player, "player", error));
     uint64_t first = player->first_tick;
     if (tick < first || tick - first > last_point(player)->steps) {
@@ -187,7 +187,7 @@ idem_status idem_player_seek(idem_player *player, uint64_t tick, idem_error *err
     return report(player, error);
 }
 
-idem_status idem_player_verify(idem_player *player, idem_error *error) {
+idem_status idem_replayer_verify(idem_replayer *player, idem_error *error) {
     TRY(require(player, "player", error));
     if ((player->failure.status == IDEM_OK && player->loaded == 0) || restart_at(player, 0) == IDEM_OK) {
         play_to(player, point_count(&player->timeline) - 1);
@@ -196,23 +196,23 @@ idem_status idem_player_verify(idem_player *player, idem_error *error) {
     return require_finished(player, error);
 }
 
-static idem_player_def default_def(void) {
-    return (idem_player_def){.size = sizeof(idem_player_def)};
+static idem_replayer_def default_def(void) {
+    return (idem_replayer_def){.size = sizeof(idem_replayer_def)};
 }
 
-void idem_player_def_init(idem_player_def *def, size_t size) {
-    idem_player_def filled = default_def();
+void idem_replayer_def_init(idem_replayer_def *def, size_t size) {
+    idem_replayer_def filled = default_def();
     idm_def_write(def, size, &filled, sizeof filled);
 }
 
 static bool read_memory(void *context, uint64_t offset, void *bytes, size_t size) {
-    const idem_player_def *def = context;
+    const idem_replayer_def *def = context;
     memcpy(bytes, (const unsigned char *)def->bytes + (size_t)offset, size);
     return true;
 }
 
-static idem_status open_recording(idem_player *player) {
-    idem_player_def *def = &player->def;
+static idem_status open_recording(idem_replayer *player) {
+    idem_replayer_def *def = &player->def;
     idem_world_def world_def = idem_world_def_2d(); // the starting state replaces all but these three
     world_def.lanes = def->lanes;
     world_def.allocator = def->allocator;
@@ -238,14 +238,14 @@ static idem_status open_recording(idem_player *player) {
     return IDEM_OK;
 }
 
-idem_status idem_player_create(const idem_player_def *def, idem_player **player, idem_error *error) {
+idem_status idem_replayer_create(const idem_replayer_def *def, idem_replayer **player, idem_error *error) {
     TRY(require(player, "player", error));
-    idem_player_def checked = default_def();
+    idem_replayer_def checked = default_def();
     TRY(idm_def_read(&checked, sizeof checked, sizeof checked, def, "def", error));
     if (!checked.reader.read && checked.byte_count > 0) {
         TRY(require(checked.bytes, "def.bytes", error));
     }
-    idem_player *made = idm_allocate_zeroed(&checked.allocator, sizeof *made);
+    idem_replayer *made = idm_allocate_zeroed(&checked.allocator, sizeof *made);
     if (!made) {
         return FAIL_MEMORY(error);
     }
@@ -253,14 +253,14 @@ idem_status idem_player_create(const idem_player_def *def, idem_player **player,
     made->timeline.reader.allocator = &made->def.allocator;
     if (open_recording(made) != IDEM_OK) {
         idem_status status = report(made, error);
-        idem_player_destroy(made);
+        idem_replayer_destroy(made);
         return status;
     }
     *player = made;
     return IDEM_OK;
 }
 
-void idem_player_destroy(idem_player *player) {
+void idem_replayer_destroy(idem_replayer *player) {
     if (player) {
         idem_allocator allocator = player->def.allocator;
         idem_world_destroy(player->world);
@@ -270,7 +270,7 @@ void idem_player_destroy(idem_player *player) {
     }
 }
 
-idem_recording_info idem_player_info(const idem_player *player) {
+idem_recording_info idem_replayer_info(const idem_replayer *player) {
     if (!player) {
         return (idem_recording_info){0};
     }
@@ -286,7 +286,7 @@ idem_recording_info idem_player_info(const idem_player *player) {
                                  .abandoned_ticks = player->timeline.abandoned_ticks};
 }
 
-idem_playback idem_player_playback(const idem_player *player) {
+idem_playback idem_replayer_playback(const idem_replayer *player) {
     if (!player) {
         return (idem_playback){0};
     }
@@ -300,11 +300,11 @@ idem_playback idem_player_playback(const idem_player *player) {
                            .first_bad_tick = diverged ? player->first_bad_tick : 0};
 }
 
-const idem_world *idem_player_world(const idem_player *player) {
+const idem_world *idem_replayer_world(const idem_replayer *player) {
     return player ? player->world : NULL;
 }
 
-idem_status idem_player_fork(const idem_player *player, idem_world **fork, idem_error *error) {
+idem_status idem_replayer_fork(const idem_replayer *player, idem_world **fork, idem_error *error) {
     TRY(require(player, "player", error));
     return idem_world_fork(player->world, fork, error);
 }

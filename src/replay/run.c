@@ -124,11 +124,11 @@ void idem_run_destroy(idem_run *run) {
     }
 }
 
-const idem_run_info *idem_run_read(const idem_run *run) {
+const idem_run_info *idem_run_get_info(const idem_run *run) {
     return run ? &run->info : NULL;
 }
 
-const idem_run_level *idem_run_read_level(const idem_run *run, uint32_t level) {
+const idem_run_level *idem_run_get_level(const idem_run *run, uint32_t level) {
     return run && level < run->info.level_count ? &run_level_at(run, level)->info : NULL;
 }
 

@@ -194,7 +194,7 @@ idem_status idem_run_recorder_add(idem_run_recorder *recorder, const idem_tick *
     return IDEM_OK;
 }
 
-void idem_run_recorder_confirm(void *context, idem_match *match, const idem_tick *tick, uint64_t hash) {
+void idem_run_recorder_on_confirm(void *context, idem_match *match, const idem_tick *tick, uint64_t hash) {
     idem_run_recorder *recorder = context;
     if (!recorder || recorder->is_finished || !is_recording(recorder)) {
         return;

@@ -260,6 +260,10 @@ static idem_status join_segments(const idem_verifier *verifier, idem_verificatio
     return IDEM_OK;
 }
 
+void idem_verification_init(idem_verification *verification, size_t size) {
+    idm_def_write(verification, size, &(idem_verification){0}, sizeof *verification);
+}
+
 static idem_status require_verification(const idem_verification *verification, idem_error *error) {
     TRY(require(verification, "verification", error));
     return idm_require_count(verification->size, sizeof *verification, sizeof *verification,

@@ -90,14 +90,16 @@ static uint32_t visit_layout(struct walk *walk, const char *name, struct layout 
 // This and visit_layout return how many of the bytes they showed.
 static uint32_t visit_element(struct walk *walk, const char *name, const struct block_field *field,
                               const unsigned char *bytes) {
-    if (field->type == IDEM_FIELD_STRUCT) {
+    if (field->type == IDEM_TYPE_STRUCT) {
         return visit_layout(walk, name, field_members(field), bytes);
     }
     uint32_t size = idm_field_element_size(field);
-    if (field->type == IDEM_FIELD_VEC2 || field->type == IDEM_FIELD_VEC3) {
+    const struct plain_type *plain = idm_plain_type(field);
+    if (plain->part_count > 0) {
         begin(walk, name, OBJECT);
-        for (uint32_t axis = 0; axis < (field->type == IDEM_FIELD_VEC2 ? 2U : 3U); axis++) {
-            give(walk, axes[axis], idm_leaf_value((struct leaf){8 * axis, 8, IDEM_FIELD_FX}, bytes));
+        for (uint32_t part = 0; part < plain->part_count; part++) {
+            struct leaf leaf = {plain->width * part, plain->width, plain->part_type};
+            give(walk, plain->parts[part], idm_leaf_value(leaf, bytes));
         }
         end(walk, OBJECT);
     } else {

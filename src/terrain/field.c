@@ -174,14 +174,14 @@ idem_status idem_field_read(const idem_asset *field, idem_field_info *info, idem
     TRY(idm_require_field(field, error));
     TRY(require(info, "info", error));
     const struct field *root = field_of(field);
-    *info = (idem_field_info){.dimensions = root->tree.dimensions,
+    *info = (idem_field_info){.dimensions = (uint32_t)root->tree.dimensions,
                               .cell_size = root->cell_size,
                               .min = root->extent.low,
                               .max = root->extent.high,
                               .band = root->band,
                               .chunk_count = 1,
                               .loose = root->loose};
-    uint32_t side = (uint32_t)chunk_side(info->dimensions);
+    uint32_t side = (uint32_t)chunk_side(root->tree.dimensions);
     for (int axis = 0; axis < 3; axis++) {
         info->counts[axis] = (uint32_t)root->tree.size[axis];
         info->chunk_count *= (info->counts[axis] + side - 1) / side;

@@ -20,8 +20,9 @@ idem_status idm_field_read_def(const idem_field_def *given, int dimensions, idem
     *def = defaults;
     TRY(idm_def_read(def, sizeof *def, offsetof(idem_field_def, loose) + sizeof def->loose, given, "def",
                      error));
-    if (dimensions != 0 ? def->dimensions != dimensions : def->dimensions != 2 && def->dimensions != 3) {
-        return FAIL(error, IDEM_INVALID, "dimensions is %d, not %s", def->dimensions,
+    if (dimensions != 0 ? def->dimensions != (uint32_t)dimensions
+                        : def->dimensions != 2 && def->dimensions != 3) {
+        return FAIL(error, IDEM_INVALID, "dimensions is %lu, not %s", (unsigned long)def->dimensions,
                     dimensions == 0   ? "2 or 3"
                     : dimensions == 2 ? "2"
                                       : "3");
@@ -48,10 +49,10 @@ idem_status idm_field_lay_out(const idem_field_def *def, const struct bounds *fi
         idem_vec3 margin = {spare, spare, def->dimensions == 2 ? 0 : spare};
         extent = (struct bounds){vec3_sub(fit->low, margin), vec3_add(fit->high, margin)};
     }
-    TRY(idm_field_check_point(def->dimensions, extent.low, "min", error));
-    TRY(idm_field_check_point(def->dimensions, extent.high, "max", error));
+    TRY(idm_field_check_point((int)def->dimensions, extent.low, "min", error));
+    TRY(idm_field_check_point((int)def->dimensions, extent.high, "max", error));
     int64_t counts[3] = {1, 1, 1};
-    for (int axis = 0; axis < def->dimensions; axis++) {
+    for (int axis = 0; axis < (int)def->dimensions; axis++) {
         idem_fx low = vec3_at(extent.low, axis), high = vec3_at(extent.high, axis);
         if (high <= low) {
             return FAIL(error, IDEM_INVALID, "max.%c is %s, not above min's %s", "xyz"[axis],
@@ -62,7 +63,7 @@ idem_status idm_field_lay_out(const idem_field_def *def, const struct bounds *fi
         counts[axis] = cells + 1 + (cells == 0 || (high - low) % def->cell_size > cells + 1);
     }
     *field = settings_of(def, extent.low);
-    return idm_field_settle(field, def->dimensions, counts, error);
+    return idm_field_settle(field, (int)def->dimensions, counts, error);
 }
 
 // ---- From a function ----
@@ -113,7 +114,7 @@ idem_status idem_field_from_samples(const idem_field_def *def, const idem_fx *sa
     TRY(require(samples, "samples", error));
     TRY(require(counts, "counts", error));
     struct field empty = settings_of(&settings, settings.min);
-    TRY(idm_field_settle(&empty, settings.dimensions, (const int64_t[]){counts[0], counts[1], counts[2]},
+    TRY(idm_field_settle(&empty, (int)settings.dimensions, (const int64_t[]){counts[0], counts[1], counts[2]},
                          error));
     struct sample_array array = {samples, cell_box_of_size(empty.tree.size)};
     return idm_field_build(&empty, &(struct field_source){.distance = look_up_sample, .context = &array},

@@ -176,8 +176,9 @@ idem_status idem_field_create(const idem_field_def *def, const idem_field_node *
     TRY(require(solid, "solid", error));
     struct field empty;
     TRY(idm_field_lay_out(&settings, NULL, &empty, error));
-    struct compiler compiler = {.dimensions = settings.dimensions, .allocator = allocator, .error = error};
-    struct pose unmoved = pose_identity(settings.dimensions);
+    struct compiler compiler = {
+        .dimensions = (int)settings.dimensions, .allocator = allocator, .error = error};
+    struct pose unmoved = pose_identity(compiler.dimensions);
     idem_status status = compile(&compiler, solid, &unmoved, 1);
     if (status == IDEM_OK) {
         struct field_source source = {

@@ -12,6 +12,14 @@
 
 static const idem_grid_def default_def = {.size = sizeof default_def, .cell_size = FX_ONE};
 
+idem_material idem_material_default(void) {
+    return (idem_material){.friction = FX_RATIO(3, 5)};
+}
+
+idem_cell_material idem_cell_material_default(void) {
+    return (idem_cell_material){.surface = idem_material_default(), .density = FX_ONE};
+}
+
 void idem_grid_def_init(idem_grid_def *def, size_t size) {
     idm_def_write(def, size, &default_def, sizeof default_def);
 }
@@ -129,8 +137,9 @@ uint8_t idem_grid_cell(const idem_asset *grid, idem_cell cell) {
     return (uint8_t)chunks_value(&grid_or_none(grid)->tree, cell.x, cell.y, cell.z);
 }
 
-idem_status idem_grid_read(const idem_asset *grid, idem_cell min, idem_cell size, uint8_t *cells,
-                           size_t capacity, idem_error *error) {
+idem_status idem_grid_read(const idem_asset *grid, idem_cell_range range, uint8_t *cells, size_t capacity,
+                           idem_error *error) {
+    idem_cell min = range.min, size = range.size;
     if (!asset_is_grid(grid)) {
         return FAIL(error, IDEM_INVALID, "grid is not a bitmask or voxels");
     }

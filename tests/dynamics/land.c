@@ -22,7 +22,7 @@ const idem_asset *land_make_grid(const lab *t, land_grid grid) {
 
 static const idem_asset *make_field(const lab *t, idem_field_node solid, double cell, vec min, vec max,
                                     bool loose) {
-    idem_field_def def = idem_field_def_make(t->d, FIXED(cell));
+    idem_field_def def = idem_field_def_of(t->d, FIXED(cell));
     def.min = fixed3(V(min.x, min.y, t->d == 3 ? min.z : 0));
     def.max = fixed3(V(max.x, max.y, t->d == 3 ? max.z : 0));
     def.loose = loose;

@@ -170,10 +170,10 @@ TestInBoth(terrain_edits, results_count_by_material_and_bedrock_resists) {
     OK(idem_terrain_set_cells(t->world, shape, (idem_cell_range){{-1, 0, 0}, {3, 2, 1}},
                               (const uint8_t[]){2, 0, 2, 2, 1, 0}, &result));
     cr_expect(result.cells == 3 && result.by_material[1] == 3 && result.by_material[2] == 1);
-    OK(idem_terrain_set_cell(t->world, shape, 3, 3, 0, 2, &result));
+    OK(idem_terrain_set_cell(t->world, shape, (idem_cell){3, 3, 0}, 2, &result));
     uint8_t cells[16];
-    OK(idem_grid_read(idem_shape_terrain(t->world, shape), (idem_cell){0, 0, 0}, (idem_cell){4, 4, 1}, cells,
-                      16, NULL));
+    OK(idem_grid_read(idem_shape_terrain(t->world, shape), (idem_cell_range){{0}, {4, 4, 1}}, cells, 16,
+                      NULL));
     cr_expect_arr_eq(cells, ((const uint8_t[16]){0, 2, 1, 1, 1, [15] = 2}), 16);
 }
 
@@ -199,7 +199,8 @@ TestInBoth(terrain_edits, bad_orders_are_refused_with_their_cause) {
     REFUSED(land_try_brush(t, ground, BALL(1), V(5, 5, 4), 256, NULL), "material");
     REFUSED(idem_terrain_stamp(t->world, shape, (idem_cell_range){{0}, {1, 1, 1}}, NULL, 1, NULL), "mask");
     REFUSED(idem_terrain_set_block(t->world, shape, (idem_cell_range){{0}, {1, -1, 1}}, 1, NULL), "size");
-    REFUSED(idem_terrain_set_cell(t->world, (idem_shape){0, 0}, 0, 0, 0, 1, NULL), "null handle");
+    REFUSED(idem_terrain_set_cell(t->world, (idem_shape){0, 0}, (idem_cell){0, 0, 0}, 1, NULL),
+            "null handle");
     REFUSED(idem_terrain_detach(t->world, lab_shape_of(t, rock), NULL, NULL, 0, NULL), "shape is not");
     REFUSED(idem_body_set_type(t->world, ground, IDEM_DYNAMIC), "loose");
     cr_expect_eq(idem_world_hash(t->world), hash);

@@ -73,7 +73,7 @@ TestInBoth(terrain_state, an_edited_world_has_the_hash_of_one_built_so) {
     idem_body ground = STATIC(t, ASSET(PLAIN(t)));
     land_brush(t, ground, BOX(99, 1, 99), V(20, 3, 4), 0);
     cr_expect_eq(idem_world_hash(t->world), built);
-    OK(idem_terrain_set_cell(t->world, lab_shape_of(t, ground), 159, 31, 0, 1, NULL));
+    OK(idem_terrain_set_cell(t->world, lab_shape_of(t, ground), (idem_cell){159, 31, 0}, 1, NULL));
     cr_expect_neq(idem_world_hash(t->world), built);
 }
 
@@ -105,7 +105,7 @@ TestInBoth(terrain_state, a_contact_left_behind_forgets_its_old_material) {
     idem_body sledge = DYNAMIC(t, CUBE(0.2), .at = {2.5, 1.2, 0.5}, .velocity = {180, 0, 0});
     lab_run(t, 1);
     OK(idem_body_set_awake(t->world, sledge, false));
-    OK(idem_terrain_set_cell(t->world, lab_shape_of(t, ground), 2, 0, 0, 2, NULL));
+    OK(idem_terrain_set_cell(t->world, lab_shape_of(t, ground), (idem_cell){2, 0, 0}, 2, NULL));
     cr_assert_not(lab_awake(t, sledge));
     DYNAMIC(t, CUBE(0.2), .at = {5.1, 1.25, 0.5}, .velocity = {1, 0, 0});
     lab twin = {.d = t->d};

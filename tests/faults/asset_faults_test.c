@@ -56,7 +56,7 @@ static idem_fx distance_to_ball(void *context, idem_vec3 point) {
 
 static void make_fields(const void *context) {
     const struct terrain_kind *kind = context;
-    idem_field_def def = idem_field_def_make(kind->dimensions, ONE / 4);
+    idem_field_def def = idem_field_def_of(kind->dimensions, ONE / 4);
     def.loose = kind->loose;
     if (kind->dimensions == 2) {
         MAKE(idem_field_from_polygon, &def, kite, 4);

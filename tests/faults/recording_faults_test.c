@@ -113,35 +113,35 @@ Test(recording_faults, a_fault_may_end_a_recording_but_not_its_game) {
 }
 
 // A failed step repeats its failure until a seek.
-static void step_player(idem_player *player) {
-    uint64_t tick = idem_player_playback(player).tick;
+static void step_player(idem_replayer *player) {
+    uint64_t tick = idem_replayer_playback(player).tick;
     fault_begin(NULL);
-    idem_status status = idem_player_step(player, &fault_error);
-    if (fault_is_refusal(status, "idem_player_step")) {
-        cr_assert(!idem_player_playback(player).diverged);
-        MUST(idem_player_seek(player, tick, NULL));
-        status = idem_player_step(player, NULL);
+    idem_status status = idem_replayer_step(player, &fault_error);
+    if (fault_is_refusal(status, "idem_replayer_step")) {
+        cr_assert(!idem_replayer_playback(player).diverged);
+        MUST(idem_replayer_seek(player, tick, NULL));
+        status = idem_replayer_step(player, NULL);
     }
     MUST(fault_conclude(status));
-    fault_note_number(idem_player_playback(player).hash);
+    fault_note_number(idem_replayer_playback(player).hash);
 }
 
 static void play_back(const void *context) {
     (void)context;
-    idem_player_def def = idem_player_def_of_reader(faulty_reader(&whole));
+    idem_replayer_def def = idem_replayer_def_of_reader(faulty_reader(&whole));
     def.allocator = faulty_memory;
-    idem_player *player = NULL;
+    idem_replayer *player = NULL;
     idem_world *fork = NULL;
-    ENDURE(NULL, idem_player_create(&def, &player, &fault_error));
+    ENDURE(NULL, idem_replayer_create(&def, &player, &fault_error));
     step_player(player);
-    ENDURE(NULL, idem_player_seek(player, TICKS - 1, &fault_error));
+    ENDURE(NULL, idem_replayer_seek(player, TICKS - 1, &fault_error));
     step_player(player);
-    ENDURE(NULL, idem_player_verify(player, &fault_error));
-    ENDURE(NULL, idem_player_fork(player, &fork, &fault_error));
+    ENDURE(NULL, idem_replayer_verify(player, &fault_error));
+    ENDURE(NULL, idem_replayer_fork(player, &fork, &fault_error));
     fault_note_number(idem_world_hash(fork));
-    fault_note_number(idem_player_playback(player).ticks_checked);
+    fault_note_number(idem_replayer_playback(player).ticks_checked);
     idem_world_destroy(fork);
-    idem_player_destroy(player);
+    idem_replayer_destroy(player);
 }
 
 Test(recording_faults, a_fault_in_playing_is_no_verdict_and_a_retry_succeeds) {
@@ -259,12 +259,12 @@ static idem_run *open_run(void) {
     def.allocator = faulty_memory;
     idem_run *run = NULL;
     ENDURE(NULL, idem_run_open(&def, &run, &fault_error));
-    fault_note(idem_run_read(run)->digest, sizeof idem_run_read(run)->digest);
+    fault_note(idem_run_get_info(run)->digest, sizeof idem_run_get_info(run)->digest);
     return run;
 }
 
 static void step_ghost(idem_ghost *ghost) {
-    idem_ghost_state before = *idem_ghost_read(ghost);
+    idem_ghost_state before = *idem_ghost_get_state(ghost);
     fault_begin(NULL);
     idem_status status = idem_ghost_step(ghost, &fault_error);
     if (fault_is_refusal(status, "idem_ghost_step")) {
@@ -272,7 +272,7 @@ static void step_ghost(idem_ghost *ghost) {
         status = idem_ghost_step(ghost, NULL);
     }
     MUST(fault_conclude(status));
-    fault_note_number(idem_ghost_read(ghost)->hash);
+    fault_note_number(idem_ghost_get_state(ghost)->hash);
 }
 
 static void race_ghost(const void *context) {

@@ -181,7 +181,7 @@ TestEachDimension(state_faults, inspection_may_fail_and_queries_need_no_memory) 
 // ---- Blocks
 
 static idem_status create_block(idem_world *world, idem_block *block) {
-    static const idem_block_field field = {"v", IDEM_FIELD_U32, 0, IDEM_BLOCK_TO_END, 0, NULL, 0};
+    static const idem_block_field field = {"v", IDEM_TYPE_U32, 0, IDEM_BLOCK_TO_END, 0, NULL, 0};
     *block = idem_block_create(world, "large", 50000, &field, 1);
     return status_of_creation(world, block->generation);
 }

@@ -98,7 +98,7 @@ static idem_asset *chunk_of_noise(int dimensions) {
         samples[i] = (idem_fx)idem_random_below(&random, IDEM_FX_ONE / 16) - IDEM_FX_ONE / 32;
     }
     uint32_t side = (uint32_t)chunk_side(dimensions);
-    idem_field_def def = idem_field_def_make(dimensions, IDEM_FX_ONE / 16);
+    idem_field_def def = idem_field_def_of(dimensions, IDEM_FX_ONE / 16);
     idem_asset *field;
     OK(idem_field_from_samples(&def, samples, (const uint32_t[]){side, side, dimensions == 2 ? 1 : side},
                                NULL, &field, NULL));

@@ -40,12 +40,12 @@ static idem_status open_file(const struct tape *file, idem_file_kind kind, idem_
                              uint64_t bytes) {
     idem_allocator allocator = capped_allocator(bytes);
     if (kind == IDEM_FILE_RECORDING) {
-        idem_player_def def = idem_player_def_of_bytes(file->data, file->size);
+        idem_replayer_def def = idem_replayer_def_of_bytes(file->data, file->size);
         def.limits = limits;
         def.allocator = allocator;
-        idem_player *player = NULL;
-        idem_status status = idem_player_create(&def, &player, &error);
-        idem_player_destroy(player);
+        idem_replayer *player = NULL;
+        idem_status status = idem_replayer_create(&def, &player, &error);
+        idem_replayer_destroy(player);
         return status;
     }
     if (kind == IDEM_FILE_RUN) {

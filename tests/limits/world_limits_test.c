@@ -99,7 +99,7 @@ static idem_status add_grid(lab *t, int number) {
 static idem_status add_field(lab *t, int number) {
     static const idem_fx samples[100];
     const uint32_t counts[2][3] = {{10, 10, 1}, {5, 5, 4}};
-    idem_field_def def = idem_field_def_make(t->d, FIXED(1 + number));
+    idem_field_def def = idem_field_def_of(t->d, FIXED(1 + number));
     idem_asset *field;
     OK(idem_field_from_samples(&def, samples, counts[t->d - 2], NULL, &field, NULL));
     return add_geometry(t, idem_asset_geometry(field));
@@ -205,18 +205,18 @@ static void expect_loads(lab *t, const struct kind *kind, uint32_t room, const i
 }
 
 static void expect_plays(const struct tape *tape, const struct kind *kind, uint32_t room) {
-    idem_player_def def = idem_player_def_of_bytes(tape->data, tape->size);
+    idem_replayer_def def = idem_replayer_def_of_bytes(tape->data, tape->size);
     def.limits = room_for(kind, room);
-    idem_player *player;
+    idem_replayer *player;
     idem_error error;
-    OK(idem_player_create(&def, &player, NULL));
-    idem_status status = idem_player_verify(player, &error);
+    OK(idem_replayer_create(&def, &player, NULL));
+    idem_status status = idem_replayer_verify(player, &error);
     if (room < FEW) {
         EXPECT_LIMIT(status, &error, words_for("limits.", kind, room));
     } else {
         OK(status);
     }
-    idem_player_destroy(player);
+    idem_replayer_destroy(player);
 }
 
 TestInBoth(world_limits, snapshots_deltas_and_recordings_are_held_to_each_limit) {

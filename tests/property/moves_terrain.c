@@ -38,7 +38,7 @@ static idem_asset *make_grid(struct dice *dice, bool loose) {
 static idem_asset *make_field(struct dice *dice, bool loose) {
     idem_fx cell = cell_size(dice->match);
     idem_fx half = (loose ? 2 : 4) * cell;
-    idem_field_def def = idem_field_def_make(D, cell);
+    idem_field_def def = idem_field_def_of(D, cell);
     def.max = (idem_vec3){half, half, D == 2 ? 0 : half};
     def.min = (idem_vec3){-half, -half, -def.max.z};
     def.loose = loose;
@@ -178,11 +178,12 @@ static idem_status use_polygon(struct dice *dice, idem_world *world) {
 
 static idem_status set_cells(struct dice *dice, idem_world *world) {
     idem_shape shape = draw_terrain(dice);
-    idem_cell_range range = {{0, 0, 0}, {1, 1, 1}};
+    int32_t min[3] = {0, 0, 0}, size[3] = {1, 1, 1};
     for (int axis = 0; axis < D; axis++) {
-        range.low[axis] = (int32_t)dice_below(dice, SIDE) - 2;
-        range.size[axis] = (int32_t)dice_below(dice, SIDE + 1);
+        min[axis] = (int32_t)dice_below(dice, SIDE) - 2;
+        size[axis] = (int32_t)dice_below(dice, SIDE + 1);
     }
+    idem_cell_range range = {{min[0], min[1], min[2]}, {size[0], size[1], size[2]}};
     uint8_t bytes[SIDE * SIDE * SIDE];
     for (size_t i = 0; i < sizeof bytes; i++) {
         bytes[i] = dice_one_in(dice, 2) ? dice_below(dice, MATERIALS + 1) : 0;

@@ -40,8 +40,8 @@ static idem_block draw_block(struct dice *dice) {
 }
 
 static idem_status create_block(struct dice *dice, idem_world *world) {
-    static const idem_block_field fields[] = {{"turn", IDEM_FIELD_U32, 0, 0, 0, NULL, 0},
-                                              {"scores", IDEM_FIELD_I16, 4, IDEM_BLOCK_TO_END, 0, NULL, 0}};
+    static const idem_block_field fields[] = {{"turn", IDEM_TYPE_U32, 0, 0, 0, NULL, 0},
+                                              {"scores", IDEM_TYPE_I16, 4, IDEM_BLOCK_TO_END, 0, NULL, 0}};
     const char *name = draw_name(dice);
     size_t size = 2 * dice_below(dice, 1500);
     idem_block block = idem_block_create(world, name, size, fields, dice_below(dice, 3));
@@ -71,7 +71,7 @@ static idem_status edit_block(struct dice *dice, idem_world *world) {
         return idem_world_error(world)->status;
     }
     idem_block_info info;
-    idem_block_get_info(world, block, &info, NULL);
+    idem_block_read_info(world, block, &info, NULL);
     for (size_t at = dice_below(dice, 500); at < info.size; at += 1 + dice_below(dice, 500)) {
         bytes[at]++;
     }

@@ -116,16 +116,16 @@ static void run_straight(struct trial *trial) {
 // ---- The other ways to run
 
 static void play_back(struct trial *trial, const struct tape *tape) {
-    idem_player *player = open_tape(tape);
+    idem_replayer *player = open_tape(tape);
     for (int turn = 1; turn < turns_of(trial) && !trial->difference; turn += 2) {
         idem_error error;
-        cr_assert_eq(idem_player_step(player, &error), IDEM_OK, "seed %" PRIu64 ": %s", trial->match.seed,
+        cr_assert_eq(idem_replayer_step(player, &error), IDEM_OK, "seed %" PRIu64 ": %s", trial->match.seed,
                      error.message);
-        uint64_t hash = idem_player_playback(player).hash;
-        compare(trial, turn, outcome_of(trial, idem_player_world(player), turn, hash, IDEM_OK));
+        uint64_t hash = idem_replayer_playback(player).hash;
+        compare(trial, turn, outcome_of(trial, idem_replayer_world(player), turn, hash, IDEM_OK));
     }
-    cr_assert(trial->difference || idem_player_playback(player).at_end);
-    idem_player_destroy(player);
+    cr_assert(trial->difference || idem_replayer_playback(player).at_end);
+    idem_replayer_destroy(player);
 }
 
 // As with wrong predictions, the turns that are taken back are those of another script.

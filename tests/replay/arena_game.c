@@ -73,19 +73,19 @@ static idem_status dig(idem_world *world, uint32_t player, uint32_t score) {
     TRY(idem_body_shapes(world, floor, &shape, 1, &count, NULL));
     int32_t x = (int32_t)(4 + player + score % 3);
     return idem_shape_terrain(world, shape)
-               ? idem_terrain_set_cell(world, shape, x, 1, 0, score % 4 == 0, NULL)
+               ? idem_terrain_set_cell(world, shape, (idem_cell){x, 1, 0}, score % 4 == 0, NULL)
                : IDEM_OK;
 }
 
 static idem_status start(void *context, idem_world *world, const idem_setup *setup, idem_error *error) {
     static const idem_block_field seat_fields[] = {
-        IDEM_BLOCK_ARRAY(struct arena_seat, ball, IDEM_FIELD_U32, 2),
-        IDEM_BLOCK_ARRAY(struct arena_seat, shot, IDEM_FIELD_U32, 2),
-        IDEM_BLOCK_FIELD(struct arena_seat, score, IDEM_FIELD_U32),
-        IDEM_BLOCK_FIELD(struct arena_seat, buttons, IDEM_FIELD_U32)};
+        IDEM_BLOCK_ARRAY(struct arena_seat, ball, IDEM_TYPE_U32, 2),
+        IDEM_BLOCK_ARRAY(struct arena_seat, shot, IDEM_TYPE_U32, 2),
+        IDEM_BLOCK_FIELD(struct arena_seat, score, IDEM_TYPE_U32),
+        IDEM_BLOCK_FIELD(struct arena_seat, buttons, IDEM_TYPE_U32)};
     static const idem_block_field fields[] = {
-        IDEM_BLOCK_FIELD(struct arena_state, shot_digest, IDEM_FIELD_U64),
-        IDEM_BLOCK_FIELD(struct arena_state, counted, IDEM_FIELD_U64),
+        IDEM_BLOCK_FIELD(struct arena_state, shot_digest, IDEM_TYPE_U64),
+        IDEM_BLOCK_FIELD(struct arena_state, counted, IDEM_TYPE_U64),
         IDEM_BLOCK_STRUCTS(struct arena_state, seats, struct arena_seat, ARENA_SEATS, seat_fields)};
     (void)context;
     if (setup->level_size != 1) {
@@ -187,12 +187,13 @@ static bool is_legal(void *context, uint32_t player, const void *bytes) {
                                  : input->push >= -2 && input->push <= 2 && input->buttons <= 3;
 }
 
-static void report(void *context, const idem_world *world, idem_result *result) {
-    (void)context;
+static idem_status report(void *context, const idem_world *world, idem_result *result, idem_error *error) {
+    (void)context, (void)error;
     uint32_t score = arena_read(world).seats[0].score;
     result->finished = score >= 2;
     idem_result_add_value(result, "score", score);
     idem_result_add_split(result, "now", idem_world_tick(world));
+    return IDEM_OK;
 }
 
 idem_game arena_game(uint32_t dimensions, struct arena_faults *faults) {

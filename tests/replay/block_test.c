@@ -27,6 +27,12 @@ static void assert_refused(idem_status status, idem_status expected, const char 
     assert_says(idem_world_error(world), words);
 }
 
+static size_t count_blocks(const idem_world *world, idem_block *blocks, size_t capacity) {
+    size_t count = 0;
+    cr_assert_eq(idem_world_blocks(world, blocks, capacity, &count, NULL), IDEM_OK);
+    return count;
+}
+
 Test(blocks, changes_reach_the_world_on_closing) {
     uint64_t before = idem_world_hash(world);
     open_game(world)->players[1].score = 7;
@@ -167,14 +173,14 @@ Test(blocks, random_changes_match_a_model) {
             cr_assert_eq(found.generation, models[i].block.generation);
             idem_block_info info;
             unsigned char bytes[MODEL_SIZE];
-            if (idem_block_get_info(world, found, &info, NULL) == IDEM_OK) {
+            if (idem_block_read_info(world, found, &info, NULL) == IDEM_OK) {
                 count++;
                 cr_assert(info.size == models[i].size && strcmp(info.name, names[i]) == 0);
                 ASSERT_OK(idem_block_read(world, found, 0, bytes, info.size, NULL));
                 cr_assert(memcmp(bytes, models[i].bytes, info.size) == 0);
             }
         }
-        cr_assert_eq(idem_world_blocks(world, NULL, 0), count);
+        cr_assert_eq(count_blocks(world, NULL, 0), count);
         assert_reloads();
     }
 }
@@ -183,7 +189,7 @@ Test(blocks, handles_are_listed_and_go_stale) {
     idem_block other = idem_block_create(world, "other", 4, NULL, 0);
     ASSERT_OK(idem_block_destroy(world, game));
     idem_block listed[2] = {{0}};
-    cr_assert_eq(idem_world_blocks(world, listed, 2), 1);
+    cr_assert_eq(count_blocks(world, listed, 2), 1);
     cr_assert(listed[0].index == other.index && listed[0].generation == other.generation);
     cr_assert_eq(create_game(world).index, game.index);
     assert_refused(idem_block_resize(world, game, 100), IDEM_STALE_HANDLE, "destroyed");
@@ -204,7 +210,7 @@ static void assert_not_created(const char *name, size_t size, const idem_block_f
         __VA_ARGS__ \
     }
 #define U32(text, at, length) \
-    { .name = text, .type = IDEM_FIELD_U32, .offset = at, .count = length }
+    { .name = text, .type = IDEM_TYPE_U32, .offset = at, .count = length }
 
 Test(blocks, bad_definitions_are_refused) {
     assert_not_created(NULL, 1, NULL, 0, "name is null");
@@ -220,8 +226,8 @@ Test(blocks, bad_definitions_are_refused) {
     assert_not_created("b", 8, FIELDS(U32("x", 0, 0), U32("y", 2, 0)), 2, "field y: offset is 2");
     assert_not_created("b", 8, FIELDS(U32("x", 0, 0), U32("x", 4, 0)), 2, "another field");
     assert_not_created("b", 8, FIELDS(U32("x", 0, IDEM_BLOCK_TO_END), U32("y", 8, 0)), 2, "last field");
-    assert_not_created("b", 8, FIELDS({.name = "s", .type = IDEM_FIELD_STRUCT}), 1, "struct needs");
-    idem_block_field loop = {"s", IDEM_FIELD_STRUCT, 0, 0, 8, &loop, 1};
+    assert_not_created("b", 8, FIELDS({.name = "s", .type = IDEM_TYPE_STRUCT}), 1, "struct needs");
+    idem_block_field loop = {"s", IDEM_TYPE_STRUCT, 0, 0, 8, &loop, 1};
     assert_not_created("b", 8, &loop, 1, "nest more than 4");
 }
 
@@ -244,7 +250,7 @@ Test(blocks, their_number_is_limited) {
         snprintf(name, sizeof name, "b%d", i);
         idem_block_create(world, name, 0, NULL, 0);
     }
-    cr_assert_eq(idem_world_blocks(world, NULL, 0), IDEM_BLOCK_MAX_COUNT);
+    cr_assert_eq(count_blocks(world, NULL, 0), IDEM_BLOCK_MAX_COUNT);
     assert_not_created("one_more", 0, NULL, 0, "at most 1024");
 }
 

@@ -65,9 +65,10 @@ static uint8_t setting(const idem_setup *setup, size_t index) {
     return index < setup->settings_size ? ((const uint8_t *)setup->settings)[index] : 0;
 }
 
-static void define(void *context, const idem_setup *setup, idem_world_def *def) {
-    (void)context;
+static idem_status define(void *context, const idem_setup *setup, idem_world_def *def, idem_error *error) {
+    (void)context, (void)error;
     def->gravity.y -= setting(setup, 0) * ONE;
+    return IDEM_OK;
 }
 
 static idem_status start(void *context, idem_world *world, const idem_setup *setup, idem_error *error) {
@@ -176,8 +177,8 @@ static bool is_legal(void *context, uint32_t player, const void *bytes) {
                                  : input->push >= -2 && input->push <= 2 && input->tool <= DIG_FILL;
 }
 
-static void report(void *context, const idem_world *world, idem_result *result) {
-    (void)context;
+static idem_status report(void *context, const idem_world *world, idem_result *result, idem_error *error) {
+    (void)context, (void)error;
     struct dig_state state = state_of(world);
     result->finished = state.goal_tick > 0;
     idem_result_add_value(result, "dug", state.dug);
@@ -185,6 +186,7 @@ static void report(void *context, const idem_world *world, idem_result *result) 
     if (result->finished) {
         idem_result_add_split(result, "goal", state.goal_tick);
     }
+    return IDEM_OK;
 }
 
 idem_game dig_game(uint32_t revision, struct dig_build *build) {

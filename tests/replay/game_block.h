@@ -20,12 +20,12 @@ struct game {
 
 static inline idem_block create_game(idem_world *world) {
     static const idem_block_field player_fields[] = {
-        IDEM_BLOCK_FIELD(struct player, aim, IDEM_FIELD_VEC2),
-        IDEM_BLOCK_FIELD(struct player, score, IDEM_FIELD_I32),
-        IDEM_BLOCK_ARRAY(struct player, items, IDEM_FIELD_U16, 2),
+        IDEM_BLOCK_FIELD(struct player, aim, IDEM_TYPE_VEC2),
+        IDEM_BLOCK_FIELD(struct player, score, IDEM_TYPE_I32),
+        IDEM_BLOCK_ARRAY(struct player, items, IDEM_TYPE_U16, 2),
     };
     static const idem_block_field game_fields[] = {
-        IDEM_BLOCK_FIELD(struct game, round, IDEM_FIELD_U64),
+        IDEM_BLOCK_FIELD(struct game, round, IDEM_TYPE_U64),
         IDEM_BLOCK_STRUCTS(struct game, players, struct player, 3, player_fields),
     };
     idem_block block = idem_block_create(world, "game", sizeof(struct game), game_fields, 2);

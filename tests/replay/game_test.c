@@ -11,8 +11,7 @@ static idem_tick bots_tick(const idem_world *world, struct arena_input inputs[2]
     uint64_t number = idem_world_tick(world) + 1;
     inputs[0] = arena_bot(1, 0, number);
     inputs[1] = arena_bot(1, 1, number);
-    return (idem_tick){
-        .size = sizeof(idem_tick), .player_count = 2, .number = number, .inputs = inputs, .present = both};
+    return idem_tick_after(world, 2, inputs, both);
 }
 
 static idem_world *start(const idem_game *game) {
@@ -22,9 +21,11 @@ static idem_world *start(const idem_game *game) {
     return world;
 }
 
-static void define_slow(void *context, const idem_setup *setup, idem_world_def *def) {
-    (void)context;
+static idem_status define_slow(void *context, const idem_setup *setup, idem_world_def *def,
+                               idem_error *error) {
+    (void)context, (void)error;
     def->tick_rate = 10 * setup->player_count;
+    return IDEM_OK;
 }
 
 static idem_status start_stepping(void *context, idem_world *world, const idem_setup *setup,
@@ -154,4 +155,45 @@ Test(sync_test, catches_a_counter_outside_the_world) {
         idem_world_destroy(world);
         idem_world_destroy(expected);
     }
+}
+
+static idem_status define_badly(void *context, const idem_setup *setup, idem_world_def *def,
+                                idem_error *error) {
+    (void)context, (void)setup, (void)def;
+    strcpy(error->message, "no such mode");
+    return IDEM_UNSUPPORTED;
+}
+
+static idem_status report_badly(void *context, const idem_world *world, idem_result *result,
+                                idem_error *error) {
+    (void)context, (void)result;
+    return idem_block_read(world, IDEM_NULL(idem_block), 0, result, 1, error);
+}
+
+static idem_status leave_open(void *context, idem_world *world, const idem_tick *tick, idem_error *error) {
+    (void)context, (void)tick, (void)error;
+    idem_status status = idem_world_step(world);
+    idem_block_open(world, idem_block_create(world, "forgotten", 4, NULL, 0));
+    return status;
+}
+
+Test(game, each_function_can_fail_and_is_named) {
+    idem_game game = arena_game(2, NULL);
+    idem_world *world = start(&game), *none;
+    idem_error error;
+    game.define = define_badly;
+    idem_setup setup = arena_setup(2, false);
+    cr_expect_eq(idem_game_start(&game, &setup, &none, &error), IDEM_UNSUPPORTED);
+    cr_expect_str_eq(error.message, "game.define: no such mode");
+
+    game.report = report_badly;
+    cr_expect_eq(idem_game_result(&game, world, &(idem_result){0}, &error), IDEM_STALE_HANDLE);
+    cr_expect(strstr(error.message, "game.report: "), "%s", error.message);
+
+    game.tick = leave_open;
+    struct arena_input inputs[2];
+    idem_tick tick = bots_tick(world, inputs);
+    cr_expect_eq(idem_game_tick(&game, world, &tick, &error), IDEM_INVALID);
+    cr_expect(strstr(error.message, "for tick 1: block \"forgotten\" is open"), "%s", error.message);
+    idem_world_destroy(world);
 }

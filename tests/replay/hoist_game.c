@@ -83,7 +83,7 @@ static void walk(idem_world *world, struct seat *seat, uint32_t player) {
         seat->walker = idem_character_create(world, &def);
     }
     idem_character_state state = {0};
-    idem_character_get_state(world, seat->walker, &state, NULL);
+    idem_character_read_state(world, seat->walker, &state, NULL);
     idem_fx x = (seat->buttons & HOIST_RIGHT ? 2 * ONE : 0) - (seat->buttons & HOIST_LEFT ? 2 * ONE : 0);
     idem_fx y = state.on_floor && seat->buttons & HOIST_JUMP ? 3 * ONE : state.velocity.y - ONE / 3;
     idem_move move = idem_move_at((idem_vec3){x, y, 0});

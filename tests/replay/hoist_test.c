@@ -127,7 +127,7 @@ static void run_side(struct table *table, struct side *side) {
         cr_assert_eq(idem_match_issue(side->match, input, NULL), IDEM_OK);
     }
     idem_error error;
-    if ((idem_match_read(side->match)->should_wait
+    if ((idem_match_get_state(side->match)->should_wait
              ? idem_match_wait(side->match, &error)
              : idem_match_advance(side->match, input, &error)) != IDEM_OK) {
         cr_assert_fail("%s", error.message);
@@ -147,8 +147,8 @@ static void run_to_the_end(struct table *table) {
         is_over = true;
         for (struct side *side = table->sides; side < table->sides + table->side_count; side++) {
             run_side(table, side);
-            has_played &= idem_match_read(side->match)->confirmed_tick >= TICKS;
-            is_over &= idem_match_read(side->match)->phase == IDEM_MATCH_ENDED;
+            has_played &= idem_match_get_state(side->match)->confirmed_tick >= TICKS;
+            is_over &= idem_match_get_state(side->match)->phase == IDEM_MATCH_ENDED;
         }
         table->playing_beats += !has_played;
         for (uint32_t i = 0; has_played && i < table->side_count; i++) {
@@ -197,7 +197,8 @@ static uint64_t play(struct plan plan) {
     if (plan.role == IDEM_ROLE_SERVER && plan.delay < plan.window) {
         cr_assert_lt(idem_match_link(table->sides[0].match, 1)->late_inputs, TICKS / 8);
     }
-    cr_assert_eq(idem_match_read(table->sides[0].match)->rollbacks > 0, plan.window > 0 && plan.players > 1);
+    cr_assert_eq(idem_match_get_state(table->sides[0].match)->rollbacks > 0,
+                 plan.window > 0 && plan.players > 1);
     for (struct side *side = table->sides; side < table->sides + table->side_count; side++) {
         check_side(side, &table->expected);
         idem_match_destroy(side->match);

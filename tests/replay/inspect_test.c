@@ -80,7 +80,7 @@ Test(inspection, a_diff_names_the_fields_of_blocks) {
     assert_differs("blocks.game.size", "100", "88");
     idem_block_create(b, "extra", 1, NULL, 0);
     assert_differs("blocks[1]", "none", "extra");
-    idem_block_create(a, "extra", 1, &(idem_block_field){.name = "flag", .type = IDEM_FIELD_U8}, 1);
+    idem_block_create(a, "extra", 1, &(idem_block_field){.name = "flag", .type = IDEM_TYPE_U8}, 1);
     assert_differs("blocks.extra.description", "flag", "none");
 }
 

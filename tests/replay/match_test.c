@@ -411,7 +411,7 @@ Test(match, bad_arguments_are_refused) {
         issued++;
     }
     cr_assert(issued == IDEM_MAX_SERVER_INPUTS && error.status == IDEM_LIMIT &&
-              idem_match_read(match)->tick == 0);
-    cr_assert(!idem_match_read(NULL) && !idem_match_world(NULL) && !idem_match_link(match, 1));
+              idem_match_get_state(match)->tick == 0);
+    cr_assert(!idem_match_get_state(NULL) && !idem_match_world(NULL) && !idem_match_link(match, 1));
     idem_match_destroy(match);
 }

@@ -231,7 +231,7 @@ static void start_node(struct node *node) {
         status = idem_match_create(&node->game, &node->setup, &node->def, &node->match, &error);
     }
     cr_assert_eq(status, IDEM_OK, "%s", error.message);
-    node->state = idem_match_read(node->match);
+    node->state = idem_match_get_state(node->match);
 }
 
 void network_run(struct network *network, uint32_t beats) {

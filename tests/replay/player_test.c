@@ -41,8 +41,8 @@ static void tear_down(void) {
 TestSuite(player, .init = record_heap, .fini = tear_down);
 TestSuite(bad_recordings, .init = record_small, .fini = tear_down);
 
-static void assert_at(const idem_player *player, uint64_t steps) {
-    idem_playback playback = idem_player_playback(player);
+static void assert_at(const idem_replayer *player, uint64_t steps) {
+    idem_playback playback = idem_replayer_playback(player);
     cr_assert(playback.tick == first_tick + steps && playback.hash == hashes[steps], "at %d", (int)steps);
 }
 
@@ -55,72 +55,72 @@ static void count_and_work(void *calls, idem_work *work, void *job, uint32_t wor
 Test(player, steps_with_its_task_system_even_after_a_seek) {
     int calls = 0;
     idem_tasks_def tasks = {.size = sizeof tasks, .workers = 0, .run = count_and_work, .context = &calls};
-    idem_player_def def = idem_player_def_of_bytes(tape.data, tape.size);
+    idem_replayer_def def = idem_replayer_def_of_bytes(tape.data, tape.size);
     def.tasks = &tasks;
-    idem_player *player;
+    idem_replayer *player;
     idem_error error;
-    cr_assert(idem_player_create(&def, &player, &error) == IDEM_INVALID &&
+    cr_assert(idem_replayer_create(&def, &player, &error) == IDEM_INVALID &&
               strstr(error.message, "def.tasks"));
     tasks.workers = 3;
-    ASSERT_OK(idem_player_create(&def, &player, NULL));
-    ASSERT_OK(idem_player_seek(player, first_tick + 25, NULL));
+    ASSERT_OK(idem_replayer_create(&def, &player, NULL));
+    ASSERT_OK(idem_replayer_seek(player, first_tick + 25, NULL));
     assert_at(player, 25);
     calls = 0;
-    ASSERT_OK(idem_player_verify(player, NULL));
+    ASSERT_OK(idem_replayer_verify(player, NULL));
     cr_assert_eq(calls, TICKS);
-    idem_player_destroy(player);
+    idem_replayer_destroy(player);
 }
 
 Test(player, steps_to_the_end_in_every_set_of_lanes) {
     for (int lanes = IDEM_LANES_SCALAR; lanes <= IDEM_LANES_NEON; lanes++) {
-        idem_player_def def = idem_player_def_of_bytes(tape.data, tape.size);
+        idem_replayer_def def = idem_replayer_def_of_bytes(tape.data, tape.size);
         def.lanes = (idem_lanes)lanes;
-        idem_player *player = NULL;
-        cr_assert_eq(idem_player_create(&def, &player, NULL) == IDEM_OK, idem_lanes_available(def.lanes));
+        idem_replayer *player = NULL;
+        cr_assert_eq(idem_replayer_create(&def, &player, NULL) == IDEM_OK, idem_lanes_available(def.lanes));
         if (!player) {
             continue;
         }
         idem_world_def used = idem_world_def_2d();
-        ASSERT_OK(idem_world_read(idem_player_world(player), &used, NULL));
+        ASSERT_OK(idem_world_read(idem_replayer_world(player), &used, NULL));
         cr_assert_eq(used.lanes, def.lanes);
         for (int tick = 0; tick <= TICKS; tick++) {
             assert_at(player, tick);
-            cr_assert(!idem_player_playback(player).at_end);
-            ASSERT_OK(idem_player_step(player, NULL));
+            cr_assert(!idem_replayer_playback(player).at_end);
+            ASSERT_OK(idem_replayer_step(player, NULL));
         }
-        idem_playback playback = idem_player_playback(player);
+        idem_playback playback = idem_replayer_playback(player);
         cr_assert(playback.at_end && playback.hash == final_hash && playback.ticks_checked == TICKS);
-        cr_assert_eq(idem_player_step(player, NULL), IDEM_INVALID);
-        idem_player_destroy(player);
+        cr_assert_eq(idem_replayer_step(player, NULL), IDEM_INVALID);
+        idem_replayer_destroy(player);
     }
 }
 
 Test(player, seeks_either_way_through_keyframes) {
-    idem_player *player = open_tape(&tape);
+    idem_replayer *player = open_tape(&tape);
     uint64_t seed = 3;
     for (int i = 0; i < 60; i++) {
         uint64_t steps = draw_below(&seed, TICKS + 1);
-        ASSERT_OK(idem_player_seek(player, first_tick + steps, NULL));
+        ASSERT_OK(idem_replayer_seek(player, first_tick + steps, NULL));
         assert_at(player, steps);
-        cr_assert_eq(idem_player_playback(player).ticks_checked, steps % KEYFRAME_TICKS);
+        cr_assert_eq(idem_replayer_playback(player).ticks_checked, steps % KEYFRAME_TICKS);
     }
     idem_error error;
-    cr_assert_eq(idem_player_seek(player, first_tick - 1, &error), IDEM_INVALID);
-    cr_assert_eq(idem_player_seek(player, first_tick + TICKS + 1, &error), IDEM_INVALID);
+    cr_assert_eq(idem_replayer_seek(player, first_tick - 1, &error), IDEM_INVALID);
+    cr_assert_eq(idem_replayer_seek(player, first_tick + TICKS + 1, &error), IDEM_INVALID);
     assert_says(&error, "outside 20 to 50");
-    ASSERT_OK(idem_player_verify(player, NULL));
-    cr_assert_eq(idem_player_playback(player).ticks_checked, TICKS);
-    ASSERT_OK(idem_player_seek(player, first_tick + TICKS, NULL));
+    ASSERT_OK(idem_replayer_verify(player, NULL));
+    cr_assert_eq(idem_replayer_playback(player).ticks_checked, TICKS);
+    ASSERT_OK(idem_replayer_seek(player, first_tick + TICKS, NULL));
     assert_at(player, TICKS);
-    idem_player_destroy(player);
+    idem_replayer_destroy(player);
 }
 
 Test(player, a_fork_goes_on_as_the_recording_did) {
-    idem_player *player = open_tape(&tape);
+    idem_replayer *player = open_tape(&tape);
     idem_world *fork;
-    ASSERT_OK(idem_player_seek(player, first_tick + 13, NULL));
-    ASSERT_OK(idem_player_fork(player, &fork, NULL));
-    idem_player_destroy(player);
+    ASSERT_OK(idem_replayer_seek(player, first_tick + 13, NULL));
+    ASSERT_OK(idem_replayer_fork(player, &fork, NULL));
+    idem_replayer_destroy(player);
     score_ticks(fork, TICKS - 13, 1);
     cr_assert_eq(idem_world_hash(fork), hashes[TICKS]);
     idem_world_destroy(fork);
@@ -134,26 +134,26 @@ static bool read_tape(void *is_working, uint64_t offset, void *bytes, size_t siz
 
 Test(player, a_reader_may_fail_and_a_file_change) {
     bool is_working = false;
-    idem_player_def def = idem_player_def_of_reader((idem_reader){read_tape, &is_working, tape.size});
-    idem_player *player = NULL;
-    cr_assert_eq(idem_player_create(&def, &player, NULL), IDEM_IO);
+    idem_replayer_def def = idem_replayer_def_of_reader((idem_reader){read_tape, &is_working, tape.size});
+    idem_replayer *player = NULL;
+    cr_assert_eq(idem_replayer_create(&def, &player, NULL), IDEM_IO);
     is_working = true;
-    ASSERT_OK(idem_player_create(&def, &player, NULL));
+    ASSERT_OK(idem_replayer_create(&def, &player, NULL));
     is_working = false;
-    cr_assert_eq(idem_player_step(player, NULL), IDEM_IO);
+    cr_assert_eq(idem_replayer_step(player, NULL), IDEM_IO);
     is_working = true;
-    cr_assert_eq(idem_player_step(player, NULL), IDEM_IO);
-    ASSERT_OK(idem_player_verify(player, NULL));
+    cr_assert_eq(idem_replayer_step(player, NULL), IDEM_IO);
+    ASSERT_OK(idem_replayer_verify(player, NULL));
     tape.data[packet_offset(&tape, 1) - 1] ^= 1;
-    cr_assert_eq(idem_player_seek(player, first_tick, NULL), IDEM_DAMAGED);
-    idem_player_destroy(player);
+    cr_assert_eq(idem_replayer_seek(player, first_tick, NULL), IDEM_DAMAGED);
+    idem_replayer_destroy(player);
 }
 
 Test(player, a_limit_is_not_divergence) {
-    idem_player_def def = idem_player_def_of_bytes(tape.data, tape.size);
+    idem_replayer_def def = idem_replayer_def_of_bytes(tape.data, tape.size);
     def.limits.ticks = TICKS - 1;
-    idem_player *player = NULL;
-    cr_assert_eq(idem_player_create(&def, &player, NULL), IDEM_LIMIT);
+    idem_replayer *player = NULL;
+    cr_assert_eq(idem_replayer_create(&def, &player, NULL), IDEM_LIMIT);
 }
 
 // Packs the entries as they are now, and verifies that.
@@ -207,12 +207,12 @@ Test(bad_recordings, a_swapped_keyframe_fails_a_seek_too) {
     memcpy(later, earlier, entry_size(earlier));
     struct tape forged = pack_tape(&tape, &entries);
     assert_diverges(verify_tape(&forged), 20, "the hash is");
-    idem_player *player = open_tape(&forged);
-    cr_assert_eq(idem_player_seek(player, 25, NULL), IDEM_DIVERGED);
-    cr_assert_eq(idem_player_step(player, NULL), IDEM_DIVERGED);
-    ASSERT_OK(idem_player_seek(player, 15, NULL));
+    idem_replayer *player = open_tape(&forged);
+    cr_assert_eq(idem_replayer_seek(player, 25, NULL), IDEM_DIVERGED);
+    cr_assert_eq(idem_replayer_step(player, NULL), IDEM_DIVERGED);
+    ASSERT_OK(idem_replayer_seek(player, 15, NULL));
     assert_at(player, 15);
-    idem_player_destroy(player);
+    idem_replayer_destroy(player);
     tape_free(&forged);
 }
 

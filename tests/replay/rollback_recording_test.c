@@ -120,17 +120,17 @@ Test(recorded_rollback, random_rollbacks_play_as_the_straight_run) {
         end_recording(recorder);
 
         idem_world *straight = game_world(2, 4, NULL);
-        idem_player *player = open_tape(&tape);
+        idem_replayer *player = open_tape(&tape);
         while (idem_world_tick(straight) < TICKS) {
             play_input(straight, 0, 0);
             play_input(straight, 1, 0);
             run_ticks(straight, 1);
-            ASSERT_OK(idem_player_step(player, NULL));
-            cr_assert_eq(idem_player_playback(player).hash, idem_world_hash(straight));
+            ASSERT_OK(idem_replayer_step(player, NULL));
+            cr_assert_eq(idem_replayer_playback(player).hash, idem_world_hash(straight));
         }
-        cr_assert(idem_player_playback(player).at_end);
-        cr_assert_eq(idem_player_info(player).abandoned_ticks > 0, !hold);
-        idem_player_destroy(player);
+        cr_assert(idem_replayer_playback(player).at_end);
+        cr_assert_eq(idem_replayer_info(player).abandoned_ticks > 0, !hold);
+        idem_replayer_destroy(player);
         idem_world_destroy(straight);
     }
 }
@@ -196,12 +196,12 @@ Test(recorded_rollback, random_jumps_among_timelines_play_the_last) {
         end_recording(recorder);
 
         cr_assert_eq(assert_plays(0, history.ticks, idem_world_hash(world)).abandoned_ticks > 0, !hold);
-        idem_player *player = open_tape(&tape);
+        idem_replayer *player = open_tape(&tape);
         for (uint64_t tick = history.ticks; tick > 0; tick--) {
-            ASSERT_OK(idem_player_seek(player, tick, NULL));
-            cr_assert_eq(idem_player_playback(player).hash, history.hashes[tick - 1]);
+            ASSERT_OK(idem_replayer_seek(player, tick, NULL));
+            cr_assert_eq(idem_replayer_playback(player).hash, history.hashes[tick - 1]);
         }
-        idem_player_destroy(player);
+        idem_replayer_destroy(player);
     }
 }
 

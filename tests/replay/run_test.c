@@ -51,7 +51,7 @@ static const idem_run_info *finish(uint32_t levels) {
     }
     idem_run_destroy(run);
     run = dig_open(&tape);
-    return idem_run_read(run);
+    return idem_run_get_info(run);
 }
 
 static int64_t cells_dug(void) {
@@ -150,7 +150,7 @@ static void play_match(bool skips) {
     for (uint32_t player = 0; player < 2; player++) {
         idem_match_def match_def = idem_match_def_of(IDEM_ROLE_PEER);
         match_def.player = player;
-        match_def.on_confirm = player == 0 ? idem_run_recorder_confirm : NULL;
+        match_def.on_confirm = player == 0 ? idem_run_recorder_on_confirm : NULL;
         match_def.context = recorder;
         MUST(idem_match_create(&game, &setups[0], &match_def, &peers[player], NULL));
     }
@@ -170,10 +170,10 @@ static void play_match(bool skips) {
         }
         if (skips && i == BEATS) {
             dig_choose(&move, 0, BEATS);
-            idem_run_recorder_confirm(recorder, peers[0], &move.tick, 0);
+            idem_run_recorder_on_confirm(recorder, peers[0], &move.tick, 0);
         }
     }
-    const idem_match_state *state = idem_match_read(peers[0]);
+    const idem_match_state *state = idem_match_get_state(peers[0]);
     const idem_world *confirmed;
     MUST(idem_match_view(peers[0], state->confirmed_tick, &confirmed, NULL));
     MUST(idem_world_fork(confirmed, &world, NULL));
@@ -222,7 +222,7 @@ Test(runs, a_ghost_keeps_pace_with_a_live_world_and_seeks_through_keyframes) {
     run = dig_open(&tape);
     idem_ghost *ghost;
     MUST(idem_ghost_create(run, &rules, &ghost, NULL));
-    const idem_ghost_state *state = idem_ghost_read(ghost);
+    const idem_ghost_state *state = idem_ghost_get_state(ghost);
     for (uint32_t i = 0; i < 2 * (TICKS + 1); i++) {
         uint32_t level = i / (TICKS + 1), tick = i % (TICKS + 1);
         struct dig_move move;
@@ -237,7 +237,7 @@ Test(runs, a_ghost_keeps_pace_with_a_live_world_and_seeks_through_keyframes) {
         cr_assert(state->level == level && state->tick == tick && state->hash == hashes[level][tick]);
     }
     cr_assert(state->at_end && idem_ghost_step(ghost, NULL) == IDEM_INVALID);
-    cr_assert_eq(idem_run_read(run)->keyframe_interval, DIG_KEYFRAME_TICKS);
+    cr_assert_eq(idem_run_get_info(run)->keyframe_interval, DIG_KEYFRAME_TICKS);
     idem_random random = idem_random_seeded(5);
     for (uint32_t i = 0; i < 60; i++) {
         uint32_t level = i / 10 % 2, tick = i % 7 == 3 ? 0 : idem_random_below(&random, TICKS + 1);

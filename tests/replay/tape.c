@@ -61,26 +61,26 @@ void end_recording(idem_recorder *recorder) {
     idem_recorder_destroy(recorder);
 }
 
-idem_player *open_tape(const struct tape *tape) {
-    idem_player_def def = idem_player_def_of_bytes(tape->data, tape->size);
-    idem_player *player = NULL;
+idem_replayer *open_tape(const struct tape *tape) {
+    idem_replayer_def def = idem_replayer_def_of_bytes(tape->data, tape->size);
+    idem_replayer *player = NULL;
     idem_error error = {0};
-    cr_assert_eq(idem_player_create(&def, &player, &error), IDEM_OK, "%s", error.message);
+    cr_assert_eq(idem_replayer_create(&def, &player, &error), IDEM_OK, "%s", error.message);
     return player;
 }
 
 struct verdict verify_bytes(const void *bytes, size_t size) {
-    idem_player_def def = idem_player_def_of_bytes(bytes, size);
-    idem_player *player = NULL;
+    idem_replayer_def def = idem_replayer_def_of_bytes(bytes, size);
+    idem_replayer *player = NULL;
     struct verdict verdict = {0};
-    verdict.status = idem_player_create(&def, &player, &verdict.error);
+    verdict.status = idem_replayer_create(&def, &player, &verdict.error);
     verdict.opened = verdict.status == IDEM_OK;
     if (verdict.opened) {
-        verdict.status = idem_player_verify(player, &verdict.error);
-        verdict.info = idem_player_info(player);
-        verdict.playback = idem_player_playback(player);
+        verdict.status = idem_replayer_verify(player, &verdict.error);
+        verdict.info = idem_replayer_info(player);
+        verdict.playback = idem_replayer_playback(player);
     }
-    idem_player_destroy(player);
+    idem_replayer_destroy(player);
     return verdict;
 }
 

@@ -18,7 +18,7 @@ idem_recorder_def tape_def(struct tape *tape, uint32_t keyframe_ticks, uint32_t 
 idem_recorder *start_recording(idem_world *world, idem_recorder_def def);
 void end_recording(idem_recorder *recorder); // finishes and destroys it
 
-idem_player *open_tape(const struct tape *tape);
+idem_replayer *open_tape(const struct tape *tape);
 
 struct verdict {
     idem_status status;

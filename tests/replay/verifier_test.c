@@ -253,9 +253,11 @@ static idem_status start_carelessly(void *context, idem_world *world, const idem
     return IDEM_OK;
 }
 
-static void report_wall(void *context, const idem_world *world, idem_result *result) {
-    (void)context;
+static idem_status report_wall(void *context, const idem_world *world, idem_result *result,
+                               idem_error *error) {
+    (void)context, (void)error;
     result->finished = idem_block_is_null(idem_block_find(world, "wall"));
+    return IDEM_OK;
 }
 
 Test(verifier, no_result_rests_on_a_refusal_of_memory_that_the_game_overlooks) {

@@ -155,7 +155,7 @@ static inline idem_field_node random_primitive(idem_random *random, int dimensio
 }
 
 static inline idem_field_def cube_def(int dimensions, double half, double cell) {
-    idem_field_def def = idem_field_def_make(dimensions, fixed(cell));
+    idem_field_def def = idem_field_def_of(dimensions, fixed(cell));
     def.max = to_fixed((real3){half, half, dimensions == 2 ? 0 : half});
     def.min = vec3_negate(def.max);
     return def;

@@ -115,7 +115,7 @@ Test(field_build, polygons_of_either_winding_are_fitted) {
             corners[i] =
                 (idem_vec2){fixed(round(radius * cos(angle)) / 8), fixed(round(radius * sin(angle)) / 8)};
         }
-        idem_field_def def = idem_field_def_make(2, FX_ONE / 8);
+        idem_field_def def = idem_field_def_of(2, FX_ONE / 8);
         idem_asset *field = NULL;
         SUCCEED(idem_field_from_polygon(&def, corners, 14, NULL, &field, &error));
         compare_samples(field, star_distance, corners, 1);
@@ -147,7 +147,7 @@ Test(field_build, the_largest_cost_only_their_surface) {
     for (int dimensions = 2; dimensions <= 3; dimensions++) {
         struct ledger ledger = {0};
         idem_allocator allocator = ledger_allocator(&ledger);
-        idem_field_def def = idem_field_def_make(dimensions, FX_ONE / 8);
+        idem_field_def def = idem_field_def_of(dimensions, FX_ONE / 8);
         def.max =
             to_fixed(dimensions == 2 ? (real3){8191.875, 127.875, 0} : (real3){511.875, 15.875, 15.875});
         idem_asset *field = NULL;

@@ -110,11 +110,11 @@ static void check_refusal(const char *words) {
 
 Test(field_mesh, rows_through_faces_edges_and_vertices_keep_their_sign) {
     add_cube(0, 1);
-    check_bake(idem_field_def_make(3, fixed(0.05)), 1);
+    check_bake(idem_field_def_of(3, fixed(0.05)), 1);
     add_octahedron(1);
-    check_bake(idem_field_def_make(3, fixed(0.125)), 1);
+    check_bake(idem_field_def_of(3, fixed(0.125)), 1);
     add_ring(8, 4, 0.125);
-    check_bake(idem_field_def_make(3, fixed(0.125)), 3);
+    check_bake(idem_field_def_of(3, fixed(0.125)), 3);
 }
 
 // Their corners are samples, and they overlap.
@@ -215,6 +215,6 @@ Test(field_mesh, defects_are_named_with_their_place) {
 
 Test(field_mesh, running_out_of_memory_leaks_nothing) {
     add_octahedron(1);
-    idem_field_def def = idem_field_def_make(3, fixed(0.15));
+    idem_field_def def = idem_field_def_of(3, fixed(0.15));
     starve(bake, &def);
 }

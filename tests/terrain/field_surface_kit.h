@@ -22,7 +22,7 @@ static inline idem_fx sample_sketch(void *context, idem_vec3 point) {
 }
 
 static inline const idem_asset *sketched(const lab *t, sketch drawn) {
-    idem_field_def def = idem_field_def_make(t->d, FIXED(drawn.cell));
+    idem_field_def def = idem_field_def_of(t->d, FIXED(drawn.cell));
     drawn.half.z = t->d == 3 ? drawn.half.z : 0;
     def.min = fixed3(vec_scale(drawn.half, -1));
     def.max = fixed3(drawn.half);

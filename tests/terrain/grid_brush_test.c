@@ -19,12 +19,12 @@ static uint8_t *carved(const struct model *m, const struct brush *brush) {
     idem_asset_retain(grid);
     idem_cell size = idem_grid_extent(grid);
     uint64_t taken = apply(&grid, (struct grid_edit){.brush = brush}).cells;
-    idem_grid_read(grid, (idem_cell){0}, size, left, sizeof left, NULL);
+    idem_grid_read(grid, (idem_cell_range){{0}, size}, left, sizeof left, NULL);
     MUST(apply(&grid, (struct grid_edit){.brush = brush}).cells == 0, "a second carve takes more");
     set_box(&grid, cell_box_of_size(m->size), 0);
     MUST(apply(&grid, (struct grid_edit){GRID_FILL, LEAD, .brush = brush}).by_material[LEAD] == taken,
          "a fill differs");
-    idem_grid_read(grid, (idem_cell){0}, size, filled, sizeof filled, NULL);
+    idem_grid_read(grid, (idem_cell_range){{0}, size}, filled, sizeof filled, NULL);
     for (int i = 0, count = model_count(m); i < count; i++) {
         MUST(!left[i] != !filled[i], "a fill differs at %d", i);
         taken -= !left[i];

@@ -126,8 +126,8 @@ Test(grid_islands, are_those_of_a_plain_flood_whatever_the_cache_saw_before) {
                 idem_asset *now = m.asset;
                 m.asset = earlier;
                 earlier = now;
-                idem_grid_read(m.asset, (idem_cell){0}, idem_grid_extent(m.asset), m.cells, model_count(&m),
-                               NULL);
+                idem_grid_read(m.asset, (idem_cell_range){{0}, idem_grid_extent(m.asset)}, m.cells,
+                               model_count(&m), NULL);
             }
             if (round % 25 == 0) { // before anchors hold everything
                 model_set_box(&m, cell_box_of_size(m.size), 0);

@@ -38,7 +38,7 @@ static void assert_reads(const struct model *m, struct cell_box box) {
     idem_cell size = {box.high[0] - min.x, box.high[1] - min.y, box.high[2] - min.z};
     int volume = (int)cell_box_volume(&box);
     uint8_t *cells = malloc(volume);
-    MUST(idem_grid_read(m->asset, min, size, cells, volume, NULL) == IDEM_OK, "no read");
+    MUST(idem_grid_read(m->asset, (idem_cell_range){min, size}, cells, volume, NULL) == IDEM_OK, "no read");
     for (int i = 0; i < volume; i++) {
         idem_cell c = {min.x + i % size.x, min.y + i / size.x % size.y, min.z + i / size.x / size.y};
         MUST(cells[i] == model_at(m, c.x, c.y, c.z) && idem_grid_cell(m->asset, c) == cells[i], "cell %d", i);
@@ -235,7 +235,7 @@ Test(grid_store, bad_definitions_are_named) {
                *wider = built(2, idem_grid_def_of(FX_ONE, 10, 9, 1));
     uint8_t room[3];
     size_t count;
-    cr_assert_eq(idem_grid_read(grid, (idem_cell){0}, (idem_cell){2, 2, 1}, room, 3, &error), IDEM_INVALID);
+    cr_assert_eq(idem_grid_read(grid, (idem_cell_range){{0}, {2, 2, 1}}, room, 3, &error), IDEM_INVALID);
     SAYS(error, "capacity is 3");
     cr_assert_eq(idem_grid_changed_chunks(grid, wider, NULL, 0, &count, &error), IDEM_INVALID);
     SAYS(error, "before is not");
@@ -257,7 +257,8 @@ static void assert_canonical(const idem_asset *root) {
         return;
     }
     struct model m = model_empty(root->type->dimensions, idem_grid_cell_size(root), size.x, size.y, size.z);
-    MUST(idem_grid_read(root, (idem_cell){0}, size, m.cells, model_count(&m), NULL) == IDEM_OK, "no read");
+    MUST(idem_grid_read(root, (idem_cell_range){{0}, size}, m.cells, model_count(&m), NULL) == IDEM_OK,
+         "no read");
     idem_grid_def def = model_def(&m);
     def.loose = idem_grid_is_loose(root);
     def.materials = idem_grid_materials(root, &def.material_count);

@@ -72,7 +72,7 @@ static idem_asset *noise(lab *t, bool coarse, bool loose) {
         double value = lab_random(t, -1, 1);
         samples[i] = FIXED(coarse ? copysign(fabs(value) < 0.5 ? 1e-9 : 1e6, value) : value);
     }
-    idem_field_def def = idem_field_def_make(t->d, FIXED(0.25));
+    idem_field_def def = idem_field_def_of(t->d, FIXED(0.25));
     def.band = coarse ? 4096 : BAND;
     def.loose = loose;
     idem_asset *made = NULL;

@@ -78,10 +78,10 @@ static uint64_t record(const idem_setup *setup, file *to, trial *last) {
 
 // Seeks from the end to the start, so that none can play on from where the last one stood.
 static void measure_seeks(const idem_run *run, const idem_rules *rules) {
-    const idem_run_info *info = idem_run_read(run);
+    const idem_run_info *info = idem_run_get_info(run);
     idem_ghost *ghost;
     require(idem_ghost_create(run, rules, &ghost, &error));
-    const idem_ghost_state *state = idem_ghost_read(ghost);
+    const idem_ghost_state *state = idem_ghost_get_state(ghost);
     double most = 0, start = bench_now_us();
     for (uint64_t i = SEEKS; i > 0; i--) {
         uint64_t played = state->ticks_played;
@@ -117,7 +117,7 @@ static void measure(const bench_settings *settings, const char *title, int gates
     idem_run_def def = idem_run_def_of(recorded.bytes, recorded.size);
     idem_run *opened;
     require(idem_run_open(&def, &opened, &error));
-    const idem_run_info *info = idem_run_read(opened);
+    const idem_run_info *info = idem_run_get_info(opened);
     double ticks = (double)info->ticks;
     printf("\n%s: %.1f minutes, %u digs, and a new input in %.0f%% of the ticks.\n", title, 60 * ticks / HOUR,
            (unsigned)last.digs, 100 * (double)changes / ticks);

@@ -38,7 +38,7 @@ static void require(idem_status status) {
 
 static void beat(network *net, uint32_t side, int now) {
     idem_match *match = net->matches[side];
-    const idem_match_state *state = idem_match_read(match);
+    const idem_match_state *state = idem_match_get_state(match);
     artillery_input input;
     artillery_bot(idem_match_world(match), state->player, &input);
     require(state->should_wait ? idem_match_wait(match, &error)
@@ -89,7 +89,7 @@ static void measure(const char *title, idem_role role, uint32_t players, uint32_
     play(net);
     double bytes = 0, packets = 0, a_second = (double)TICK_RATE / BEATS;
     for (uint32_t side = 0; side < net->sides; side++) {
-        const idem_match_state *state = idem_match_read(net->matches[side]);
+        const idem_match_state *state = idem_match_get_state(net->matches[side]);
         bench_require(state->desyncs == 0 && state->confirmed_tick > BEATS, "a match did not keep its pace");
         battle last;
         bench_require(LOAD(idem_match_world(net->matches[side]), "battle", &last) == IDEM_OK &&

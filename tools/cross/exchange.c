@@ -36,20 +36,20 @@ static hashes go_on(idem_world *world, const char *what) {
     return seen;
 }
 
-static void play_thirds(idem_player *player, uint64_t thirds, const char *recording) {
-    idem_recording_info info = idem_player_info(player);
+static void play_thirds(idem_replayer *player, uint64_t thirds, const char *recording) {
+    idem_recording_info info = idem_replayer_info(player);
     uint64_t tick = info.first_tick + (info.last_tick - info.first_tick) * thirds / 3;
     idem_error error;
-    while (idem_player_playback(player).tick < tick) { // a seek would load a keyframe
-        must(idem_player_step(player, &error), recording, &error);
+    while (idem_replayer_playback(player).tick < tick) { // a seek would load a keyframe
+        must(idem_replayer_step(player, &error), recording, &error);
     }
 }
 
-static void write_state(const idem_player *player, idem_bytes bytes, const char *folder,
+static void write_state(const idem_replayer *player, idem_bytes bytes, const char *folder,
                         const char *recording, const char *kind) {
     idem_world *fork;
     idem_error error;
-    must(idem_player_fork(player, &fork, &error), recording, &error);
+    must(idem_replayer_fork(player, &fork, &error), recording, &error);
     hashes onward = go_on(fork, recording);
     idem_world_destroy(fork);
     write_file(path_of(folder, recording, kind, "").text, bytes.data, bytes.size);
@@ -58,12 +58,12 @@ static void write_state(const idem_player *player, idem_bytes bytes, const char 
 
 static void save(const char *folder, const char *recording) {
     contents file = read_file(recording);
-    idem_player_def def = idem_player_def_of_bytes(file.data, file.size);
-    idem_player *player;
+    idem_replayer_def def = idem_replayer_def_of_bytes(file.data, file.size);
+    idem_replayer *player;
     idem_bytes snapshot, delta;
     idem_error error;
-    must(idem_player_create(&def, &player, &error), recording, &error);
-    const idem_world *world = idem_player_world(player);
+    must(idem_replayer_create(&def, &player, &error), recording, &error);
+    const idem_world *world = idem_replayer_world(player);
 
     play_thirds(player, 1, recording);
     must(idem_world_save(world, &snapshot, &error), recording, &error);
@@ -75,7 +75,7 @@ static void save(const char *folder, const char *recording) {
 
     idem_bytes_free(&snapshot);
     idem_bytes_free(&delta);
-    idem_player_destroy(player);
+    idem_replayer_destroy(player);
     free(file.data);
 }
 

@@ -8,21 +8,21 @@
 
 static bool verify(const char *path, idem_lanes lanes) {
     contents file = read_file(path);
-    idem_player_def def = idem_player_def_of_bytes(file.data, file.size);
+    idem_replayer_def def = idem_replayer_def_of_bytes(file.data, file.size);
     def.lanes = lanes;
-    idem_player *player = NULL;
+    idem_replayer *player = NULL;
     idem_error error = {0};
-    bool verified =
-        idem_player_create(&def, &player, &error) == IDEM_OK && idem_player_verify(player, &error) == IDEM_OK;
+    bool verified = idem_replayer_create(&def, &player, &error) == IDEM_OK &&
+                    idem_replayer_verify(player, &error) == IDEM_OK;
     if (verified) {
-        idem_playback end = idem_player_playback(player);
+        idem_playback end = idem_replayer_playback(player);
         printf("%s %s: %" PRIu64 " ticks, hash %016" PRIx64 "\n", idem_lanes_name(lanes), path,
                end.ticks_checked, end.hash);
     } else {
         printf("%s %s: FAILED, %s: %s\n", idem_lanes_name(lanes), path, idem_status_name(error.status),
                error.message);
     }
-    idem_player_destroy(player);
+    idem_replayer_destroy(player);
     free(file.data);
     return verified;
 }

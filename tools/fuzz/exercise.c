@@ -44,7 +44,7 @@ static struct sample take_sample(struct trial *trial) {
     CHOOSE(sample.ragdoll, idem_world_ragdolls(world, all, ROOM, &count, NULL));
     CHOOSE(sample.rod, idem_world_rods(world, all, ROOM, &count, NULL));
     CHOOSE(sample.swarm, idem_world_swarms(world, all, ROOM, &count, NULL));
-    CHOOSE(sample.block, count = idem_world_blocks(world, all, ROOM));
+    CHOOSE(sample.block, idem_world_blocks(world, all, ROOM, &count, NULL));
     return sample;
 }
 
@@ -101,7 +101,7 @@ static void read_things(struct trial *trial, const struct sample *sample) {
     twin_read_shape(trial->dimensions, world, sample->shape, &shape, NULL);
     idem_sensor_occupants(world, sample->shape, (idem_body[FEW]){0}, FEW, &count, NULL);
     idem_zone_occupants(world, shape.zone, (idem_body[FEW]){0}, FEW, &count, NULL);
-    idem_character_get_state(world, sample->character, &(idem_character_state){0}, NULL);
+    idem_character_read_state(world, sample->character, &(idem_character_state){0}, NULL);
     idem_character_probe_floor(world, sample->character, trial->metre, &(idem_hit){0}, NULL);
     idem_joint_measure(world, sample->joint, &(idem_joint_reading){0}, NULL);
     idem_ragdoll_joints(world, sample->ragdoll, (idem_joint[FEW]){0}, FEW, &count, NULL);
@@ -163,7 +163,7 @@ static void edit_block(struct trial *trial, idem_block block) {
     idem_block_info info;
     unsigned char *bytes = idem_block_open(trial->world, block);
     if (bytes) {
-        EXPECT_OK(idem_block_get_info(trial->world, block, &info, NULL));
+        EXPECT_OK(idem_block_read_info(trial->world, block, &info, NULL));
         memset(bytes, 1, info.size / 2);
         if (idem_block_close(trial->world, block) != IDEM_OK) {
             EXPECT_OK(idem_block_discard(trial->world, block));

@@ -104,7 +104,9 @@ static idem_world *whittled(const idem_world *world, struct bytes handles) {
         }
     }
     idem_block blocks[ROOM];
-    for (size_t i = idem_world_blocks(world, blocks, ROOM); i-- > 0;) {
+    size_t block_count = 0;
+    idem_world_blocks(world, blocks, ROOM, &block_count, NULL);
+    for (size_t i = block_count; i-- > 0;) {
         if (!IS_KEPT(&work, blocks[i])) {
             idem_block_destroy(work.world, blocks[i]);
         }

@@ -43,17 +43,19 @@ static bool is_legal(void *context, uint32_t player, const void *input) {
     return *(const unsigned char *)input <= TALLY_MOST_LEGAL;
 }
 
-static void report(void *context, const idem_world *world, idem_result *result) {
-    (void)context;
+static idem_status report(void *context, const idem_world *world, idem_result *result, idem_error *error) {
+    (void)context, (void)error;
     result->finished = tally_of(world) >= GOAL;
     idem_result_add_value(result, "tally", (int64_t)(tally_of(world) % 1000));
     idem_result_add_split(result, "end", idem_world_tick(world));
+    return IDEM_OK;
 }
 
-static void define(void *context, const idem_setup *setup, idem_world_def *def) {
-    (void)context, (void)setup;
+static idem_status define(void *context, const idem_setup *setup, idem_world_def *def, idem_error *error) {
+    (void)context, (void)error, (void)setup;
     def->tick_rate = 10; // which is also how often a run has a whole hash
     def->substeps = 1;
+    return IDEM_OK;
 }
 
 idem_game tally_game(const unsigned char *drift) {

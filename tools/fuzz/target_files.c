@@ -30,7 +30,7 @@ static void try_out(idem_asset *asset, idem_body_type type) {
 static void build_from(const struct mesh_file *mesh, size_t choice) {
     idem_asset *asset = NULL;
     idem_error error = {0};
-    idem_field_def def = idem_field_def_make(3, IDEM_FX(0.5));
+    idem_field_def def = idem_field_def_of(3, IDEM_FX(0.5));
     def.max = IDEM_VEC3(1.5, 1.5, 1.5);
     def.min = IDEM_VEC3(-0.5, -0.5, -0.5);
     accepted(choice % 3 == 0   ? idem_hull3_create(mesh->vertices, mesh->vertex_count, NULL, &asset, &error)

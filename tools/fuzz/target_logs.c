@@ -54,24 +54,24 @@ const struct fuzz_target commands_target = {"commands", apply_commands, mutate_e
 
 // ---- recording: its entries
 
-static void play(idem_player *player) {
-    idem_recording_info info = idem_player_info(player);
+static void play(idem_replayer *player) {
+    idem_recording_info info = idem_replayer_info(player);
     idem_error error = {0};
     idem_status stepped = IDEM_OK;
-    while (stepped == IDEM_OK && !idem_player_playback(player).at_end) {
-        stepped = idem_player_step(player, &error);
+    while (stepped == IDEM_OK && !idem_replayer_playback(player).at_end) {
+        stepped = idem_replayer_step(player, &error);
     }
     accepted(stepped, &error);
-    accepted(idem_player_seek(player, info.last_tick, &error), &error);
-    accepted(idem_player_seek(player, info.first_tick + (info.last_tick - info.first_tick) / 2, &error),
+    accepted(idem_replayer_seek(player, info.last_tick, &error), &error);
+    accepted(idem_replayer_seek(player, info.first_tick + (info.last_tick - info.first_tick) / 2, &error),
              &error);
-    if (accepted(idem_player_verify(player, &error), &error)) {
-        EXPECT(stepped == IDEM_OK && idem_player_playback(player).hash == info.final_hash, "");
+    if (accepted(idem_replayer_verify(player, &error), &error)) {
+        EXPECT(stepped == IDEM_OK && idem_replayer_playback(player).hash == info.final_hash, "");
     } else {
         EXPECT(stepped != IDEM_OK || !info.finished, error.message);
     }
     idem_world *fork = NULL;
-    if (idem_player_fork(player, &fork, NULL) == IDEM_OK) {
+    if (idem_replayer_fork(player, &fork, NULL) == IDEM_OK) {
         exercise(fork);
     }
     idem_world_destroy(fork);
@@ -79,14 +79,14 @@ static void play(idem_player *player) {
 
 static void play_recording(struct bytes entries) {
     struct bytes file = seal_entries(IDEM_FILE_RECORDING, entries);
-    idem_player_def def = idem_player_def_of_bytes(file.data, file.size);
+    idem_replayer_def def = idem_replayer_def_of_bytes(file.data, file.size);
     def.allocator = modest;
-    idem_player *player = NULL;
+    idem_replayer *player = NULL;
     idem_error error = {0};
-    if (accepted(idem_player_create(&def, &player, &error), &error)) {
+    if (accepted(idem_replayer_create(&def, &player, &error), &error)) {
         play(player);
     }
-    idem_player_destroy(player);
+    idem_replayer_destroy(player);
     free(file.data);
 }
 

@@ -100,8 +100,9 @@ static void beat(struct table_top *top, unsigned unheard, unsigned char input) {
         idem_match *match = top->sides[i].match;
         const unsigned char inputs[TALLY_INPUT_SIZE] = {input & TALLY_MOST_LEGAL};
         idem_error error = {0};
-        idem_status status = idem_match_read(match)->should_wait ? idem_match_wait(match, &error)
-                                                                 : idem_match_advance(match, inputs, &error);
+        idem_status status = idem_match_get_state(match)->should_wait
+                                 ? idem_match_wait(match, &error)
+                                 : idem_match_advance(match, inputs, &error);
         // The game may fail in a world that a server made up. Nothing else that is sent may fail a beat.
         EXPECT(accepted(status, &error) || (top->has_forged_state && top->has_server && i > 0),
                error.message);

@@ -21,10 +21,10 @@ static idem_verification verify_in_segments(struct bytes file, const idem_rules 
 static void watch(const idem_run *run, const idem_rules *rules, bool is_verified) {
     idem_ghost *ghost = NULL;
     idem_error error = {0};
-    uint32_t last = idem_run_read(run)->level_count - 1;
+    uint32_t last = idem_run_get_info(run)->level_count - 1;
     bool is_seen =
         accepted(idem_ghost_create(run, rules, &ghost, &error), &error) &&
-        accepted(idem_ghost_seek(ghost, last, idem_run_read_level(run, last)->ticks, &error), &error);
+        accepted(idem_ghost_seek(ghost, last, idem_run_get_level(run, last)->ticks, &error), &error);
     EXPECT(is_seen || !is_verified, error.message);
     if (ghost && idem_ghost_seek(ghost, 0, 1, NULL) == IDEM_OK) {
         idem_ghost_step(ghost, NULL);
@@ -34,7 +34,7 @@ static void watch(const idem_run *run, const idem_rules *rules, bool is_verified
 
 static void convert(const idem_run *run, const idem_rules *rules) {
     struct bytes out = {0};
-    uint64_t middle = idem_run_read_level(run, 0)->ticks / 2;
+    uint64_t middle = idem_run_get_level(run, 0)->ticks / 2;
     idem_recorder_def log = idem_recorder_def_of(writer_to(&out));
     idem_run_recorder_def branch = idem_run_recorder_def_of(writer_to(&out));
     idem_run_recorder *recorder = NULL;
@@ -54,7 +54,7 @@ static void export_text(const idem_run *run, const idem_game *game, bool is_veri
     failure problem = {0};
     run_text_write(&out, run);
     bool is_read = run_text_read(&text, scratch_file("run.txt", lend(out.bytes, out.size)), game, &problem);
-    EXPECT(!is_verified || (is_read && text.ticks == idem_run_read(run)->ticks), problem.message);
+    EXPECT(!is_verified || (is_read && text.ticks == idem_run_get_info(run)->ticks), problem.message);
     run_text_free(&text);
     buffer_free(&out);
 }
@@ -67,7 +67,8 @@ static void verify_run(struct bytes entries) {
     idem_run *run = NULL;
     idem_error error = {0};
     accepted(idem_run_open(&def, &run, &error), &error);
-    idem_rules rules = idem_rules_of(&game, levels, run && idem_run_read(run)->level_count > 1 ? LEVELS : 1);
+    idem_rules rules =
+        idem_rules_of(&game, levels, run && idem_run_get_info(run)->level_count > 1 ? LEVELS : 1);
 
     idem_verification whole = {.size = sizeof whole}, parted = verify_in_segments(file, &rules);
     EXPECT_OK(idem_verify(file.data, file.size, &rules, &whole, NULL));

@@ -78,17 +78,17 @@ static void open_file(struct bytes input) {
     }
     idem_error error = {0};
     idem_world *world = NULL;
-    idem_player *player = NULL;
+    idem_replayer *player = NULL;
     idem_run *run = NULL;
-    idem_player_def player_def = idem_player_def_of_bytes(file.data, file.size);
+    idem_replayer_def player_def = idem_replayer_def_of_bytes(file.data, file.size);
     idem_run_def run_def = idem_run_def_of(file.data, file.size);
     if (accepted(idem_world_open(file.data, file.size, NULL, &world, &error), &error)) {
         exercise(world);
     }
-    accepted(idem_player_create(&player_def, &player, &error), &error);
+    accepted(idem_replayer_create(&player_def, &player, &error), &error);
     accepted(idem_run_open(&run_def, &run, &error), &error);
     idem_world_destroy(world);
-    idem_player_destroy(player);
+    idem_replayer_destroy(player);
     idem_run_destroy(run);
     free(file.data);
 }

@@ -9,13 +9,13 @@
 
 static const struct value_type {
     const char *name;
-    idem_field_type field;
+    idem_type field;
     uint32_t size;
     bool is_signed;
 } value_types[] = {
-    {"u8", IDEM_FIELD_U8, 1, false},   {"i8", IDEM_FIELD_I8, 1, true},    {"u16", IDEM_FIELD_U16, 2, false},
-    {"i16", IDEM_FIELD_I16, 2, true},  {"u32", IDEM_FIELD_U32, 4, false}, {"i32", IDEM_FIELD_I32, 4, true},
-    {"u64", IDEM_FIELD_U64, 8, false}, {"i64", IDEM_FIELD_I64, 8, true},  {"fx", IDEM_FIELD_FX, 8, true},
+    {"u8", IDEM_TYPE_U8, 1, false},   {"i8", IDEM_TYPE_I8, 1, true},    {"u16", IDEM_TYPE_U16, 2, false},
+    {"i16", IDEM_TYPE_I16, 2, true},  {"u32", IDEM_TYPE_U32, 4, false}, {"i32", IDEM_TYPE_I32, 4, true},
+    {"u64", IDEM_TYPE_U64, 8, false}, {"i64", IDEM_TYPE_I64, 8, true},  {"fx", IDEM_TYPE_FX, 8, true},
 };
 
 // ---- Values, held as their bits in a uint64_t
@@ -25,7 +25,7 @@ static uint64_t all_ones(const struct value_type *type) {
 }
 
 static uint64_t as_value(node at, const struct value_type *type) {
-    if (type->field == IDEM_FIELD_FX)
+    if (type->field == IDEM_TYPE_FX)
         return (uint64_t)as_number(at, 0);
     uint64_t most = all_ones(type) >> type->is_signed;
     const char *text = exact_number(at.json);
@@ -43,7 +43,7 @@ static void put_value(buffer *out, const struct value_type *type, uint64_t bits)
     int64_t value = negative ? -1 - (int64_t)(all_ones(type) - bits) : (int64_t)(bits & INT64_MAX);
     char text[24];
     (void)snprintf(text, sizeof text, "%" PRId64, value);
-    if (type->field == IDEM_FIELD_FX)
+    if (type->field == IDEM_TYPE_FX)
         put_number(out, NULL, value);
     else if (negative)
         put_verbatim(out, NULL, text);
@@ -80,7 +80,7 @@ static named_block block_of(stage *at, object *keys) {
         return block;
     idem_block_info info;
     block.handle = idem_block_find(at->world, name);
-    if (idem_block_get_info(at->world, block.handle, &info, NULL) == IDEM_OK)
+    if (idem_block_read_info(at->world, block.handle, &info, NULL) == IDEM_OK)
         block.count = info.size / block.type->size;
     else
         refuse(place, "the block \"%s\" does not exist", name);

@@ -118,25 +118,19 @@ static void fill(stage *at, object *keys) {
 
 // ---- Cells
 
-static idem_cell_range range_of(idem_cell min, idem_cell size) {
-    return (idem_cell_range){{min.x, min.y, min.z}, {size.x, size.y, size.z}};
-}
-
 static void set_cell(stage *at, object *keys) {
     idem_shape shape = terrain_of(at, keys);
     idem_cell cell = as_cell(required(keys, "cell"));
     int material = as_cell_material(required(keys, "material"), 0, 0);
     idem_edit_result result = {0};
     if (ready(at, keys))
-        report_edit(at, keys,
-                    idem_terrain_set_cell(at->world, shape, cell.x, cell.y, cell.z, material, &result),
-                    &result);
+        report_edit(at, keys, idem_terrain_set_cell(at->world, shape, cell, material, &result), &result);
 }
 
 static void set_block(stage *at, object *keys) {
     idem_shape shape = terrain_of(at, keys);
     idem_cell min = as_cell(required(keys, "min"));
-    idem_cell_range range = range_of(min, as_extent(required(keys, "size")));
+    idem_cell_range range = {min, as_extent(required(keys, "size"))};
     int material = as_cell_material(required(keys, "material"), 0, 0);
     idem_edit_result result = {0};
     if (ready(at, keys))
@@ -149,7 +143,7 @@ static void edit_with_pattern(stage *at, object *keys, int material) {
     idem_shape shape = terrain_of(at, keys);
     idem_cell min = as_cell(required(keys, "min"));
     cell_file pattern = as_pattern(required(keys, "pattern"));
-    idem_cell_range range = range_of(min, pattern.extent);
+    idem_cell_range range = {min, pattern.extent};
     idem_edit_result result = {0};
     if (ready(at, keys))
         report_edit(at, keys,
@@ -218,7 +212,8 @@ static void read_cells(stage *at, object *keys) {
     size_t count = cell_count(size);
     uint8_t *cells = allocate_zeroed(count, 1);
     if (answered(at, keys,
-                 idem_grid_read(idem_shape_terrain(at->world, shape), min, size, cells, count, &at->error))) {
+                 idem_grid_read(idem_shape_terrain(at->world, shape), (idem_cell_range){min, size}, cells,
+                                count, &at->error))) {
         buffer *out = begin_result(at, keys);
         put_open(out, "materials", '[');
         for (size_t i = 0; i < count; i++)

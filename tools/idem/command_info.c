@@ -54,7 +54,9 @@ static void describe_contents(facts *list, const idem_world *world) {
     free(bodies);
     state_whole(list, "bodies", body_count);
     state_whole(list, "shapes", shape_count);
-    state_whole(list, "blocks", idem_world_blocks(world, NULL, 0));
+    size_t blocks = 0;
+    idem_world_blocks(world, NULL, 0, &blocks, NULL);
+    state_whole(list, "blocks", blocks);
 }
 
 static void describe_world(facts *list, timeline *line) {
@@ -76,7 +78,7 @@ static void describe_world(facts *list, timeline *line) {
 }
 
 static void describe_recording(facts *list, const timeline *line, failure *problem) {
-    idem_recording_info info = idem_player_info(line->player);
+    idem_recording_info info = idem_replayer_info(line->player);
     state_whole(list, "last_tick", info.last_tick);
     state_hash(list, "final_hash", info.final_hash);
     state_whole(list, "commands", info.commands);
@@ -93,10 +95,10 @@ static void state_text(facts *list, const char *key, const char *value) {
 
 static void describe_levels(facts *list, const idem_run *run) {
     put_open(&list->value, NULL, '[');
-    for (uint32_t i = 0; i < idem_run_read(run)->level_count; i++) {
+    for (uint32_t i = 0; i < idem_run_get_info(run)->level_count; i++) {
         idem_result claim;
         put_open(&list->value, NULL, '{');
-        put_run_level(&list->value, idem_run_read_level(run, i));
+        put_run_level(&list->value, idem_run_get_level(run, i));
         put_result(&list->value, "claimed_result", "claimed_splits",
                    idem_run_claim(run, i, &claim, NULL) == IDEM_OK ? &claim : NULL);
         put_close(&list->value, '}');
@@ -110,7 +112,7 @@ static void describe_run(facts *list, const input *file, failure *problem) {
     idem_run *run = run_of_bytes(file->path, &file->bytes, problem);
     if (!run)
         return;
-    const idem_run_info *info = idem_run_read(run);
+    const idem_run_info *info = idem_run_get_info(run);
     state_text(list, "game", info->game);
     state_text(list, "game_version", info->version);
     put_notes(&list->value, NULL, info);

@@ -73,13 +73,13 @@ static bool open_run(remake *work) {
     const command_line *given = work->given;
     if (!(work->run = run_of_file(given->files[0], &work->problem)))
         return false;
-    uint32_t last = idem_run_read(work->run)->level_count - 1;
+    uint32_t last = idem_run_get_info(work->run)->level_count - 1;
     if (given->level_number != NOT_GIVEN && given->level_number > last)
         return fail(&work->problem, EXIT_BAD_INPUT,
                     "%s: --level-number is %" PRIu64 ", but its last is %" PRIu32, given->files[0],
                     given->level_number, last);
     work->level = given->level_number != NOT_GIVEN ? (uint32_t)given->level_number : last;
-    uint64_t ticks = idem_run_read_level(work->run, work->level)->ticks;
+    uint64_t ticks = idem_run_get_level(work->run, work->level)->ticks;
     work->tick = given->tick != NOT_GIVEN ? given->tick : ticks;
     if (work->tick > ticks)
         return fail(&work->problem, EXIT_BAD_INPUT,
@@ -108,7 +108,7 @@ static bool has_note(const run_text *text, const char *key) {
 
 // The text's notes replace those of the run with the same keys.
 static idem_run_recorder_def recorder_def(remake *work) {
-    const idem_run_info *info = idem_run_read(work->run);
+    const idem_run_info *info = idem_run_get_info(work->run);
     size_t kept = info ? info->note_count : 0;
     idem_run_recorder_def def = idem_run_recorder_def_of((idem_writer){append_output, &work->out});
     def.flush_ticks = UINT32_MAX; // the file is written whole

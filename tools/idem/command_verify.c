@@ -13,7 +13,7 @@ static void play(const command_line *given, timeline *line, job *file) {
     uint64_t ticks = line->last_tick - line->first_tick;
     progress work = progress_start("verifying", line->first_tick, line->last_tick);
     file->board->ticks = (size_t)ticks;
-    while (!idem_player_playback(line->player).at_end && timeline_step(line, &file->problem)) {
+    while (!idem_replayer_playback(line->player).at_end && timeline_step(line, &file->problem)) {
         file->board->ticks_done++;
         if (!given->is_batch)
             progress_show(&work, timeline_tick(line));
@@ -21,7 +21,7 @@ static void play(const command_line *given, timeline *line, job *file) {
     progress_end(&work);
     // All was played from the start, so this only gives the verdict.
     idem_error error;
-    if (!has_failed(&file->problem) && idem_player_verify(line->player, &error) != IDEM_OK)
+    if (!has_failed(&file->problem) && idem_replayer_verify(line->player, &error) != IDEM_OK)
         fail_library(&file->problem, line->file.path, &error);
 }
 
@@ -40,7 +40,7 @@ static const char *verdict_of(const timeline *line, const failure *problem) {
         break;
     }
     if (line->player)
-        return idem_player_info(line->player).finished ? "damaged" : "unfinished";
+        return idem_replayer_info(line->player).finished ? "damaged" : "unfinished";
     if (line->file.descriptor < 0)
         return "unreadable";
     bool is_other =
@@ -48,8 +48,8 @@ static const char *verdict_of(const timeline *line, const failure *problem) {
     return is_other ? "not_a_recording" : "damaged";
 }
 
-static void write_json(job *file, const char *verdict, const idem_player *player) {
-    idem_playback played = idem_player_playback(player);
+static void write_json(job *file, const char *verdict, const idem_replayer *player) {
+    idem_playback played = idem_replayer_playback(player);
     begin_verdict(file, verdict, "consistency");
     put_whole(&file->out, "ticks", played.ticks_checked);
     if (player)
@@ -78,7 +78,7 @@ static void verify(const batch *work, job *file) {
         (void)snprintf(file->board->kind, sizeof file->board->kind, "%s", input_kind_name(&line.file));
     if (line.player)
         play(work->given, &line, file);
-    idem_playback played = idem_player_playback(line.player);
+    idem_playback played = idem_replayer_playback(line.player);
     if (work->given->json) {
         write_json(file, verdict_of(&line, &file->problem), line.player);
     } else if (!has_failed(&file->problem)) {

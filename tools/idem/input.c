@@ -78,9 +78,9 @@ static bool read_in_place(void *context, uint64_t offset, void *bytes, size_t si
     return true;
 }
 
-idem_player_def input_player_def(input *file) {
-    return file->in_place ? idem_player_def_of_reader((idem_reader){read_in_place, file, file->size})
-                          : idem_player_def_of_bytes(file->bytes.bytes, file->bytes.size);
+idem_replayer_def input_player_def(input *file) {
+    return file->in_place ? idem_replayer_def_of_reader((idem_reader){read_in_place, file, file->size})
+                          : idem_replayer_def_of_bytes(file->bytes.bytes, file->bytes.size);
 }
 
 const char *input_kind_name(const input *file) {

@@ -21,7 +21,7 @@ typedef struct input {
 bool input_open(input *file, const char *path, failure *problem);
 void input_close(input *file);
 
-idem_player_def input_player_def(input *file);
+idem_replayer_def input_player_def(input *file);
 const char *input_kind_name(const input *file); // "scene", "snapshot", "delta", "recording" or "run"
 
 bool read_whole_file(const char *path, buffer *bytes, failure *problem);

@@ -171,7 +171,7 @@ bool names_load(name_book *book, const idem_world *world, const char *path, fail
     idem_block block = idem_block_find(world, NAMES_BLOCK);
     idem_block_info info = {.size = 0};
     if (!idem_block_is_null(block))
-        idem_block_get_info(world, block, &info, NULL);
+        idem_block_read_info(world, block, &info, NULL);
     buffer bytes = {allocate_zeroed(info.size + 1, 1), info.size, info.size + 1};
     if (info.size)
         idem_block_read(world, block, 0, bytes.bytes, bytes.size, NULL);

@@ -15,7 +15,7 @@ static void add_pair(buffer *out, const char *word, const char *first, const cha
 }
 
 static void add_inputs(buffer *out, const idem_run *run, uint32_t level, uint64_t number) {
-    const idem_run_info *info = idem_run_read(run);
+    const idem_run_info *info = idem_run_get_info(run);
     idem_tick tick = {.size = sizeof tick};
     idem_run_inputs(run, level, number, &tick, NULL);
     for (size_t player = 0; player < tick.player_count; player++) {
@@ -31,7 +31,7 @@ static void add_inputs(buffer *out, const idem_run *run, uint32_t level, uint64_
 }
 
 static void add_rows(buffer *out, const idem_run *run, uint32_t level) {
-    uint64_t last = idem_run_read_level(run, level)->ticks;
+    uint64_t last = idem_run_get_level(run, level)->ticks;
     buffer held = {0}, next = {0};
     for (uint64_t first = 1, end = 1; first <= last; first = end) {
         buffer_clear(&held);
@@ -49,7 +49,7 @@ static void add_rows(buffer *out, const idem_run *run, uint32_t level) {
 }
 
 void run_text_write(buffer *out, const idem_run *run) {
-    const idem_run_info *info = idem_run_read(run);
+    const idem_run_info *info = idem_run_get_info(run);
     buffer_add(
         out, "# A row is a number of ticks, each player's input in hex (- if absent), and any inputs of the\n"
              "# server after the word \"server\". Its comment is the first tick that it leads to.\n");
@@ -57,7 +57,7 @@ void run_text_write(buffer *out, const idem_run *run) {
     for (uint32_t i = 0; i < info->note_count; i++)
         add_pair(out, "note", info->notes[i].key, info->notes[i].value);
     for (uint32_t i = 0; i < info->level_count; i++) {
-        const idem_run_level *level = idem_run_read_level(run, i);
+        const idem_run_level *level = idem_run_get_level(run, i);
         buffer_format(out, "\nlevel %016" PRIx64 "\nseed %" PRIu64 "\nplayers %" PRIu32 "\n",
                       level->level_hash, level->seed, level->player_count);
         if (level->settings_size > 0) {

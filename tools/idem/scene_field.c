@@ -138,7 +138,7 @@ static void read_source(stage *at, object *keys, field_plan *plan) {
 
 idem_geometry read_field(stage *at, object *keys) {
     idem_fx cell_size = as_number(required(keys, "cell_size"), 0);
-    field_plan plan = {.def = idem_field_def_make((int)at->reader.dimensions, cell_size),
+    field_plan plan = {.def = idem_field_def_of(at->reader.dimensions, cell_size),
                        .counts = {0, 0, at->reader.dimensions == 2}};
     plan.def.loose = as_bool(optional(keys, "loose"), at->on_dynamic_body);
     plan.def.band = (uint32_t)as_whole(optional(keys, "band"), 2, WIDEST_BAND, plan.def.band);

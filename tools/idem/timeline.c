@@ -42,15 +42,15 @@ static bool open_recording(timeline *line, idem_lanes lanes, uint64_t threads, f
     idem_tasks_def tasks;
     if (!start_pool(line, threads, &tasks, problem))
         return false;
-    idem_player_def def = input_player_def(&line->file);
+    idem_replayer_def def = input_player_def(&line->file);
     def.lanes = lanes;
     def.tasks = &tasks;
     def.limits = guarded_limits();
     idem_error error;
-    if (idem_player_create(&def, &line->player, &error) != IDEM_OK)
+    if (idem_replayer_create(&def, &line->player, &error) != IDEM_OK)
         return fail_library(problem, line->file.path, &error);
-    line->first_tick = idem_player_info(line->player).first_tick;
-    line->last_tick = idem_player_info(line->player).last_tick;
+    line->first_tick = idem_replayer_info(line->player).first_tick;
+    line->last_tick = idem_replayer_info(line->player).last_tick;
     return true;
 }
 
@@ -76,7 +76,7 @@ bool timeline_open_to_play(timeline *line, const char *path, idem_lanes lanes, u
 }
 
 void timeline_close(timeline *line) {
-    idem_player_destroy(line->player);
+    idem_replayer_destroy(line->player);
     idem_world_destroy(line->world);
     idem_pool_destroy(line->pool);
     scene_free(line->scene);
@@ -94,7 +94,7 @@ bool timeline_use_threads(timeline *line, uint64_t threads, failure *problem) {
 }
 
 const idem_world *timeline_world(const timeline *line) {
-    return line->player ? idem_player_world(line->player) : line->world;
+    return line->player ? idem_replayer_world(line->player) : line->world;
 }
 
 uint64_t timeline_tick(const timeline *line) {
@@ -102,7 +102,7 @@ uint64_t timeline_tick(const timeline *line) {
 }
 
 uint64_t timeline_hash(timeline *line) {
-    return line->player ? idem_player_playback(line->player).hash : idem_world_hash(line->world);
+    return line->player ? idem_replayer_playback(line->player).hash : idem_world_hash(line->world);
 }
 
 idem_world_def timeline_settings(const timeline *line) {
@@ -119,7 +119,7 @@ bool timeline_act(timeline *line, buffer *results, failure *problem) {
 bool timeline_step(timeline *line, failure *problem) {
     idem_error error;
     if (line->player)
-        return idem_player_step(line->player, &error) == IDEM_OK ||
+        return idem_replayer_step(line->player, &error) == IDEM_OK ||
                fail_library(problem, line->file.path, &error);
     if (!move_characters(line->world, line->file.path, problem))
         return false;
@@ -140,7 +140,7 @@ bool timeline_seek(timeline *line, uint64_t tick, failure *problem) {
                     line->file.path, line->first_tick, tick);
     idem_error error;
     if (line->player)
-        return idem_player_seek(line->player, tick, &error) == IDEM_OK ||
+        return idem_replayer_seek(line->player, tick, &error) == IDEM_OK ||
                fail_library(problem, line->file.path, &error);
     progress work = progress_start("running", timeline_tick(line), tick);
     while (timeline_tick(line) < tick && timeline_advance(line, NULL, problem))
@@ -150,7 +150,7 @@ bool timeline_seek(timeline *line, uint64_t tick, failure *problem) {
 }
 
 bool timeline_play_rest(timeline *line, failure *problem) {
-    return !line->player || idem_player_playback(line->player).at_end || timeline_step(line, problem);
+    return !line->player || idem_replayer_playback(line->player).at_end || timeline_step(line, problem);
 }
 
 bool timeline_seek_usual(timeline *line, failure *problem) {
@@ -159,7 +159,7 @@ bool timeline_seek_usual(timeline *line, failure *problem) {
 }
 
 bool timeline_require_finished(const timeline *line, failure *problem) {
-    return !line->player || idem_player_info(line->player).finished ||
+    return !line->player || idem_replayer_info(line->player).finished ||
            fail(problem, EXIT_BAD_INPUT, "%s: the recording is unfinished: it stops at tick %" PRIu64,
                 line->file.path, line->last_tick);
 }

@@ -10,9 +10,9 @@
 // It must stay where it is while it is open.
 typedef struct timeline {
     input file;
-    scene *scene;        // of a scene
-    idem_world *world;   // of a scene or a snapshot
-    idem_player *player; // of a recording
+    scene *scene;          // of a scene
+    idem_world *world;     // of a scene or a snapshot
+    idem_replayer *player; // of a recording
     idem_pool *pool;
     uint64_t first_tick, last_tick;
 } timeline;

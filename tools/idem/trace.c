@@ -174,7 +174,7 @@ void put_shape(buffer *out, const idem_world *world, const name_book *names, ide
 
 void put_character(buffer *out, const idem_world *world, const name_book *names, idem_body character) {
     idem_character_state state = {.on_floor = false};
-    idem_character_get_state(world, character, &state, NULL);
+    idem_character_read_state(world, character, &state, NULL);
     put_point(out, "position", world, state.position);
     put_point(out, "velocity", world, state.velocity);
     put_bool(out, "on_floor", state.on_floor);

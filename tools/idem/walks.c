@@ -21,7 +21,7 @@ static uint64_t key_of(idem_body body) {
 static size_t count_walks(const idem_world *world, idem_block block) {
     idem_block_info info = {.size = 0};
     if (!idem_block_is_null(block))
-        idem_block_get_info(world, block, &info, NULL);
+        idem_block_read_info(world, block, &info, NULL);
     return info.size / ENTRY_SIZE;
 }
 
@@ -105,7 +105,7 @@ static idem_vec3 velocity_for(const idem_world *world, idem_body character, cons
     idem_character_def def = idem_character_def_of(world, (idem_geometry){0});
     idem_character_state state = {.on_floor = false};
     idem_character_read(world, character, &def, NULL);
-    idem_character_get_state(world, character, &state, NULL);
+    idem_character_read_state(world, character, &state, NULL);
     idem_vec3 up = def.rules.up;
     idem_vec3 level = {number_in(entry, WALK_X), number_in(entry, WALK_Y), number_in(entry, WALK_Z)};
     if (entry->words[JUMPS])
