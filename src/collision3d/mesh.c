@@ -1,12 +1,13 @@
 // Mesh assets: their triangles, how those join, and the hierarchy over them.
 //
 // The canonical bytes are the counts of vertices and of triangles in 32 bits, each vertex's x, y and z in 64,
-// and each triangle's three indices in 32. Vertices and indices are read from there.
+// and each triangle's three indices in 32.
 #include "collision3d/asset_bytes.h"
 #include "collision3d/collision3d.h"
 #include "collision3d/space.h"
 #include "collision3d/surface.h"
 #include "core/bvh.h"
+#include "core/prefetch.h"
 #include "idem/assets3.h"
 
 #include <stdlib.h>
@@ -16,8 +17,9 @@
 #define TRIANGLE_BYTES 12
 #define MAX_CANDIDATES 16 // of the triangles that meet at one edge, how many may be chosen as neighbours
 
+// It repeats its corners, since reaching them through their indices would be a second wait for memory.
 struct facet {
-    idem_vec3 normal;
+    struct triangle triangle; // its normal is zero if it has no area
     uint32_t neighbours[3];
 };
 
@@ -35,13 +37,11 @@ static const unsigned char *corner_bytes(const struct mesh *mesh, uint32_t corne
 }
 
 static void corners_of(const struct surface *surface, uint32_t index, idem_vec3 corners[3]) {
-    for (uint32_t i = 0; i < 3; i++) {
-        corners[i] = load_point(corner_bytes((const struct mesh *)surface, 3 * index + i));
-    }
+    memcpy(corners, ((const struct mesh *)surface)->facets[index].triangle.corners, 3 * sizeof *corners);
 }
 
 static idem_vec3 normal_of(const struct surface *surface, uint32_t index) {
-    return ((const struct mesh *)surface)->facets[index].normal;
+    return ((const struct mesh *)surface)->facets[index].triangle.normal;
 }
 
 static uint32_t neighbour_of(const struct surface *surface, uint32_t index, int edge) {
@@ -49,24 +49,25 @@ static uint32_t neighbour_of(const struct surface *surface, uint32_t index, int 
 }
 
 struct search {
-    const struct surface *surface;
+    const struct facet *facets;
     triangle_visitor *visit;
     void *context;
 };
 
 static void visit_item(void *context, uint32_t index) {
     const struct search *search = context;
-    struct triangle triangle = {.normal = normal_of(search->surface, index), .feature = index};
-    if (!vec3_is_zero(triangle.normal)) {
-        corners_of(search->surface, index, triangle.corners);
-        search->visit(search->context, &triangle);
+    const struct triangle *triangle = &search->facets[index].triangle;
+    prefetch(triangle, 0); // the normal lies in a later cache line
+    if (!vec3_is_zero(triangle->normal)) {
+        search->visit(search->context, triangle);
     }
 }
 
 static void visit_mesh(const struct surface *surface, const struct box_cast *cast, triangle_visitor *visit,
                        void *context) {
-    struct search search = {surface, visit, context};
-    idm_bvh_visit(&((const struct mesh *)surface)->bvh, cast, visit_item, &search);
+    const struct mesh *mesh = (const struct mesh *)surface;
+    struct search search = {mesh->facets, visit, context};
+    idm_bvh_visit(&mesh->bvh, cast, visit_item, &search);
 }
 
 static const struct surface_type mesh_surface = {corners_of, normal_of, neighbour_of, visit_mesh};
@@ -119,7 +120,7 @@ static uint32_t choose_neighbour(const struct mesh *mesh, uint32_t corner, const
     uint32_t best = NO_TRIANGLE;
     idem_fx best_rise = IDEM_FX_MIN;
     for (size_t i = 0; i < count && i < MAX_CANDIDATES; i++) {
-        idem_vec3 normal = mesh->facets[candidates[i].corner / 3].normal;
+        idem_vec3 normal = mesh->facets[candidates[i].corner / 3].triangle.normal;
         idem_fx bend = FX_ONE - vec3_dot(triangle.normal, normal);
         idem_fx rise = idm_edge_kind(&triangle, (int)(corner % 3), normal) == EDGE_CONVEX ? -bend : bend;
         if (rise > best_rise) {
@@ -151,7 +152,7 @@ static idem_status join_triangles(struct mesh *mesh, const idem_allocator *alloc
         return FAIL_MEMORY(error);
     }
     for (uint32_t corner = 0; corner < 3 * mesh->surface.triangle_count; corner++) {
-        if (!vec3_is_zero(mesh->facets[corner / 3].normal)) {
+        if (!vec3_is_zero(mesh->facets[corner / 3].triangle.normal)) {
             sides[count++] = make_side(mesh, corner);
         }
     }
@@ -193,6 +194,15 @@ static idem_status check_lists(const struct mesh *mesh, size_t vertex_count, ide
     return IDEM_OK;
 }
 
+static struct facet make_facet(const struct mesh *mesh, uint32_t index) {
+    struct facet facet = {{.feature = index}, {NO_TRIANGLE, NO_TRIANGLE, NO_TRIANGLE}};
+    for (uint32_t i = 0; i < 3; i++) {
+        facet.triangle.corners[i] = load_point(corner_bytes(mesh, 3 * index + i));
+    }
+    facet.triangle.normal = idm_triangle_normal(facet.triangle.corners);
+    return facet;
+}
+
 static struct bounds measure_triangle(const void *context, uint32_t index) {
     idem_vec3 corners[3];
     corners_of(context, index, corners);
@@ -218,10 +228,7 @@ static idem_status derive(idem_asset *asset, idem_error *error) {
     mesh->indices = mesh->vertices + (size_t)vertex_count * POINT_BYTES;
     TRY(check_lists(mesh, vertex_count, error));
     for (uint32_t i = 0; i < count; i++) {
-        idem_vec3 corners[3];
-        corners_of(&mesh->surface, i, corners);
-        mesh->facets[i] =
-            (struct facet){idm_triangle_normal(corners), {NO_TRIANGLE, NO_TRIANGLE, NO_TRIANGLE}};
+        mesh->facets[i] = make_facet(mesh, i);
     }
     TRY(join_triangles(mesh, &asset->allocator, error));
     idm_bvh_build(&mesh->bvh, mesh->facets + count, count, measure_triangle, mesh);

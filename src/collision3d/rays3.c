@@ -1,4 +1,4 @@
-// Rays against convex solids and single triangles.
+// Rays against convex solids, triangles, meshes and height fields.
 //
 // A hit's point is found first and its fraction last, since a fraction's 32 bits cannot place a point on a
 // long ray.
@@ -127,6 +127,7 @@ static bool ray_capsule(idem_fx radius, idem_fx half_length, struct ray ray, str
 struct sight {
     size_t offsets[3]; // into a vector
     idem_fx origin[3], travel[3];
+    idem_fx length; // of the travel along the last, as it was
 };
 
 // Unlike vec3_at it has no branch, and the axis of a ray is as good as random.
@@ -151,22 +152,26 @@ ALWAYS_INLINE idem_fx aside(const struct sight *sight, int place, const idem_vec
     return wide_saturate(wide_round_shift(skew, 63));
 }
 
-// The ray is at (0, 0).
-ALWAYS_INLINE void project(const struct ray *ray, int axis, const idem_vec3 *corners, idem_vec2 seen[3]) {
+ALWAYS_INLINE struct sight sight_of(const struct ray *ray) {
     struct sight sight;
+    int axis = dominant_axis(ray->translation);
     sight_along(&sight, 2, ray, axis, 0);
-    int gain = 63 - bit_length(i64_magnitude(sight.travel[2])), is_forward = sight.travel[2] > 0;
+    sight.length = fx_abs(sight.travel[2]);
+    int gain = 63 - bit_length((uint64_t)sight.length), is_forward = sight.travel[2] > 0;
     sight_along(&sight, 0, ray, axis + 1 + is_forward, gain);
     sight_along(&sight, 1, ray, axis + 2 - is_forward, gain);
     sight_along(&sight, 2, ray, axis, gain);
-    for (int i = 0; i < 3; i++) {
-        seen[i] = (idem_vec2){aside(&sight, 0, &corners[i]), aside(&sight, 1, &corners[i])};
-    }
+    return sight;
 }
 
-static bool is_all_aside(idem_fx a, idem_fx b, idem_fx c) {
+// The ray is at (0, 0).
+ALWAYS_INLINE idem_vec2 project(const struct sight *sight, const idem_vec3 *point) {
+    return (idem_vec2){aside(sight, 0, point), aside(sight, 1, point)};
+}
+
+ALWAYS_INLINE bool is_all_aside(idem_fx a, idem_fx b, idem_fx c) {
     idem_fx least = fx_min(fx_min(a, b), c), most = fx_max(fx_max(a, b), c);
-    return least > EDGE_ROUNDING || most < -EDGE_ROUNDING || least < -FAR_ASIDE || most > FAR_ASIDE;
+    return (least > EDGE_ROUNDING) | (most < -EDGE_ROUNDING) | (least < -FAR_ASIDE) | (most > FAR_ASIDE);
 }
 
 // Whether the ray grazes the edge between two projected corners, and at what fine fraction of it.
@@ -177,15 +182,23 @@ static bool grazes(idem_vec2 from, idem_vec2 to, int64_t *along) {
     return vec3_largest(point_along(start, edge, *along)) <= EDGE_ROUNDING;
 }
 
+// Whether the ray is too far outside an edge's line to graze it, given the area that they span.
+ALWAYS_INLINE bool is_well_outside(idem_vec2 from, idem_vec2 to, wide area) {
+    idem_fx length = fx_max(fx_abs(to.x - from.x), fx_abs(to.y - from.y));
+    return wide_less(area, wide_mul(length, -2 * (EDGE_ROUNDING + 1)));
+}
+
 // Where the ray's whole line meets the front of the triangle.
 static bool pierce(const idem_vec3 *corners, const idem_vec2 *seen, idem_vec3 *point) {
     wide weights[3], total = wide_from(0);
+    bool is_clear = false;
     for (int i = 0; i < 3; i++) {
         idem_vec2 a = seen[(i + 1) % 3], b = seen[(i + 2) % 3];
         weights[i] = wide_sub(wide_mul(a.x, b.y), wide_mul(a.y, b.x));
         total = wide_add(total, weights[i]);
+        is_clear |= is_well_outside(a, b, weights[i]);
     }
-    if (wide_sign(total) <= 0) {
+    if (is_clear || wide_sign(total) <= 0) {
         return false;
     }
     bool is_inside = true;
@@ -209,28 +222,57 @@ static bool pierce(const idem_vec3 *corners, const idem_vec2 *seen, idem_vec3 *p
     return is_inside;
 }
 
-static bool ray_triangle(const idem_vec3 *corners, struct ray ray, int axis, struct ray_hit *hit) {
-    idem_vec2 seen[3];
-    project(&ray, axis, corners, seen);
-    idem_vec3 point;
+// Finds the hit's point and fraction.
+static bool meets_triangle(const struct sight *sight, const idem_vec3 *corners, struct ray_hit *hit) {
+    idem_vec2 seen[3] = {project(sight, &corners[0]), project(sight, &corners[1]),
+                         project(sight, &corners[2])};
     if (is_all_aside(seen[0].x, seen[1].x, seen[2].x) || is_all_aside(seen[0].y, seen[1].y, seen[2].y) ||
-        !pierce(corners, seen, &point)) {
+        !pierce(corners, seen, &hit->point)) {
         return false;
     }
-    idem_fx depth = vec3_at(point, axis) - vec3_at(ray.origin, axis), travel = vec3_at(ray.translation, axis);
-    idem_fx ahead = travel < 0 ? -depth : depth;
-    if (ahead < -EDGE_ROUNDING || ahead - EDGE_ROUNDING > fx_abs(travel)) {
+    idem_fx depth = part_at(&hit->point, sight->offsets[2]) - sight->origin[2];
+    idem_fx ahead = sight->travel[2] < 0 ? -depth : depth;
+    hit->fraction = fx_clamp(fx_div_sat(ahead, sight->length), 0, FX_ONE);
+    return ahead >= -EDGE_ROUNDING && ahead - EDGE_ROUNDING <= sight->length;
+}
+
+static bool ray_triangle(const idem_vec3 *corners, struct ray ray, struct ray_hit *hit) {
+    struct sight sight = sight_of(&ray);
+    if (!meets_triangle(&sight, corners, hit)) {
         return false;
     }
-    hit->point = point;
     hit->normal = idm_triangle_normal(corners);
     return !vec3_is_zero(hit->normal);
 }
 
-static bool find_hit(const struct geometry *geometry, struct ray ray, int axis, struct ray_hit *hit) {
+struct surface_ray {
+    struct sight sight;
+    struct box_cast cast;
+    struct ray_hit *best;
+};
+
+static void meet_triangle(void *context, const struct triangle *triangle) {
+    struct surface_ray *ray = context;
+    struct ray_hit hit, *best = ray->best;
+    if (meets_triangle(&ray->sight, triangle->corners, &hit) &&
+        (hit.fraction != best->fraction ? hit.fraction < best->fraction
+                                        : triangle->feature < best->feature)) {
+        *best = (struct ray_hit){hit.fraction, hit.point, triangle->normal, triangle->feature};
+        ray->cast.limit = fx_min(hit.fraction + CAST_GRACE, FX_ONE);
+    }
+}
+
+static bool ray_surface(const struct geometry *surface, struct ray ray, struct ray_hit *hit) {
+    struct surface_ray search = {sight_of(&ray), {{ray.origin, ray.origin}, ray.translation, FX_ONE}, hit};
+    hit->fraction = IDEM_FX_MAX;
+    idm_visit_triangles(surface, &search.cast, meet_triangle, &search);
+    return hit->fraction <= FX_ONE;
+}
+
+// ---- Any geometry ----
+
+static bool find_entry(const struct geometry *geometry, struct ray ray, struct ray_hit *hit) {
     switch (geometry->kind) {
-    case GEOMETRY_FACET:
-        return ray_triangle(geometry->corners, ray, axis, hit);
     case IDEM_BOX:
         return ray_box(geometry->half_extents, ray, hit);
     case IDEM_HULL:
@@ -243,14 +285,27 @@ static bool find_hit(const struct geometry *geometry, struct ray ray, int axis, 
     }
 }
 
-bool idm_ray3(const struct geometry *geometry, idem_vec3 origin, idem_vec3 translation, struct ray_hit *hit) {
-    int axis = dominant_axis(translation);
-    struct ray_hit found;
-    if (vec3_is_zero(translation) || !find_hit(geometry, (struct ray){origin, translation}, axis, &found)) {
+static bool ray_solid(const struct geometry *geometry, struct ray ray, struct ray_hit *hit) {
+    if (!find_entry(geometry, ray, hit)) {
         return false;
     }
-    idem_fx depth = vec3_at(found.point, axis) - vec3_at(origin, axis);
-    found.fraction = fx_clamp(fx_div_sat(depth, vec3_at(translation, axis)), 0, FX_ONE);
-    *hit = found;
+    int axis = dominant_axis(ray.translation);
+    idem_fx depth = vec3_at(hit->point, axis) - vec3_at(ray.origin, axis);
+    hit->fraction = fx_clamp(fx_div_sat(depth, vec3_at(ray.translation, axis)), 0, FX_ONE);
     return true;
+}
+
+bool idm_ray3(const struct geometry *geometry, idem_vec3 origin, idem_vec3 translation, struct ray_hit *hit) {
+    if (vec3_is_zero(translation)) {
+        return false;
+    }
+    struct ray ray = {origin, translation};
+    struct ray_hit found = {0};
+    bool is_hit = geometry->kind == GEOMETRY_FACET ? ray_triangle(geometry->corners, ray, &found)
+                  : geometry_is_compound(geometry) ? ray_surface(geometry, ray, &found)
+                                                   : ray_solid(geometry, ray, &found);
+    if (is_hit) {
+        *hit = found;
+    }
+    return is_hit;
 }

@@ -48,7 +48,7 @@ ALWAYS_INLINE int64_t within_lanes(int64_t value) {
 }
 
 ALWAYS_INLINE void limit_along(struct probe *probe, const struct course *course, int axis, idem_fx share) {
-    int64_t travel = wide_saturate(wide_floor_shift(wide_mul(course->travel[axis], share), 32));
+    int64_t travel = high_product(4 * course->travel[axis], share << 30);
     int64_t low = course->low[axis] + fx_min(travel, 0), high = course->high[axis] + fx_max(travel + 1, 0);
     int64_t origin = probe->frame.origin[axis];
     fill(probe->low[axis], within_lanes(i64_floor_shift(low - origin, probe->frame.shift)));

@@ -54,7 +54,7 @@ struct separation {
 struct ray_hit {
     idem_fx fraction;
     idem_vec3 point, normal;
-    uint64_t feature; // set only by terrain
+    uint64_t feature; // set only by a compound
 };
 
 struct part {
@@ -69,6 +69,10 @@ struct box_cast {
     idem_vec3 translation;
     idem_fx limit;
 };
+
+// Parts and shapes are passed over only when they lie this far beyond the best hit, so that ties and near
+// ties are settled by their fractions and never by the order of a tree.
+#define CAST_GRACE (FX_ONE >> 16)
 
 typedef void part_visitor(void *context, const struct part *part);
 typedef void line_visitor(void *context, idem_vec3 from, idem_vec3 to);
@@ -93,8 +97,7 @@ struct geometry_functions {
     struct separation (*separation)(const struct geometry *a, const struct geometry *b,
                                     const struct pose *b_in_a, idem_fx slop);
 
-    // Convex or terrain. It misses from inside and from behind a facet, and cannot slip between joined
-    // facets.
+    // Any but a chain. It misses from inside and from behind a facet, and cannot slip between joined facets.
     bool (*ray)(const struct geometry *geometry, idem_vec3 origin, idem_vec3 translation,
                 struct ray_hit *hit);
 

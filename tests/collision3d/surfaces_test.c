@@ -64,15 +64,22 @@ static void try_part(void *context, const struct part *part) {
     struct ray_hit hit;
     search->visits++;
     if (idm_geometry3.ray(&part->geometry, search->cast.bounds.low, search->cast.translation, &hit) &&
-        (!search->is_hit || hit.fraction < search->hit.fraction)) {
+        (!search->is_hit || hit.fraction < search->hit.fraction ||
+         (hit.fraction == search->hit.fraction && part->feature < search->feature))) {
         *search = (struct search){search->cast, hit, part->feature, true, search->visits};
-        search->cast.limit = hit.fraction;
+        search->cast.limit = fx_min(hit.fraction + CAST_GRACE, FX_ONE);
     }
 }
 
 static struct search cast_ray(const struct geometry *compound, idem_vec3 from, idem_vec3 travel) {
     struct search search = {.cast = {{from, from}, travel, FX_ONE}};
     idm_geometry3.visit_parts(compound, &search.cast, try_part, &search);
+    // The compound's own ray must find the very same.
+    struct ray_hit own = {0};
+    HOLDS(idm_geometry3.ray(compound, from, travel, &own) == search.is_hit, 0, 0);
+    search.hit.feature = search.feature;
+    HOLDS(!search.is_hit || memcmp(&own, &search.hit, sizeof own) == 0, (int)own.feature,
+          (int)search.feature);
     return search;
 }
 
