@@ -9,10 +9,6 @@
 
 #define MAX_CAST FX_INT(1 << 30) // units along an axis: turned into a shape's frame, it must still fit
 
-// Parts and shapes are passed over only when they lie clearly beyond the best hit, so that ties and near ties
-// are settled by their fractions and never by the order of a tree.
-#define LIMIT_GRACE (FX_ONE >> 16)
-
 struct cast {
     struct search *search;
     struct grid_cast grid;
@@ -89,33 +85,48 @@ static void cast_at_part(void *context, const struct part *part) {
     cast->best = hit;
     cast->feature = part->feature;
     cast->has_hit = true;
-    cast->parts.limit = fx_min(cast->parts.limit, hit.fraction + LIMIT_GRACE);
+    cast->parts.limit = fx_min(cast->parts.limit, hit.fraction + CAST_GRACE);
 }
 
-// Terrain walks a ray through its own cells. From inside or on the surface, its facets serve as a mesh's do,
-// so a ray that leaves the ground still meets the next hill. So they do where a one-way side is to be passed.
-static bool cast_ray_at_terrain(struct cast *cast, const struct geometry *geometry) {
+// Terrain walks a ray through its own cells. From inside or on the surface, its facets serve one by one, so a
+// ray that leaves the ground still meets the next hill. So they do where a one-way side is to be passed. A
+// mesh or a height field finds the same hit either way, and by itself sooner, unless the ray is cut short
+// already.
+static bool cast_ray_at_whole(struct cast *cast, const struct geometry *geometry) {
     const idem_world *world = cast->search->world;
-    const struct terrain_functions *kind = idm_terrain_of(geometry);
-    if (!kind || form_at(world, cast->shape)->one_way ||
-        kind->contains(geometry, cast->local.start.position)) {
+    idem_vec3 origin = cast->local.start.position;
+    if (form_at(world, cast->shape)->one_way) {
         return false;
     }
-    cast->has_hit = kind->ray(geometry, cast->local.start.position, cast->local.shift, &cast->best);
+    if (geometry_is_terrain(geometry) && !idm_terrain_of(geometry)->contains(geometry, origin)) {
+        cast->has_hit = idm_terrain_of(geometry)->ray(geometry, origin, cast->local.shift, &cast->best);
+    } else if ((geometry->kind == IDEM_MESH || geometry->kind == IDEM_HEIGHT_FIELD) &&
+               cast->grid.limit == FX_ONE) {
+        cast->has_hit = world->geometry->ray(geometry, origin, cast->local.shift, &cast->best);
+    } else {
+        return false;
+    }
     cast->feature = cast->best.feature;
     return true;
 }
 
 static void aim_sweep(struct cast *cast, const struct geometry *geometry) {
     const idem_world *world = cast->search->world;
-    cast->local = idm_passage_seen_from(world, &cast->pose, cast->passage);
-    cast->local_husk =
-        idm_husk_moving(world, &cast->husk, &cast->local.start, cast->local.shift, world->tuning.slop / 256);
+    if (is_unturned(world->dimensions, &cast->pose.rotation)) {
+        cast->local = cast->passage;
+        cast->local.start.position = vec3_sub(cast->passage.start.position, cast->pose.position);
+    } else {
+        cast->local = idm_passage_seen_from(world, &cast->pose, cast->passage);
+    }
+    idm_move_husk(&cast->local_husk, world, &cast->husk, &cast->local.start, cast->local.shift,
+                  world->tuning.slop / 256);
     cast->parts.limit = cast->grid.limit;
     if (geometry_is_compound(geometry)) {
         cast->parts = idm_passage_cast(world, &cast->local, cast->grid.limit);
-        cast->local_centroid =
-            pose_apply(world->dimensions, &cast->local.start, cast->passage.form->centroid);
+        idem_vec3 centroid = cast->passage.form->centroid;
+        cast->local_centroid = vec3_is_zero(centroid)
+                                   ? cast->local.start.position
+                                   : pose_apply(world->dimensions, &cast->local.start, centroid);
     }
 }
 
@@ -157,7 +168,7 @@ static bool cast_at_shape(void *context, uint32_t shape) {
     } else {
         aim_ray(cast);
     }
-    if (cast->passage.form || !cast_ray_at_terrain(cast, geometry)) {
+    if (cast->passage.form || !cast_ray_at_whole(cast, geometry)) {
         idm_visit_parts(world, geometry, &cast->parts, cast_at_part, cast);
     }
     if (!cast->has_hit) {
@@ -167,7 +178,7 @@ static bool cast_at_shape(void *context, uint32_t shape) {
     hit.fraction = cast->best.fraction;
     idm_search_add(search, &hit);
     if (!search->wants_all) {
-        cast->grid.limit = search->capacity == 0 ? -1 : fx_min(cast->grid.limit, hit.fraction + LIMIT_GRACE);
+        cast->grid.limit = search->capacity == 0 ? -1 : fx_min(cast->grid.limit, hit.fraction + CAST_GRACE);
     }
     return cast->grid.limit >= 0;
 }
@@ -213,9 +224,10 @@ idem_status idm_cast_shape(struct search *search, const idem_geometry *geometry,
     const idem_world *world = search->world;
     struct form form;
     TRY(idm_query_form(world, geometry, from, &form, error));
-    struct cast cast = {.search = search,
-                        .husk = idm_husk_of(world, &form.geometry),
-                        .passage = {.form = &form, .start = pose_of_placement(world->dimensions, from)}};
+    struct cast cast;
+    cast.search = search;
+    cast.husk = idm_husk_of(world, &form.geometry);
+    cast.passage = (struct passage){.form = &form, .start = pose_of_placement(world->dimensions, from)};
     struct bounds bounds = world->geometry->bounds(&form.geometry, &cast.passage.start);
     return run_cast(&cast, &bounds, to, error);
 }

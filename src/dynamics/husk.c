@@ -18,25 +18,37 @@ struct husk idm_husk_of(const idem_world *world, const struct geometry *convex) 
     return (struct husk){.centre = vec3_add(bounds.low, half), .half = half};
 }
 
-struct moving_husk idm_husk_moving(const idem_world *world, const struct husk *husk, const struct pose *start,
-                                   idem_vec3 shift, idem_fx tolerance) {
+// The images of the axes.
+static struct mat3 axes_of(int dimensions, const union rotation *rotation) {
+    if (dimensions == 3) {
+        return mat3_from_quat(rotation->spatial);
+    }
+    idem_vec2 x = {rotation->planar.cos, rotation->planar.sin};
+    return (struct mat3){vec3_from2(x), vec3_from2(vec2_left(x)), VEC3_ZERO};
+}
+
+ALWAYS_INLINE void add_arm(struct moving_husk *mover, idem_vec3 axis, idem_fx length) {
+    if (length > 0) {
+        mover->arms[mover->arm_count++] = vec3_scale(axis, length);
+    }
+}
+
+void idm_move_husk(struct moving_husk *mover, const idem_world *world, const struct husk *husk,
+                   const struct pose *start, idem_vec3 shift, idem_fx tolerance) {
+    struct mat3 axes = axes_of(world->dimensions, &start->rotation);
     idem_fx size = vec3_largest(husk->centre) + vec3_largest(husk->half);
-    struct moving_husk mover = {.centre = pose_apply(world->dimensions, start, husk->centre),
-                                .radius = husk->radius + (size >> TURN_ERROR_BITS),
-                                .tolerance = tolerance,
-                                .shift = shift,
-                                .heading = idem_vec3_normalize(shift)};
-    if (world->dimensions == 2) {
-        mover.x_axis = (idem_vec2){start->rotation.planar.cos, start->rotation.planar.sin};
-        mover.half = vec3_xy(husk->half);
-    }
-    const idem_vec3 arms[3] = {{husk->half.x, 0, 0}, {0, husk->half.y, 0}, {0, 0, husk->half.z}};
-    for (int axis = 0; axis < world->dimensions; axis++) {
-        if (!vec3_is_zero(arms[axis])) {
-            mover.arms[mover.arm_count++] = rotate(world->dimensions, &start->rotation, arms[axis]);
-        }
-    }
-    return mover;
+    mover->centre = vec3_is_zero(husk->centre) ? start->position
+                                               : vec3_add(start->position, mat3_apply(&axes, husk->centre));
+    mover->arm_count = 0;
+    add_arm(mover, axes.x, husk->half.x);
+    add_arm(mover, axes.y, husk->half.y);
+    add_arm(mover, axes.z, husk->half.z);
+    mover->x_axis = vec3_xy(axes.x);
+    mover->half = vec3_xy(husk->half);
+    mover->radius = husk->radius + (size >> TURN_ERROR_BITS);
+    mover->tolerance = tolerance;
+    mover->shift = shift;
+    mover->heading = idem_vec3_normalize(shift);
 }
 
 // A facet, or else the husk of a convex part.
@@ -153,10 +165,14 @@ struct outline {
     int count;
 };
 
+// Of an arm's unit direction, x is along the heading and y to its left.
+ALWAYS_INLINE struct face face_of(idem_vec2 direction, idem_fx width) {
+    return (struct face){{direction.y < 0 ? -direction.x : direction.x, fx_abs(direction.y)}, fx_abs(width)};
+}
+
 ALWAYS_INLINE void add_face(struct outline *outline, idem_vec2 heading, idem_vec2 direction, idem_fx length) {
-    idem_fx along = vec2_dot(heading, direction), across = vec2_cross(heading, direction);
-    outline->faces[outline->count] =
-        (struct face){{across < 0 ? -along : along, fx_abs(across)}, fx_mul(length, fx_abs(across))};
+    idem_vec2 seen = {vec2_dot(heading, direction), vec2_cross(heading, direction)};
+    outline->faces[outline->count] = face_of(seen, fx_mul(length, seen.y));
     outline->count += length > 0;
 }
 
@@ -202,6 +218,49 @@ static idem_vec3 way_of_touch(const struct moving_husk *mover, const struct obst
     return vec3_from2(rot2_apply((idem_rot2){heading.x, heading.y}, (idem_vec2){-way.y, way.x}));
 }
 
+// Seen along an edge of unit length, the edge is a point and the mover is flat.
+static idem_vec3 way_to_edge(const struct moving_husk *mover, idem_vec3 corner, idem_vec3 edge) {
+    idem_vec3 left = idem_vec3_normalize(vec3_cross(mover->heading, edge)), ahead = vec3_cross(edge, left);
+    struct outline outline;
+    outline.count = mover->arm_count;
+    for (int i = 0; i < mover->arm_count; i++) {
+        idem_vec2 arm = {vec3_dot(mover->arms[i], ahead), vec3_dot(mover->arms[i], left)};
+        outline.faces[i] = face_of(idem_vec2_normalize(arm), arm.y);
+    }
+    idem_vec2 way = normal_at(&outline, mover->radius, vec3_dot(vec3_sub(mover->centre, corner), left));
+    return vec3_sub(vec3_scale(left, way.x), vec3_scale(ahead, way.y));
+}
+
+// Whether the gap along an axis closes by the limit. If so, the touch comes no earlier than that.
+static bool closes_in_time(const struct moving_husk *mover, const struct obstacle *obstacle, idem_vec3 axis,
+                           idem_fx limit, idem_fx *earliest) {
+    struct closure closure = closure_along(mover, obstacle, axis);
+    if (stays_open(closure, limit)) {
+        return false;
+    }
+    *earliest = fx_max(*earliest, nearly_closed_at(closure, mover->tolerance));
+    return true;
+}
+
+// If the mover's lowest corner comes down beside the triangle, it is an edge that it meets, if anything.
+static bool edges_close_in_time(const struct moving_husk *mover, const struct obstacle *triangle,
+                                idem_vec3 normal, idem_fx limit, idem_fx *earliest) {
+    idem_vec3 lowest = vec3_add(mover->centre, vec3_scale(mover->shift, *earliest));
+    for (int i = 0; i < mover->arm_count; i++) {
+        bool rises = wide_sign(vec3_dot_wide(mover->arms[i], normal)) > 0;
+        lowest = rises ? vec3_sub(lowest, mover->arms[i]) : vec3_add(lowest, mover->arms[i]);
+    }
+    for (int i = 0; i < 3; i++) {
+        idem_vec3 corner = triangle->corners[i], edge = vec3_sub(triangle->corners[(i + 1) % 3], corner);
+        if (wide_sign(vec3_dot_wide(vec3_cross(edge, normal), vec3_sub(lowest, corner))) > 0 &&
+            !closes_in_time(mover, triangle, way_to_edge(mover, corner, idem_vec3_normalize(edge)), limit,
+                            earliest)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool idm_husk_may_meet(const idem_world *world, const struct moving_husk *mover, const struct part *part,
                        idem_fx limit, idem_fx *earliest) {
     bool is_facet = part->geometry.kind == GEOMETRY_FACET;
@@ -215,14 +274,12 @@ bool idm_husk_may_meet(const idem_world *world, const struct moving_husk *mover,
     if (stays_open(by_face, limit) || passes_by_obstacle(world->dimensions, mover, &obstacle)) {
         return false;
     }
-    bool is_flat = world->dimensions == 2;
-    struct closure by_way =
-        closure_along(mover, &obstacle,
-                      is_flat ? way_of_touch(mover, &obstacle, part->normal) : vec3_negate(mover->heading));
-    if (stays_open(by_way, limit)) {
-        return false;
+    *earliest = 0;
+    if (world->dimensions == 2) {
+        return closes_in_time(mover, &obstacle, way_of_touch(mover, &obstacle, part->normal), limit,
+                              earliest);
     }
-    *earliest = fx_max(nearly_closed_at(by_way, mover->tolerance),
-                       is_flat ? 0 : nearly_closed_at(by_face, mover->tolerance));
-    return true;
+    *earliest = nearly_closed_at(by_face, mover->tolerance);
+    return (!is_facet || edges_close_in_time(mover, &obstacle, part->normal, limit, earliest)) &&
+           closes_in_time(mover, &obstacle, vec3_negate(mover->heading), limit, earliest);
 }

@@ -23,8 +23,8 @@ struct moving_husk {
     idem_vec3 shift, heading;
 };
 
-struct moving_husk idm_husk_moving(const idem_world *world, const struct husk *husk, const struct pose *start,
-                                   idem_vec3 shift, idem_fx tolerance);
+void idm_move_husk(struct moving_husk *mover, const idem_world *world, const struct husk *husk,
+                   const struct pose *start, idem_vec3 shift, idem_fx tolerance);
 
 // False only if it stays clear of the part up to the limit. Otherwise it does not touch the part before
 // `earliest`, which does not depend on the limit, and is 0 if it starts within the tolerance.

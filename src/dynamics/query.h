@@ -21,7 +21,8 @@ struct search {
 
 // Most of a level is not turned, and a cast is short enough for turning by nothing to show in its time.
 ALWAYS_INLINE bool is_unturned(int dimensions, const union rotation *rotation) {
-    return dimensions == 3 && (rotation->spatial.x | rotation->spatial.y | rotation->spatial.z) == 0;
+    return dimensions == 2 ? rotation->planar.cos == FX_ONE && rotation->planar.sin == 0
+                           : (rotation->spatial.x | rotation->spatial.y | rotation->spatial.z) == 0;
 }
 
 // ---- search.c

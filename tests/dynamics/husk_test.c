@@ -67,8 +67,8 @@ TestInBoth(husk, rules_out_most_misses_and_never_a_touch) {
                                               : (struct part){.geometry = inner(fixed)},
                                 inner(mover), pose_of_placement(t->d, &from), fixed3(shift)};
         struct husk husk = idm_husk_of(t->world, &course.mover);
-        struct moving_husk moving =
-            idm_husk_moving(t->world, &husk, &course.start, course.shift, FIXED(1e-4));
+        struct moving_husk moving;
+        idm_move_husk(&moving, t->world, &husk, &course.start, course.shift, FIXED(1e-4));
         idem_fx limit = FIXED(lab_random(t, 0.3, 1)), earliest = 0;
         bool may_meet = idm_husk_may_meet(t->world, &moving, &course.part, limit, &earliest);
         if (!may_meet || earliest > 0) {
@@ -86,4 +86,31 @@ TestInBoth(husk, rules_out_most_misses_and_never_a_touch) {
     }
     cr_expect(ruled_out > 0.75 * misses && advanced > 60, "%d of %d; %d advanced", ruled_out, misses,
               advanced);
+}
+
+// The triangle is so large that its corners play no part.
+TestInBoth(husk, goes_all_the_way_to_a_face_or_an_edge) {
+    const idem_vec3 corners[3] = {fixed3(V(-50, 0, 0)), fixed3(V(0, 0, t->d == 3 ? 50 : 0)),
+                                  fixed3(V(50, 0, 0))};
+    int met = 0;
+    for (int round = 0; round < 300; round++) {
+        vec above = vec_add(V(0, 5, 0), lab_random_vec(t, 2)), turn = lab_random_turn(t);
+        struct placement from = {fixed3(above), FIXED(turn.z), fixed_pose3(V(0), turn).rotation};
+        struct course course = {{{.kind = GEOMETRY_FACET, .corners = corners}, 0, {0, FX_ONE, 0}},
+                                inner(lab_geometry(t, any_shape(t, round % 3, 1))),
+                                pose_of_placement(t->d, &from),
+                                fixed3(vec_scale(vec_add(lab_random_vec(t, 1), vec_scale(above, -1)), 2))};
+        struct husk husk = idm_husk_of(t->world, &course.mover);
+        struct moving_husk moving;
+        idm_move_husk(&moving, t->world, &husk, &course.start, course.shift, FIXED(1e-4));
+        idem_fx earliest = 0;
+        if (idm_husk_may_meet(t->world, &moving, &course.part, FX_ONE, &earliest)) {
+            idem_fx left = distance_at(t, &course, earliest);
+            cr_assert(left > 0 && left < FIXED(1e-4), "round %d: %g", round, idem_fx_to_double(left));
+            met++;
+        } else {
+            cr_assert_gt(least_distance(t, &course, FX_ONE), 0, "round %d", round);
+        }
+    }
+    cr_expect_gt(met, 200);
 }
