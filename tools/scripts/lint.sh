@@ -15,8 +15,16 @@ matching() {
     echo "$files" | grep -E "$1" || true
 }
 
+# These take all of the scripts if any is among the files.
+run_npm() {
+    [ -n "$(matching '\.(mjs|ts|css)$')" ] || return 0
+    npm --prefix tools ls --silent >/dev/null || npm --prefix tools ci --silent
+    npm --prefix tools run --silent "$1"
+}
+
 if [ "$action" = format ]; then
     matching '\.(c|h|cpp|inc)$' | xargs -r clang-format -i
+    run_npm format
     exit
 fi
 
@@ -25,11 +33,8 @@ echo "clang-format"
 matching '\.(c|h|cpp|inc)$' | xargs -r clang-format --dry-run --Werror || status=1
 echo "shellcheck"
 matching '\.sh$|^\.ci/run$' | xargs -r shellcheck || status=1
-if [ -n "$(matching '\.mjs$')" ]; then
-    echo "eslint and tsc"
-    [ -d tools/node_modules ] || npm --prefix tools ci --silent
-    npm --prefix tools run --silent lint || status=1
-fi
+echo "prettier, eslint and tsc"
+run_npm lint || status=1
 echo "clang-tidy"
 # The adapters in tools/bench/peers need other engines' headers, so they are formatted but not analysed.
 # IDEM_CHECKED tells the analyser the invariants; without carets clang does not count hidden warnings aloud.

@@ -1,0 +1,17 @@
+// Assets as triangles and edges. protocol.ts has the layout of a vertex.
+#ifndef VIEWER_MESHES_H
+#define VIEWER_MESHES_H
+
+#include "output.h"
+
+// A material of 0 takes the body's colour. The grain, from -1 to 1, tells neighbouring cells apart.
+void put_vertex(point at, point normal, int material, double grain);
+void put_edge(point from, point to);
+
+// A convex polygon in the plane.
+void put_polygon(const point *corners, size_t count, int material);
+
+void put_bitmask_chunk(const idem_asset *grid, idem_cell chunk);
+void put_field2(const idem_asset *field, const idem_field_info *info);
+
+#endif

@@ -1,0 +1,35 @@
+// A user's own game, in which a ball falls from a height that the level's size gives. Its one button has a
+// bug: it does something else in WebAssembly.
+#include <idem.h>
+
+#ifdef __wasm__
+#define WIND IDEM_VEC2(1, -10)
+#else
+#define WIND IDEM_VEC2(2, -10)
+#endif
+
+static idem_status start(void *context, idem_world *world, const idem_setup *setup, idem_error *error) {
+    (void)context, (void)error;
+    idem_body2_def body = idem_body2_def_of(IDEM_DYNAMIC);
+    body.position.y = idem_fx_from_int((int64_t)setup->level_size);
+    idem_shape2_def ball = idem_shape2_def_of(idem_ball(IDEM_FX_HALF));
+    idem_shape made = idem_shape2_create(world, idem_body2_create(world, &body), &ball);
+    return idem_shape_is_null(made) ? idem_world_error(world)->status : IDEM_OK;
+}
+
+static idem_status run_tick(void *context, idem_world *world, const idem_tick *tick, idem_error *error) {
+    (void)context, (void)error;
+    idem_status status = *(const uint8_t *)tick->inputs ? idem_world2_set_gravity(world, WIND) : IDEM_OK;
+    return status == IDEM_OK ? idem_world_step(world) : status;
+}
+
+static const idem_game game = {.size = sizeof game,
+                               .name = "drift",
+                               .version = "1",
+                               .revision = 1,
+                               .dimensions = 2,
+                               .input_size = 1,
+                               .start = start,
+                               .tick = run_tick};
+
+IDEM_EXPORT_GAME(game)
