@@ -18,6 +18,12 @@ lint program clang-format clang-format clang-tools-extra clang-format
 lint program clang-tidy clang-tidy clang-tools-extra llvm
 lint program shellcheck shellcheck ShellCheck shellcheck
 lint program npm npm npm node
+viewer program clang clang clang llvm
+viewer program wasm-ld lld lld lld
+viewer path /usr/lib/wasm32-wasi/libc.a wasi-libc wasi-libc-static wasi-libc
+viewer wasm-runtime libclang_rt-wasm32 libclang-rt-dev-wasm32 - wasi-runtimes
+viewer program npm npm npm node
+browser program chromium chromium chromium -
 ci program g++ g++ gcc-c++ gcc
 fuzz program clang clang clang llvm
 fuzz fuzzer libclang_rt.fuzzer libclang-rt-dev compiler-rt llvm
