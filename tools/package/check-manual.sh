@@ -1,6 +1,6 @@
 #!/bin/sh
 # Checks that the man page has a section for each command of the tool, which names the options of that command's help
-# and no others. An option that every command takes may instead be under OPTIONS alone.
+# and no others. Those under LIMITS need no mention there.
 # Usage: check-manual.sh TOOL MAN_PAGE
 set -eu
 
@@ -32,14 +32,12 @@ require "$commands" "$sections" "there is no section for the command"
 require "$sections" "$commands" "the tool has no command"
 require "$("$tool" --help | options_in)" "$(options_in <"$page")" "it lacks"
 
-universal=$(section .SH OPTIONS | options_in)
+limits=$(section .SH LIMITS | options_in)
 for command in $commands; do
-    universal=$("$tool" "$command" --help | options_in | grep -xF -e "$universal" || true)
-done
-for command in $commands; do
-    in_help=$("$tool" "$command" --help | options_in)
+    in_help=$("$tool" "$command" --help | sed -n 's/^  \(-[^ ]*\).*also \(--[a-z-]*\).*/\1 \2/p; s/^  \(-[^ ]*\).*/\1/p' |
+        options_in)
     in_page=$(section .SS "$command" | options_in)
-    require "$in_help" "$(printf '%s\n' "$in_page" "$universal")" "the section on $command lacks"
+    require "$in_help" "$(printf '%s\n' "$in_page" "$limits")" "the section on $command lacks"
     require "$in_page" "$in_help" "$command does not take"
 done
 exit $status

@@ -47,9 +47,9 @@ play() {
 with_pkg_config() {
     export PKG_CONFIG_PATH="$1/lib/pkgconfig"
     pkg-config --exact-version "$version" idem
-    flags="$(pkg-config --cflags --libs ${3:+"$3"} idem) -Wall -Wextra -Werror ${3:+-static}"
+    flags="$(pkg-config --cflags --libs ${3:+"$3"} idem) -Wall -Wextra -pedantic -Werror ${3:+-static}"
     eval "${CC:-cc} \"\$consumer/game.c\" $flags -Wl,-rpath,\"\$1/lib\" -o game-c"
-    eval "${CXX:-c++} \"\$consumer/game.cpp\" $flags -Wl,-rpath,\"\$1/lib\" -o game-cpp"
+    eval "${CXX:-c++} -std=c++11 \"\$consumer/game.cpp\" $flags -Wl,-rpath,\"\$1/lib\" -o game-cpp"
     play . "$2"
 }
 
@@ -106,7 +106,8 @@ install_tarball() {
 
 runs_the_tool() {
     "$made/bin/idem" --version | grep -F "idem $version "
-    "$made/bin/idem" verify "$source/tests/recordings/artillery.idr"
+    "$made/bin/idem" run "$source/tests/recordings/joints2d.json" --record joints.idr
+    "$made/bin/idem" verify joints.idr
     "$source/tools/package/check-manual.sh" "$made/bin/idem" "$made/share/man/man1/idem.1"
     mandoc -T lint -W warning "$made/share/man/man1/idem.1" | grep -v 'date in the future' && fail "mandoc objects"
     if grep -r '@[A-Z_]*@' "$made/share" "$made/lib/cmake" "$made/lib/pkgconfig"; then fail "a template is not filled in"; fi

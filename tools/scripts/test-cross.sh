@@ -20,7 +20,7 @@ qemu-arm arm-linux-gnueabihf-gcc qemu-arm armhf -O2
 node-wasm clang node - -O2 -msimd128 --target=wasm32-wasi -DIDEM_HOST_ZSTD
 qemu-s390x s390x-linux-gnu-gcc qemu-s390x s390x -O1
 wine-clang-cl clang-cl wine - /Od
-gcc-O0-avx512 gcc - - -O0 -DIDEM_EMULATE_AVX512 -Wno-psabi
+gcc-O0-avx512 gcc - - -O0 -DIDEM_EMULATE_AVX512 -Wno-psabi -pedantic-errors -Werror=vla
 default - - -
 '
 with_all='
