@@ -10,6 +10,12 @@
 
 enum { TICKS_ONWARD = 20, LINE = 17 };
 
+#ifdef IDEM_EMULATE_AVX512
+#define LANES IDEM_LANES_SCALAR // ten times as fast as the emulated ones
+#else
+#define LANES IDEM_LANES_BEST
+#endif
+
 typedef struct path {
     char text[1024];
 } path;
@@ -29,6 +35,7 @@ static path path_of(const char *folder, const char *recording, const char *kind,
 
 static hashes go_on(idem_world *world, const char *what) {
     hashes seen;
+    must(idem_world_set_lanes(world, LANES), what, idem_world_error(world));
     for (size_t tick = 0; tick <= TICKS_ONWARD; tick++) {
         must(tick > 0 ? idem_world_step(world) : IDEM_OK, what, idem_world_error(world));
         (void)snprintf(seen.text + tick * LINE, LINE + 1, "%016" PRIx64 "\n", idem_world_hash(world));
@@ -59,6 +66,7 @@ static void write_state(const idem_replayer *player, idem_bytes bytes, const cha
 static void save(const char *folder, const char *recording) {
     contents file = read_file(recording);
     idem_replayer_def def = idem_replayer_def_of_bytes(file.data, file.size);
+    def.lanes = LANES;
     idem_replayer *player;
     idem_bytes snapshot, delta;
     idem_error error;

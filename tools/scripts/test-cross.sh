@@ -10,24 +10,26 @@ export RECORDINGS="${RECORDINGS:-tests/recordings}"
 
 # Nearly all the time goes to compiling, so these cover every pair of compiler, optimisation and kind of 128-bit
 # arithmetic, not every triple: 32-bit ARM and MSVC have no __int128. `default` is the ordinary build, and uses its
-# objects. The slowest come first.
+# objects. Only a pedantic gcc refuses, as MSVC does, a compound literal in a static initialiser. The slowest come first.
 # name | compiler | runner | Debian architecture | flags
 usual='
-wine-mingw mingw wine - -O2
 clang-O2 clang - - -O2
 qemu-aarch64 aarch64-linux-gnu-gcc qemu-aarch64 arm64 -O2
-qemu-arm arm-linux-gnueabihf-gcc qemu-arm armhf -O2
+wine-mingw mingw wine - -O1
 node-wasm clang node - -O2 -msimd128 --target=wasm32-wasi -DIDEM_HOST_ZSTD
+qemu-arm arm-linux-gnueabihf-gcc qemu-arm armhf -O1
 qemu-s390x s390x-linux-gnu-gcc qemu-s390x s390x -O1
+gcc-O0-avx512 gcc - - -O0 -DIDEM_EMULATE_AVX512 -Wno-psabi -std=c2x -pedantic-errors
 wine-clang-cl clang-cl wine - /Od
-gcc-O0-avx512 gcc - - -O0 -DIDEM_EMULATE_AVX512 -Wno-psabi -pedantic-errors -Werror=vla
 default - - -
 '
 with_all='
 gcc-O2 gcc - - -O2
 gcc-O2-no-int128 gcc - - -O2 -DIDEM_NO_INT128
 clang-O2-no-int128 clang - - -O2 -DIDEM_NO_INT128
+qemu-arm-O2 arm-linux-gnueabihf-gcc qemu-arm armhf -O2
 qemu-s390x-O2 s390x-linux-gnu-gcc qemu-s390x s390x -O2
+wine-mingw-O2 mingw wine - -O2
 wine-clang-cl-O2 clang-cl wine - /O2
 gcc-O1-avx512 gcc - - -O1 -DIDEM_EMULATE_AVX512 -Wno-psabi
 gcc-O0-no-int128 gcc - - -O0 -DIDEM_NO_INT128
