@@ -96,7 +96,7 @@ refuses_a_flipped_bit() {
 refuses_a_wrong_last_hash() {
     rm -rf "$folder/altered"
     cp -R "$folder/snapshots" "$folder/altered"
-    sed -i '$y/0123456789abcdef/123456789abcdef0/' "$folder/altered/${1##*/}.delta.hashes"
+    sed -i "\$y/0123456789abcdef/123456789abcdef0/" "$folder/altered/${1##*/}.delta.hashes"
     must_fail load "$folder/altered" "$1"
 }
 
@@ -116,8 +116,8 @@ check() {
 }
 
 load() {
-    for snapshots in $SNAPSHOTS; do
-        run load "$snapshots" "$@" || return 1
+    for saved in $SNAPSHOTS; do
+        run load "$saved" "$@" || return 1
     done
     summary="goes on from the snapshots and deltas of all"
 }

@@ -24,10 +24,27 @@ list_constants() {
         /DW_AT_const_value/ && name ~ /^IDEM_/ { print name, $NF }' | sort
 }
 
+# abidw tells public headers by their base names, so it takes src/dynamics/world.h for include/idem/world.h. This
+# empties every struct that the public headers do not define.
+hide_private_structs() {
+    grep -rhoE 'struct \w+ \{' "$headers" | cut -d' ' -f2 >"$scratch/public"
+    awk -F"'" '
+        NR == FNR { is_public[$0]; next }
+        hiding { hiding = !/<\/class-decl>/; next }
+        /<class-decl / && !/\/>$/ && !/is-anonymous/ && !($2 in is_public) {
+            printf "    <class-decl name=\047%s\047 is-struct=\047yes\047 visibility=\047default\047", $2
+            printf " is-declaration-only=\047yes\047 id=\047%s\047/>\n", $(NF - 1)
+            hiding = 1
+            next
+        }
+        { print }' "$scratch/public" "$1"
+}
+
 describe() {
     abidw --headers-dir "$headers" --drop-private-types --exported-interfaces-only --drop-undefined-syms \
         --no-corpus-path --no-comp-dir-path --no-show-locs --no-elf-needed --type-id-style hash \
-        --out-file "$1.abi" "$library"
+        --out-file "$scratch/whole.abi" "$library"
+    hide_private_structs "$scratch/whole.abi" >"$1.abi"
     grep -q '<function-decl' "$1.abi" || give_up "$library has no debugging information: build it with -g"
     list_constants >"$1.constants"
 }

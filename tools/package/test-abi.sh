@@ -6,7 +6,7 @@ abi=$(realpath "$(dirname "$0")/abi.sh")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
-mkdir include
+mkdir include src
 status=0
 
 cat >header <<'END'
@@ -20,13 +20,14 @@ int idem_spare(void);
 END
 cat >source <<'END'
 #include "include/idem.h"
-struct idem_world { int secret; };
+#include "src/idem.h"
 int idem_make(idem_world *world, const idem_def *def, idem_hit *hit) { return world && def && hit; }
 int idem_spare(void) { return 0; }
 END
 
 build() {
     sed "$1" header >include/idem.h
+    echo 'struct idem_world { int secret; };' | sed "$1" >src/idem.h
     sed "$1" source >library.c
     ${CC:-cc} -g -shared -fPIC library.c -o library.so
 }

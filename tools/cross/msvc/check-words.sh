@@ -6,7 +6,7 @@ set -eu
 
 empty=${1:?usage: check-words.sh SCRATCH_FOLDER}/empty-headers
 mkdir -p "$empty"
-for header in $(grep -rhoE '^#include <[^>]+>' src include | sed 's/.*<//; s/>//' | sort -u); do
+grep -rhoE '^#include <[^>]+>' src include | sed 's/.*<//; s/>//' | sort -u | while read -r header; do
     mkdir -p "$empty/$(dirname "$header")"
     : >"$empty/$header"
 done
