@@ -251,8 +251,12 @@ void exercise(idem_world *world) {
     query(&trial, sample.body);
     read_things(&trial, &sample);
     draw(world, one_in(&trial.random, 32));
-    if (one_in(&trial.random, 32)) {
+    bool has_blocks = !idem_block_is_null(sample.block);
+    if (one_in(&trial.random, has_blocks ? 8 : 32)) {
         idem_world_visit(world, &(idem_visitor){pass_begin, pass_end, check_value, NULL}, NULL);
+    }
+    if (one_in(&trial.random, has_blocks ? 2 : 32)) {
+        treat_as_the_tool_does(world);
     }
     bool edits_first = one_in(&trial.random, 2);
     if (edits_first) {

@@ -107,6 +107,9 @@ void exercise(idem_world *world);
 // What a world saves must load, with the same hash. Returns the loaded one.
 idem_world *reload(idem_world *world);
 
+// Traces a world and walks its characters as `idem run` does, by blocks that may be forged (target_files.c).
+void treat_as_the_tool_does(idem_world *world);
+
 // ---- tally_game.c: a game with no bodies, since its readers spend their time elsewhere
 
 enum { TALLY_INPUT_SIZE = 2, TALLY_MOST_LEGAL = 0x7F };
@@ -118,6 +121,7 @@ idem_setup tally_setup(void);
 // ---- Seeds
 
 void seed_from_worlds(const char *scene_path); // for the targets of states and of command logs
+void seed_from_blocks(void);
 void seed_from_matches(void);
 void seed_scenes(const char *scene_path);
 void seed_containers(void);

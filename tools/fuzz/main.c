@@ -96,6 +96,7 @@ static void write_seeds(char **scene_paths) {
         seed_from_worlds(*scene_paths);
         seed_scenes(*scene_paths);
     }
+    seed_from_blocks();
     seed_from_matches();
     seed_containers();
     seed_recordings();

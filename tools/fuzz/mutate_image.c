@@ -260,7 +260,7 @@ static void mutate_part(struct state *state) {
     }
 }
 
-void mutate_image(struct bytes *image, idem_random *random) {
+static void mutate_once(struct bytes *image, idem_random *random) {
     struct state state = {.random = random};
     take_apart(&state, *image);
     bool is_plain = state.count == 0 || one_in(random, 50);
@@ -274,5 +274,25 @@ void mutate_image(struct bytes *image, idem_random *random) {
     *image = put_together(&state);
     if (is_plain) {
         mutate_bytes(image, random);
+    }
+}
+
+// Running a state costs many times more than loading it, so it pays to pile up changes that each still load.
+// A crash here is none of an input's, so libFuzzer cannot keep the image: the scratch folder then has it.
+void mutate_image(struct bytes *image, idem_random *random) {
+    if (one_in(random, 2)) {
+        mutate_once(image, random);
+        return;
+    }
+    for (size_t tries = 4 + below(random, 12); tries > 0; tries--) {
+        struct bytes trial = copy_of(*image);
+        mutate_once(&trial, random);
+        scratch_file("last-image", trial);
+        idem_world *world = world_of(trial, NULL);
+        if (world) {
+            replace_bytes(image, 0, image->size, trial);
+        }
+        idem_world_destroy(world);
+        free(trial.data);
     }
 }

@@ -43,5 +43,5 @@ fi
 targets=$("$fuzzer" --list | grep -e "$only") || { echo "No fuzz target has \"$only\" in its name." >&2; exit 2; }
 rm -rf "$folder/seeds" "$TMPDIR"
 mkdir -p "$folder/seeds" "$folder/logs" "$folder/findings" "$TMPDIR"
-"$fuzzer" --seeds="$folder/seeds" tests/recordings/*.json
+"$fuzzer" --seeds="$folder/seeds" tests/recordings/*.json tools/fuzz/*.json
 echo "$targets" | xargs -P "${JOBS:-1}" -I NAME env FUZZ_TARGET=NAME "$0" "$@"

@@ -165,8 +165,16 @@ static void seed_command(const idem_world *world, struct bytes command) {
 
 #define SEED_STATE(world, handle) seed_state(world, lend(&(handle), sizeof(handle)))
 
+// Some keep the tool's blocks of names and walks.
 static void seed_state(const idem_world *world, struct bytes handle) {
-    idem_world *small = whittled(world, handle);
+    struct bytes kept = copy_of(handle);
+    idem_block blocks[4] = {{0, 0}};
+    size_t count = idem_world_blocks(world, blocks, LENGTH_OF(blocks));
+    if (handle.data[0] % 6 == 1 && count <= LENGTH_OF(blocks)) {
+        append(&kept, lend(blocks, count * sizeof *blocks));
+    }
+    idem_world *small = whittled(world, kept);
+    free(kept.data);
     add_if_small(&snapshot_target, image_of(small));
     idem_world_destroy(small);
 }
@@ -249,6 +257,25 @@ void seed_from_worlds(const char *scene_path) {
     }
     end_watch(&watch);
     scene_play_end(&play);
+}
+
+void seed_from_blocks(void) {
+    static const idem_block_field inner[] = {{"at", IDEM_FIELD_VEC2, 0, 0, 0, NULL, 0},
+                                             {"keys", IDEM_FIELD_I16, 16, 2, 0, NULL, 0}};
+    static const idem_block_field outer[] = {
+        {"turn", IDEM_FIELD_U32, 0, 0, 0, NULL, 0},
+        {"seats", IDEM_FIELD_STRUCT, 8, IDEM_BLOCK_TO_END, 24, inner, 2}};
+    idem_world_def def = idem_world_def_2d();
+    idem_world *world;
+    struct watch watch;
+    EXPECT_OK(idem_world_create(&def, &world, NULL));
+    begin_watch(&watch, world);
+    idem_block block = idem_block_create(world, "game", 8 + 3 * 24, outer, LENGTH_OF(outer));
+    EXPECT_OK(idem_block_write(world, block, 0, &(uint32_t){7}, 4));
+    EXPECT_OK(idem_block_resize(world, block, 8 + 4 * 24));
+    end_tick(&watch, (bool[COMMAND_IDS]){false});
+    end_watch(&watch);
+    idem_world_destroy(world);
 }
 
 // These bring the ends of the ranges: other units, far places, and tiny and huge bodies.

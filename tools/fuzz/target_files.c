@@ -168,7 +168,23 @@ static void add_in_three_sizes(const struct fuzz_target *target, struct bytes se
     free(seed.data);
 }
 
+static void seed_scenes_with_files(void) {
+    static const char *const shapes[] = {
+        "\"hull\",\"file\":\"wedge.obj\"", "\"mesh\",\"file\":\"wedge.obj\"",
+        "\"sdf\",\"cell_size\":0.5,\"file\":\"wedge.obj\"",
+        "\"voxels\",\"cell_size\":0.5,\"file\":\"cells.vox\",\"materials\":[{},{\"colours\":[2]}]"};
+    for (size_t i = 0; i < LENGTH_OF(shapes); i++) {
+        buffer text = {0};
+        buffer_format(&text,
+                      "{\"dimensions\":3,\"bodies\":[{\"type\":\"static\",\"shapes\":[{\"type\":%s}]}]}",
+                      shapes[i]);
+        add_seed(&scene_target, lend(text.bytes, text.size));
+        buffer_free(&text);
+    }
+}
+
 void seed_files(void) {
+    seed_scenes_with_files();
     add_in_three_sizes(&mesh_target, copy_of(lend_text(wedge_obj)));
     add_in_three_sizes(&mesh_target, binary_stl());
     add_seed(&mesh_target,
@@ -205,23 +221,39 @@ static void write_named_files(void) {
     }
 }
 
+static void trace(idem_world *world, const name_book *names, const buffer *results) {
+    buffer line = {0};
+    failure problem = {0};
+    put_trace_line(&line, world, names, results);
+    json_t *parsed = exact_parse("the trace", line.bytes, line.size, &problem);
+    EXPECT(parsed, problem.message);
+    json_decref(parsed);
+    buffer_free(&line);
+}
+
+void treat_as_the_tool_does(idem_world *world) {
+    name_book names = {0};
+    failure problem = {0};
+    if (names_load(&names, world, "state", &problem)) {
+        trace(world, &names, &(buffer){0});
+    }
+    move_characters(world, "state", &problem);
+    names_free(&names);
+}
+
 static void play_scene(scene *loaded, failure *problem) {
     idem_world *world = scene_create_world(loaded, IDEM_LANES_BEST, problem);
-    buffer results = {0}, trace = {0};
+    buffer results = {0};
     bool is_sound = world && scene_rehearse(loaded, world, TICKS_PLAYED, problem);
     for (int tick = 0; is_sound && tick < TICKS_PLAYED; tick++) {
         is_sound = scene_run_actions(loaded, world, &results, problem) &&
                    move_characters(world, loaded->path, problem) && idem_world_step(world) == IDEM_OK;
     }
     if (is_sound) {
-        put_trace_line(&trace, world, &loaded->names, &results);
-        json_t *line = exact_parse("the trace", trace.bytes, trace.size, problem);
-        EXPECT(line, problem->message);
-        json_decref(line);
+        trace(world, &loaded->names, &results);
         exercise(world);
     }
     buffer_free(&results);
-    buffer_free(&trace);
     idem_world_destroy(world);
 }
 
