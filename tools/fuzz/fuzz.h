@@ -122,7 +122,7 @@ idem_setup tally_setup(void);
 
 void seed_from_worlds(const char *scene_path); // for the targets of states and of command logs
 void seed_from_blocks(void);
-void seed_from_matches(void);
+void seed_from_matches(int dimensions);
 void seed_scenes(const char *scene_path);
 void seed_containers(void);
 void seed_recordings(void);

@@ -31,7 +31,10 @@ $(call fuzzed,src/replay/run% src/replay/timeline% src/replay/match% src/replay/
     tools/idem/mesh_stl%): private EXTRA_FLAGS = $(FUZZ_EDGES),trace-cmp
 $(call fuzzed,src/dynamics/kernel_scalar%): private EXTRA_FLAGS = -Itools/fuzz/kernels $(FUZZ_EDGES)
 # The wide kernels are only compared with the scalar ones.
-$(call fuzzed,src/dynamics/kernel_avx%): private EXTRA_FLAGS = -DNDEBUG -fno-sanitize=all
+$(call fuzzed,src/dynamics/kernel_avx2%): private EXTRA_FLAGS = -DNDEBUG -fno-sanitize=all -O1
+$(call fuzzed,src/dynamics/kernel_avx512%): private EXTRA_FLAGS = -DNDEBUG -fno-sanitize=all -O0
+# Hashing and copying take much of every run, and little time to compile.
+$(call fuzzed,src/core/store_hash% src/dynamics/hash_avx2% src/replay/section%): private EXTRA_FLAGS = -O1
 $(FUZZ_OBJECTS): private EXTRA_FLAGS = -Itests -Itools/threads
 $(filter $(BUILD)/obj/tests/%,$(FUZZ_OBJECTS)): private EXTRA_FLAGS = -Itests -Itools/threads -Wno-conversion -O0
 

@@ -1,7 +1,8 @@
 // libFuzzer's entry points. One program holds every target, and takes these options beside libFuzzer's own:
 //
 //   --list                    prints the targets' names
-//   --seeds=FOLDER SCENE...   writes each target's seeds into a folder of its name
+//   --seeds=FOLDER SOURCE     writes seeds into a folder for each target, from a scene's file, from the
+//                             random matches in "2d" or "3d", or for the "rest"
 //   --target=NAME             fuzzes that one, or runs it on the files that are named
 //   --seconds=N               stops after so much processor time
 #define _XOPEN_SOURCE 700
@@ -24,7 +25,7 @@ static const struct fuzz_target *const targets[] = {
     &packet_target,   &text_target,  &scene_target,     &mesh_target,     &vox_target,       NULL};
 
 static const struct fuzz_target *chosen;
-static const char *seed_folder;
+static const char *seed_folder, *seed_source;
 static long seconds_allowed;
 static bool has_mutated;
 static char scratch_folder[PATH_SIZE / 2];
@@ -87,22 +88,26 @@ void add_seed(const struct fuzz_target *target, struct bytes seed) {
     char path[PATH_SIZE];
     (void)snprintf(path, sizeof path, "%s/%s", seed_folder, target->name);
     mkdir(path, 0777);
-    (void)snprintf(path, sizeof path, "%s/%s/%04u", seed_folder, target->name, count++);
+    (void)snprintf(path, sizeof path, "%s/%s/%s-%03u", seed_folder, target->name, seed_source, count++);
     write_file(path, seed);
 }
 
-static void write_seeds(char **scene_paths) {
-    for (; *scene_paths; scene_paths++) {
-        seed_from_worlds(*scene_paths);
-        seed_scenes(*scene_paths);
+static void write_seeds(const char *source) {
+    EXPECT(source, "--seeds needs a source.");
+    seed_source = strrchr(source, '/') ? strrchr(source, '/') + 1 : source;
+    if (strcmp(source, "2d") == 0 || strcmp(source, "3d") == 0) {
+        seed_from_matches(source[0] - '0');
+    } else if (strcmp(source, "rest") == 0) {
+        seed_from_blocks();
+        seed_containers();
+        seed_recordings();
+        seed_runs();
+        seed_packets();
+        seed_files();
+    } else {
+        seed_from_worlds(source);
+        seed_scenes(source);
     }
-    seed_from_blocks();
-    seed_from_matches();
-    seed_containers();
-    seed_recordings();
-    seed_runs();
-    seed_packets();
-    seed_files();
 }
 
 // ---- Running
@@ -130,7 +135,7 @@ int LLVMFuzzerInitialize(const int *count, char ***arguments) {
         }
         seconds_allowed = seconds ? strtol(seconds, NULL, 10) : seconds_allowed;
         if ((seed_folder = value_of(*argument, "--seeds="))) {
-            write_seeds(argument + 1);
+            write_seeds(argument[1]);
         }
         if (lists || seed_folder) {
             exit(0);

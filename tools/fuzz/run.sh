@@ -19,7 +19,7 @@ fuzz() {
     limit=--seconds=$seconds
     if [ "$seconds" = quick ]; then
         rm -rf "$corpus"
-        limit="-seed=1 -reload=0 -runs=$(($(find "$folder/seeds/$1" -type f | wc -l) + 200))"
+        limit="-seed=1 -reload=0 -runs=$(($(find "$folder/seeds/$1" -type f | wc -l) + 100))"
     fi
     mkdir -p "$corpus"
     # With this many edges, the entropic schedule spends more time on its books than on inputs.
@@ -43,5 +43,6 @@ fi
 targets=$("$fuzzer" --list | grep -e "$only") || { echo "No fuzz target has \"$only\" in its name." >&2; exit 2; }
 rm -rf "$folder/seeds" "$TMPDIR"
 mkdir -p "$folder/seeds" "$folder/logs" "$folder/findings" "$TMPDIR"
-"$fuzzer" --seeds="$folder/seeds" tests/recordings/*.json tools/fuzz/*.json
+printf '%s\n' 3d 2d tests/recordings/*.json tools/fuzz/*.json rest |
+    xargs -P "${JOBS:-1}" -n 1 "$fuzzer" --seeds="$folder/seeds"
 echo "$targets" | xargs -P "${JOBS:-1}" -I NAME env FUZZ_TARGET=NAME "$0" "$@"

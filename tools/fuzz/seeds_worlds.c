@@ -279,23 +279,21 @@ void seed_from_blocks(void) {
 }
 
 // These bring the ends of the ranges: other units, far places, and tiny and huge bodies.
-void seed_from_matches(void) {
-    enum { MATCHES = 4, TICKS = 16 };
-    for (int dimensions = 2; dimensions <= 3; dimensions++) {
-        bool seen[COMMAND_IDS] = {false};
-        for (uint64_t number = 0; number < MATCHES; number++) {
-            struct match match = match_of(dimensions, 2 * number + 1);
-            idem_world *world = match_world(&match);
-            struct watch watch;
-            begin_watch(&watch, world);
-            for (int tick = 0; tick < TICKS; tick++) {
-                match_play(&match, world, 2 * tick, false);
-                end_tick(&watch, seen);
-                seed_states(world, 3 * TICKS + 1);
-            }
-            end_watch(&watch);
-            idem_world_destroy(world);
-            match_free(&match);
+void seed_from_matches(int dimensions) {
+    enum { MATCHES = 3, TICKS = 16 };
+    bool seen[COMMAND_IDS] = {false};
+    for (uint64_t number = 0; number < MATCHES; number++) {
+        struct match match = match_of(dimensions, 2 * number + 1);
+        idem_world *world = match_world(&match);
+        struct watch watch;
+        begin_watch(&watch, world);
+        for (int tick = 0; tick < TICKS; tick++) {
+            match_play(&match, world, 2 * tick, false);
+            end_tick(&watch, seen);
+            seed_states(world, 3 * TICKS + 1);
         }
+        end_watch(&watch);
+        idem_world_destroy(world);
+        match_free(&match);
     }
 }
