@@ -45,9 +45,12 @@ void names_add(name_book *book, name_kind kind, const char *name, name_target ta
     target_key(by_target, kind, target);
     index_under(book, by_target, book->count);
     buffer by_name = name_key(kind, name);
+    const name_entry *former = entry_under(book, by_name.bytes);
+    if (former)
+        book->entries[former - book->entries].is_replaced = true;
     index_under(book, by_name.bytes, book->count);
     buffer_free(&by_name);
-    book->entries[book->count++] = (name_entry){kind, target, 0, copy_string(name)};
+    book->entries[book->count++] = (name_entry){kind, target, 0, copy_string(name), false};
     book->zone_count += kind == NAME_ZONE;
     book->unsaved = true;
 }
@@ -63,6 +66,8 @@ void names_free(name_book *book) {
 
 bool name_is_live(const name_entry *entry, const idem_world *world) {
     name_target target = entry->target;
+    if (entry->is_replaced) // its thing is gone, unless the block is forged
+        return false;
     if (entry->kind == NAME_BODY)
         return idem_body_exists(world, (idem_body){target.index, target.generation});
     if (entry->kind == NAME_JOINT)
@@ -146,6 +151,13 @@ static uint64_t little_endian(const char *bytes, size_t size) {
     return value;
 }
 
+// Jansson takes only well-formed UTF-8.
+static bool is_utf8(const char *text) {
+    json_t *string = json_string(text);
+    json_decref(string);
+    return string != NULL;
+}
+
 // Takes over the bytes, which may come from any snapshot. False if they are not a run of entries.
 static bool adopt(name_book *book, buffer bytes) {
     names_free(book);
@@ -153,7 +165,7 @@ static bool adopt(name_book *book, buffer bytes) {
         const char *head = bytes.bytes + at;
         size_t left = bytes.size - at;
         if (left <= ENTRY_HEAD_SIZE || (uint8_t)head[0] >= NAME_KINDS ||
-            !memchr(head + ENTRY_HEAD_SIZE, 0, left - ENTRY_HEAD_SIZE)) {
+            !memchr(head + ENTRY_HEAD_SIZE, 0, left - ENTRY_HEAD_SIZE) || !is_utf8(head + ENTRY_HEAD_SIZE)) {
             buffer_free(&bytes);
             return false;
         }

@@ -32,6 +32,7 @@ typedef struct name_entry {
     name_target target;
     uint64_t last_tick; // of a destroyed thing, the tick whose events may still name it; otherwise 0
     char *name;
+    bool is_replaced; // by a later entry of this name
 } name_entry;
 
 // All zero is empty.

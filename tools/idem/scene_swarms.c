@@ -135,7 +135,8 @@ void put_named_swarms(buffer *out, const idem_world *world, const name_book *nam
     for (const name_entry *entry = names->entries; entry && entry < names->entries + names->count; entry++) {
         idem_swarm swarm = {entry->target.index, entry->target.generation};
         size_t count = 0;
-        if (entry->kind != NAME_SWARM || idem_swarm_particles(world, swarm, NULL, 0, &count, NULL) != IDEM_OK)
+        if (entry->kind != NAME_SWARM || !name_is_live(entry, world) ||
+            idem_swarm_particles(world, swarm, NULL, 0, &count, NULL) != IDEM_OK)
             continue;
         if (named++ == 0)
             put_open(out, "swarms", '{');

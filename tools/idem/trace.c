@@ -289,7 +289,7 @@ static void put_named_bodies(buffer *out, const idem_world *world, const name_bo
     for (size_t i = 0; i < names->count; i++) {
         const name_entry *entry = &names->entries[i];
         idem_body body = {entry->target.index, entry->target.generation};
-        if (entry->kind != NAME_BODY || !idem_body_exists(world, body) || idem_body_is_character(world, body))
+        if (entry->kind != NAME_BODY || !name_is_live(entry, world) || idem_body_is_character(world, body))
             continue;
         either_body now = either_body_read(world, body);
         put_open(out, entry->name, '{');
@@ -305,7 +305,7 @@ static void put_named_characters(buffer *out, const idem_world *world, const nam
     for (size_t i = 0; i < names->count; i++) {
         const name_entry *entry = &names->entries[i];
         idem_body body = {entry->target.index, entry->target.generation};
-        if (entry->kind != NAME_BODY || !idem_body_is_character(world, body))
+        if (entry->kind != NAME_BODY || !name_is_live(entry, world) || !idem_body_is_character(world, body))
             continue;
         put_open(out, entry->name, '{');
         put_character(out, world, names, body);
