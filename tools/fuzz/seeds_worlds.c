@@ -169,7 +169,8 @@ static void seed_command(const idem_world *world, struct bytes command) {
 static void seed_state(const idem_world *world, struct bytes handle) {
     struct bytes kept = copy_of(handle);
     idem_block blocks[4] = {{0, 0}};
-    size_t count = idem_world_blocks(world, blocks, LENGTH_OF(blocks));
+    size_t count = 0;
+    idem_world_blocks(world, blocks, LENGTH_OF(blocks), &count, NULL);
     if (handle.data[0] % 6 == 1 && count <= LENGTH_OF(blocks)) {
         append(&kept, lend(blocks, count * sizeof *blocks));
     }
@@ -260,11 +261,10 @@ void seed_from_worlds(const char *scene_path) {
 }
 
 void seed_from_blocks(void) {
-    static const idem_block_field inner[] = {{"at", IDEM_FIELD_VEC2, 0, 0, 0, NULL, 0},
-                                             {"keys", IDEM_FIELD_I16, 16, 2, 0, NULL, 0}};
-    static const idem_block_field outer[] = {
-        {"turn", IDEM_FIELD_U32, 0, 0, 0, NULL, 0},
-        {"seats", IDEM_FIELD_STRUCT, 8, IDEM_BLOCK_TO_END, 24, inner, 2}};
+    static const idem_block_field inner[] = {{"at", IDEM_TYPE_VEC2, 0, 0, 0, NULL, 0},
+                                             {"keys", IDEM_TYPE_I16, 16, 2, 0, NULL, 0}};
+    static const idem_block_field outer[] = {{"turn", IDEM_TYPE_U32, 0, 0, 0, NULL, 0},
+                                             {"seats", IDEM_TYPE_STRUCT, 8, IDEM_BLOCK_TO_END, 24, inner, 2}};
     idem_world_def def = idem_world_def_2d();
     idem_world *world;
     struct watch watch;
