@@ -1,6 +1,7 @@
 // Ragdolls: building them, taking over from a character, and a heap of them.
 #include "dynamics/rig.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { BONES = IDEM_HUMANOID_BONES };
@@ -270,10 +271,9 @@ TestInBoth(ragdoll, a_heap_keeps_its_limits_gains_no_energy_and_falls_asleep) {
         }
         lab_note("seed %ld", seed);
         if (seeds) {
-            cr_log_warn("%dD seed %ld: %d ticks; gain %.3f of %.1f J/kg; gap %.4f, at rest %.4f; past limits "
-                        "%.3f, at rest %.3f",
-                        t->d, seed, tick, gain, worst.energy, worst.gap, now.gap, worst.overstep,
-                        now.overstep);
+            printf("%dD seed %ld: %d ticks; gain %.3f of %.1f J/kg; gap %.4f, at rest %.4f; past limits "
+                   "%.3f, at rest %.3f\n",
+                   t->d, seed, tick, gain, worst.energy, worst.gap, now.gap, worst.overstep, now.overstep);
         }
         cr_expect_not(now.is_awake);
         // Joints and contacts are springs. They give under blows of up to 20 m/s and return a little of that,
