@@ -37,7 +37,7 @@ viewer: ## build the replay viewer as build/viewer/index.html
 	@echo "Open $(VIEWER_PAGE) in a browser."
 
 test-viewer: ## test the viewer in headless Chromium
-	@$(PACKAGES) install library tool viewer browser
+	@$(PACKAGES) install library tool viewer $(if $(CHROMIUM),,browser)
 	@$(MAKE) $(IN_PARALLEL) run-viewer-tests
 
 run-viewer-tests: $(VIEWER_PAGE) $(VIEWER)/forge $(VIEWER)/drift
