@@ -12,7 +12,7 @@ enum { NAME_HEAD_SIZE = 17, NAME_OF_BODY = 0 };
 static void put_name(const idem_world *world, idem_body body) {
     idem_block block = idem_block_find(world, "idem-names");
     idem_block_info info;
-    if (idem_block_get_info(world, block, &info, NULL) != IDEM_OK) {
+    if (idem_block_read_info(world, block, &info, NULL) != IDEM_OK) {
         return;
     }
     char *names = resize(NULL, info.size + 1, 1);

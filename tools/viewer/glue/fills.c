@@ -63,7 +63,7 @@ static void outline_bitmask_chunk(const idem_asset *grid, idem_cell chunk) {
 void put_bitmask_chunk(const idem_asset *grid, idem_cell chunk) {
     uint8_t cells[ROW * ROW] = {0};
     idem_cell low = {chunk.x * SIDE, chunk.y * SIDE, 0};
-    idem_grid_read(grid, (idem_cell){low.x - 1, low.y - 1, 0}, (idem_cell){ROW, ROW, 1}, cells, sizeof cells,
+    idem_grid_read(grid, (idem_cell_range){{low.x - 1, low.y - 1, 0}, {ROW, ROW, 1}}, cells, sizeof cells,
                    NULL);
     double size = idem_fx_to_double(idem_grid_cell_size(grid));
     for (int y = 0; y < SIDE; y++) {

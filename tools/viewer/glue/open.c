@@ -106,7 +106,7 @@ static idem_status open_run(replay *opened, const struct file *file, idem_error 
     if (idem_run_open(&def, &opened->run, error) != IDEM_OK) {
         return error->status;
     }
-    const idem_run_info *info = idem_run_read(opened->run);
+    const idem_run_info *info = idem_run_get_info(opened->run);
     opened->game = game_of(info);
     if (!opened->game) {
         return refuse(error,
@@ -116,7 +116,7 @@ static idem_status open_run(replay *opened, const struct file *file, idem_error 
     }
     opened->levels = resize(NULL, info->level_count, sizeof *opened->levels);
     for (uint32_t level = 0; level < info->level_count; level++) {
-        uint64_t hash = idem_run_read_level(opened->run, level)->level_hash;
+        uint64_t hash = idem_run_get_level(opened->run, level)->level_hash;
         if (find_level(hash, &opened->levels[level], error) != IDEM_OK) {
             return error->status;
         }
@@ -132,8 +132,8 @@ static idem_status open_kind(replay *opened, const struct file *file, idem_error
     }
     opened->kind = info.kind;
     if (info.kind == IDEM_FILE_RECORDING) {
-        idem_player_def def = idem_player_def_of_bytes(file->bytes, file->size);
-        return idem_player_create(&def, &opened->player, error);
+        idem_replayer_def def = idem_replayer_def_of_bytes(file->bytes, file->size);
+        return idem_replayer_create(&def, &opened->player, error);
     }
     return info.kind == IDEM_FILE_RUN ? open_run(opened, file, error) : open_state(opened, file, error);
 }
@@ -141,7 +141,7 @@ static idem_status open_kind(replay *opened, const struct file *file, idem_error
 static void close_replay(replay *opened) {
     idem_world_destroy(opened->saved);
     idem_world_destroy(opened->world);
-    idem_player_destroy(opened->player);
+    idem_replayer_destroy(opened->player);
     idem_ghost_destroy(opened->ghost);
     idem_run_destroy(opened->run);
     free(opened->levels);

@@ -7,7 +7,7 @@ const idem_world *EXPORT(replay_world)(const replay *played) {
     if (played->ghost) {
         return idem_ghost_world(played->ghost);
     }
-    return played->player ? idem_player_world(played->player) : played->world;
+    return played->player ? idem_replayer_world(played->player) : played->world;
 }
 
 static void put_level(uint64_t first, uint64_t last) {
@@ -20,11 +20,12 @@ static void put_level(uint64_t first, uint64_t last) {
 static void put_levels(const replay *played) {
     json_open("levels", '[');
     if (played->run) {
-        for (uint32_t level = 0; level < idem_run_read(played->run)->level_count; level++) {
-            put_level(0, idem_run_read_level(played->run, level)->ticks);
+        for (uint32_t level = 0; level < idem_run_get_info(played->run)->level_count; level++) {
+            put_level(0, idem_run_get_level(played->run, level)->ticks);
         }
     } else if (played->player) {
-        put_level(idem_player_info(played->player).first_tick, idem_player_info(played->player).last_tick);
+        put_level(idem_replayer_info(played->player).first_tick,
+                  idem_replayer_info(played->player).last_tick);
     } else {
         put_level(idem_world_tick(played->saved), idem_world_tick(played->saved));
     }
@@ -34,13 +35,13 @@ static void put_levels(const replay *played) {
 static void put_facts(const replay *played) {
     json_open("facts", '[');
     if (played->run) {
-        const idem_run_info *info = idem_run_read(played->run);
+        const idem_run_info *info = idem_run_get_info(played->run);
         json_fact("game", "%s %s", info->game, info->version);
-        json_fact("players", "%" PRIu32, idem_run_read_level(played->run, 0)->player_count);
-        json_fact("seed", "%" PRIu64, idem_run_read_level(played->run, 0)->seed);
+        json_fact("players", "%" PRIu32, idem_run_get_level(played->run, 0)->player_count);
+        json_fact("seed", "%" PRIu64, idem_run_get_level(played->run, 0)->seed);
     } else if (played->player) {
-        json_fact("commands", "%" PRIu64, idem_player_info(played->player).commands);
-        json_fact("keyframes", "%" PRIu64, idem_player_info(played->player).keyframes);
+        json_fact("commands", "%" PRIu64, idem_replayer_info(played->player).commands);
+        json_fact("keyframes", "%" PRIu64, idem_replayer_info(played->player).keyframes);
     }
     json_close(']');
 }
@@ -55,9 +56,9 @@ static void put_notes(const idem_run_info *info) {
 
 static bool has_end_mark(const replay *played) {
     if (played->run) {
-        return idem_run_read(played->run)->has_end;
+        return idem_run_get_info(played->run)->has_end;
     }
-    return !played->player || idem_player_info(played->player).finished;
+    return !played->player || idem_replayer_info(played->player).finished;
 }
 
 // A Description.
@@ -69,29 +70,29 @@ void EXPORT(describe_replay)(const replay *played) {
     json_bool("hasEndMark", has_end_mark(played));
     put_levels(played);
     put_facts(played);
-    put_notes(idem_run_read(played->run));
+    put_notes(idem_run_get_info(played->run));
     json_close('}');
 }
 
 static uint64_t hash_of(const replay *played) {
     if (played->ghost) {
-        return idem_ghost_read(played->ghost)->hash;
+        return idem_ghost_get_state(played->ghost)->hash;
     }
-    return played->player ? idem_player_playback(played->player).hash : idem_world_hash(played->world);
+    return played->player ? idem_replayer_playback(played->player).hash : idem_world_hash(played->world);
 }
 
 static bool is_at_end(const replay *played) {
     if (played->ghost) {
-        return idem_ghost_read(played->ghost)->at_end;
+        return idem_ghost_get_state(played->ghost)->at_end;
     }
-    return !played->player || idem_player_playback(played->player).at_end;
+    return !played->player || idem_replayer_playback(played->player).at_end;
 }
 
 // A Standing.
 void EXPORT(locate_replay)(const replay *played) {
     begin_output();
     json_open(NULL, '{');
-    json_whole("level", played->ghost ? idem_ghost_read(played->ghost)->level : 0);
+    json_whole("level", played->ghost ? idem_ghost_get_state(played->ghost)->level : 0);
     json_whole("tick", idem_world_tick(replay_world(played)));
     json_hash("hash", hash_of(played));
     json_bool("atEnd", is_at_end(played));
@@ -99,8 +100,8 @@ void EXPORT(locate_replay)(const replay *played) {
         json_open("failure", '{');
         json_bool("diverged", played->failure.status == IDEM_DIVERGED);
         json_string("message", played->failure.message);
-        if (idem_player_playback(played->player).diverged) {
-            json_whole("tick", idem_player_playback(played->player).first_bad_tick);
+        if (idem_replayer_playback(played->player).diverged) {
+            json_whole("tick", idem_replayer_playback(played->player).first_bad_tick);
         }
         json_close('}');
     }
@@ -112,7 +113,7 @@ void EXPORT(step_replay)(replay *played) {
     if (played->ghost) {
         idem_ghost_step(played->ghost, &played->failure);
     } else if (played->player) {
-        idem_player_step(played->player, &played->failure);
+        idem_replayer_step(played->player, &played->failure);
     } else if (idem_world_step(played->world) != IDEM_OK) {
         played->failure = *idem_world_error(played->world);
     }
@@ -137,7 +138,7 @@ void EXPORT(seek_replay)(replay *played, uint32_t level, double tick) {
     if (played->ghost) {
         idem_ghost_seek(played->ghost, level, (uint64_t)tick, &played->failure);
     } else if (played->player) {
-        idem_player_seek(played->player, (uint64_t)tick, &played->failure);
+        idem_replayer_seek(played->player, (uint64_t)tick, &played->failure);
     } else {
         seek_from_snapshot(played, (uint64_t)tick);
     }

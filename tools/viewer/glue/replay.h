@@ -7,7 +7,7 @@
 typedef struct replay {
     idem_file_kind kind;
     idem_world *saved, *world; // of a snapshot: as it was loaded, and stepped on from there
-    idem_player *player;       // of a recording
+    idem_replayer *player;     // of a recording
     idem_run *run;             // of a run, as are the next three
     const idem_game *game;
     idem_setup *levels;
