@@ -24,7 +24,7 @@ void mutate_bytes(struct bytes *input, idem_random *random) {
 // A number of `width` bits that is near the given one in some way, or at an end of its type.
 static uint64_t altered(uint64_t bits, unsigned width, idem_random *random) {
     unsigned shift = (unsigned)below(random, width);
-    uint64_t top = UINT64_C(1) << (width - 1), sign = one_in(random, 2) ? 1 : UINT64_MAX;
+    uint64_t top = UINT64_C(1) << (width - 1) % 64, sign = one_in(random, 2) ? 1 : UINT64_MAX;
     switch (below(random, 10)) {
     case 0:
         return below(random, 4);
