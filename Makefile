@@ -140,6 +140,9 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/stamps/compile
 
 $(BUILD)/obj/tests/%.o: private EXTRA_FLAGS = -Itests -Wno-conversion $(TEST_CFLAGS)
 
+# Its loops over a node's eight boxes need the vectoriser, which gcc before 12 leaves off at -O2.
+$(BUILD)/obj/src/core/bvh_walk.o: private EXTRA_FLAGS += -ftree-vectorize
+
 $(BUILD)/libidem.a: $(LIBRARY_OBJECTS) $(BUILD)/stamps/library
 	@rm -f $@
 	$(call quiet,AR) $(AR) qcs $@ $(LIBRARY_OBJECTS)

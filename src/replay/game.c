@@ -92,9 +92,13 @@ idem_status idm_tick_read(const idem_game *game, const idem_tick *given, idem_ti
     return tick->server_input_count > 0 ? require(tick->server_inputs, "tick.server_inputs", error) : IDEM_OK;
 }
 
-// Passes on how one of a game's functions ended: a failure in its own words, or else in the world's.
+// Passes on how one of a game's functions ended: a failure in its own words, or else in the world's. A limit
+// that failed the world is the cause of whatever the game made of it.
 static idem_status blame_game(const char *function, idem_status status, idem_error *said,
                               const idem_world *world, idem_error *error) {
+    if (world && world->limit_met.status != IDEM_OK) {
+        return FAIL(error, IDEM_LIMIT, "%s%s", function, world->limit_met.message);
+    }
     if (status == IDEM_OK) {
         return IDEM_OK;
     }
