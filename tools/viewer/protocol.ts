@@ -82,8 +82,8 @@ export const Role = {
     sensor: 4,
     contact: 6,
     joint: 8,
-    rod: 10,
-    particle: 11,
+    rod: 9,
+    particle: 10,
     character: 100,
 } as const;
 

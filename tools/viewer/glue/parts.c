@@ -7,6 +7,13 @@
 // A role beside those of idem_draw_role.
 enum { ROLE_CHARACTER = 100 };
 
+_Static_assert(IDEM_DRAW_STATIC == 0 && IDEM_DRAW_KINEMATIC == 1 && IDEM_DRAW_AWAKE == 2 &&
+                   IDEM_DRAW_ASLEEP == 3 && IDEM_DRAW_SENSOR == 4 && IDEM_DRAW_CONTACT == 6 &&
+                   IDEM_DRAW_JOINT == 8 && IDEM_DRAW_ROD == 9 && IDEM_DRAW_PARTICLE == 10,
+               "Role in protocol.ts has these numbers");
+_Static_assert(IDEM_BALL == 1 && IDEM_CAPSULE == 2 && IDEM_BOX == 3 && IDEM_CYLINDER == 6,
+               "Kind in protocol.ts has these numbers");
+
 // Declares `name` and `name##_count`, and fills them from a function that lists. The caller frees `name`.
 #define LIST(type, name, function, ...) \
     size_t name##_count = 0; \
