@@ -111,6 +111,15 @@ static void read_things(struct trial *trial, const struct sample *sample) {
     idem_swarm_particles(world, sample->swarm, (idem_particle[ROOM]){0}, ROOM, &count, NULL);
 }
 
+// As a renderer would. Each refuses terrain of another kind.
+static void read_terrain(struct trial *trial, const idem_asset *terrain) {
+    idem_cell first = {0, 0, 0};
+    size_t count;
+    idem_bitmask_chunk_contour(terrain, first, (idem_contour_segment[FEW]){0}, FEW, &count, NULL);
+    idem_voxels_chunk_triangles(terrain, first, (idem_voxel_triangle[FEW]){0}, FEW, &count, NULL);
+    idem_field_sample(terrain, any_offset(trial), &(idem_fx){0}, &(idem_vec3){0}, NULL);
+}
+
 static void ignore_line(void *context, idem_vec3 from, idem_vec3 to, idem_draw_role role, idem_body body) {
     (void)context, (void)from, (void)to, (void)role, (void)body;
 }
@@ -251,6 +260,9 @@ void exercise(idem_world *world) {
     query(&trial, sample.body);
     read_things(&trial, &sample);
     draw(world, one_in(&trial.random, 32));
+    if (one_in(&trial.random, 8)) {
+        read_terrain(&trial, idem_shape_terrain(world, sample.terrain));
+    }
     bool has_blocks = !idem_block_is_null(sample.block);
     if (one_in(&trial.random, has_blocks ? 8 : 32)) {
         idem_world_visit(world, &(idem_visitor){pass_begin, pass_end, check_value, NULL}, NULL);
