@@ -35,6 +35,7 @@ struct team {
     idem_world *world;
     loop_function *function;
     const void *context;
+    size_t reserved[LIST_COUNT]; // the bytes that every worker's lists have room for
     struct haul hauls[MAX_CREW_BLOCKS];
     struct hand hands[];
 };
@@ -136,13 +137,28 @@ static idem_status close_view(idem_world *world, struct hand *hand) {
     return hand->status;
 }
 
-static idem_status join_lists(idem_world *world, const struct haul *haul) {
+static idem_status join_lists(idem_world *world, const struct haul *haul, size_t totals[LIST_COUNT]) {
     const struct buffer *lists = world->team->hands[haul->worker].lists;
     for (size_t list = 0; list < LIST_COUNT; list++) {
         if (haul->to[list] > haul->from[list]) {
             TRY(scratch_append(world, list_in(world->scratch, list), lists[list].data + haul->from[list],
                                haul->to[list] - haul->from[list]));
+            totals[list] += haul->to[list] - haul->from[list];
         }
+    }
+    return IDEM_OK;
+}
+
+// Any worker may get the whole loop next time, and a warm step must not allocate whichever does.
+static idem_status reserve_lists(idem_world *world, struct team *team, const size_t totals[LIST_COUNT]) {
+    for (size_t list = 0; list < LIST_COUNT; list++) {
+        if (totals[list] <= team->reserved[list]) {
+            continue;
+        }
+        for (uint32_t worker = 0; worker < team->tasks.workers; worker++) {
+            TRY(scratch_resize(world, &team->hands[worker].lists[list], totals[list], 1));
+        }
+        team->reserved[list] = totals[list];
     }
     return IDEM_OK;
 }
@@ -160,10 +176,12 @@ idem_status idm_share_between_views(idem_world *world, uint32_t count, uint32_t 
         idem_status own = team->hands[worker].is_open ? close_view(world, &team->hands[worker]) : IDEM_OK;
         status = own != IDEM_OK ? own : status;
     }
-    for (uint32_t block = 0; block < blocks && status == IDEM_OK; block++) {
-        status = join_lists(world, &team->hauls[block]);
+    TRY(status);
+    size_t totals[LIST_COUNT] = {0};
+    for (uint32_t block = 0; block < blocks; block++) {
+        TRY(join_lists(world, &team->hauls[block], totals));
     }
-    return status;
+    return reserve_lists(world, team, totals);
 }
 
 uint32_t idm_worker_count(const idem_world *world) {

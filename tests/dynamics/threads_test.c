@@ -2,12 +2,14 @@
 #include "dynamics/rig.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { TICKS = 70 };
 
-// Contacts that come and go, a mesh, a moving platform, a plank with more contacts than colours, joints, a
-// bullet and sleepers.
+// Contacts that come and go, a mesh, a moving platform, a plank with more contacts than colours, joints,
+// damping, a bullet and sleepers.
 static void build_crowd(lab *t) {
     RESET(t);
     t->random = 3;
@@ -21,7 +23,8 @@ static void build_crowd(lab *t) {
     for (int i = 0; i < 90; i++) {
         const lab_shape shapes[] = {BALL(0.3, .restitution = 0.4), CUBE(0.3), CAPSULE(0.2, 0.15)};
         vec at = {i % 9 * 0.8 - 4, 1 + (i - i % 9) / 12.0, lab_random(t, -0.2, 0.2)};
-        idem_body body = DYNAMIC(t, shapes[i % 3], .at = at, .turn = lab_random_turn(t));
+        idem_body body =
+            DYNAMIC(t, shapes[i % 3], .at = at, .turn = lab_random_turn(t), .linear_damping = i % 4 == 0);
         if (i % 9 > 4) {
             rig_add(t, i % 2 ? IDEM_JOINT_BALL : IDEM_JOINT_WELD, last, body,
                     (rig_joint){.at = at, .break_force = 40});
@@ -85,6 +88,53 @@ TestInBoth(threads, a_task_system_without_threads_gives_them_too) {
     tasks.min_bodies = 400;
     run_crowd(t, &tasks);
     cr_expect_eq(calls, 0, "the crowd is too small for threads");
+}
+
+struct counted {
+    atomic_uint requests;
+    idem_pool *pool; // or null, and then the leader does everything
+};
+
+static void *allocate_counted(void *context, size_t size) {
+    atomic_fetch_add(&((struct counted *)context)->requests, 1);
+    return malloc(size);
+}
+
+static void release_counted(void *context, void *memory, size_t size) {
+    (void)context, (void)size;
+    free(memory);
+}
+
+static void run_counted(void *context, idem_work *work, void *job, uint32_t workers) {
+    idem_pool_run(((struct counted *)context)->pool, work, job, workers);
+}
+
+TestInBoth(threads, a_warm_step_allocates_nothing_whoever_does_the_work) {
+    build_crowd(t);
+    struct counted counted = {0, NULL};
+    idem_bytes start = {0};
+    idem_world *world;
+    OK(idem_world_save(t->world, &start, NULL));
+    OK(idem_world_open(start.data, start.size, &(idem_allocator){allocate_counted, release_counted, &counted},
+                       &world, NULL));
+    idem_bytes_free(&start);
+    idem_tasks_def tasks = {.size = sizeof tasks, .workers = 2, .run = run_counted, .context = &counted};
+    OK(idem_world_set_tasks(world, &tasks));
+    idem_checkpoint *checkpoint;
+    OK(idem_checkpoint_create(NULL, &checkpoint, NULL));
+    OK(idem_world_checkpoint(world, checkpoint));
+    for (int is_warm = 0; is_warm < 2; is_warm++) {
+        OK(is_warm ? idem_pool_create(2, NULL, &counted.pool, NULL) : IDEM_OK);
+        OK(idem_world_restore(world, checkpoint));
+        atomic_store(&counted.requests, 0);
+        for (int tick = 0; tick < TICKS; tick++) {
+            OK(idem_world_step(world));
+        }
+        cr_expect_eq(atomic_load(&counted.requests) == 0, is_warm);
+    }
+    idem_checkpoint_destroy(checkpoint);
+    idem_world_destroy(world);
+    idem_pool_destroy(counted.pool);
 }
 
 struct forked {
