@@ -75,11 +75,12 @@ Test(bench_quality, a_joint_has_a_gap_and_its_bodies_no_overlap) {
     cr_expect_float_eq(bench_judge(&scene, poses).overlap, 0, 1e-9);
 }
 
-Test(bench_quality, a_tally_has_a_mean_and_a_standard_error) {
+Test(bench_quality, a_tally_has_a_mean_a_standard_error_and_a_worst) {
     bench_tally tally = {0};
     for (int value = 1; value <= 5; value++) {
-        bench_count(&tally, 10 * value);
+        bench_count(&tally, 10 * (2 * value % 5 + 1));
     }
+    cr_expect_float_eq(tally.worst, 50, 1e-12);
     cr_expect_float_eq(bench_mean(&tally), 30, 1e-12);
     cr_expect_float_eq(bench_standard_error(&tally), sqrt(250.0 / 5), 1e-9);
 }

@@ -92,6 +92,7 @@ static void compare_hits(const range *at, size_t count, const volley volleys[2])
         differences += fabs(ours - theirs) * hypot(hypot(shift.x, shift.y), shift.z) > tolerance;
     }
     printf("  %zu hit; the engines differ by over %g mm on %zu\n", hits, tolerance * 1e3, differences);
+    bench_require(hits >= count / 4, "too few casts hit anything");
     bench_require(differences <= count / (count == RAYS ? 1000 : 20),
                   "the engines do not find the same hits");
 }

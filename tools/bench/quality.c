@@ -163,7 +163,8 @@ bench_quality bench_judge(const bench_scene *scene, const bench_pose *poses) {
 }
 
 void bench_count(bench_tally *tally, double value) {
-    *tally = (bench_tally){tally->count + 1, tally->sum + value, tally->squares + value * value};
+    *tally = (bench_tally){tally->count + 1, tally->sum + value, tally->squares + value * value,
+                           fmax(tally->worst, value)};
 }
 
 double bench_mean(const bench_tally *tally) {

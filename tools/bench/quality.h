@@ -17,7 +17,7 @@ double bench_widest_gap(const bench_scene *scene, const bench_pose *poses);
 
 // A figure over several runs. It begins as zeros.
 typedef struct bench_tally {
-    double count, sum, squares;
+    double count, sum, squares, worst;
 } bench_tally;
 
 void bench_count(bench_tally *tally, double value);

@@ -153,12 +153,18 @@ void bench_race(const bench_scene *scene, idem_lanes lanes, int runs, bool with_
 }
 
 void bench_print_starts_heading(int starts) {
-    printf("The mean over %d nudged starts, and its standard error.\n\n", starts);
-    printf("%-10s %-6s %17s %17s %5s\n", "scene", "engine", "overlap mm", "gap mm", "lost");
+    printf("The mean over %d nudged starts, its standard error, and the worst.\n\n", starts);
+    printf("%-10s %-6s %17s %7s %17s %7s %5s\n", "scene", "engine", "overlap mm", "worst", "gap mm", "worst",
+           "lost");
 }
 
 static void print_tally(const bench_tally *tally) {
-    printf(" %8.1f +- %5.1f", bench_mean(tally) * 1e3, bench_standard_error(tally) * 1e3);
+    if (tally->count == 0) {
+        printf(" %17s %7s", "-", "-");
+        return;
+    }
+    printf(" %8.1f +- %5.1f %7.1f", bench_mean(tally) * 1e3, bench_standard_error(tally) * 1e3,
+           tally->worst * 1e3);
 }
 
 void bench_race_starts(size_t scene_index, idem_lanes lanes, int starts, bool with_peers) {
@@ -174,7 +180,9 @@ void bench_race_starts(size_t scene_index, idem_lanes lanes, int starts, bool wi
         for (size_t i = 0; i < count; i++) {
             run_once(&field[i], &scene, lanes);
             bench_count(&overlaps[i], field[i].quality.overlap);
-            bench_count(&gaps[i], field[i].gap);
+            if (scene.joint_count > 0) {
+                bench_count(&gaps[i], field[i].gap);
+            }
             lost[i] += field[i].quality.lost;
         }
         bench_scene_destroy(&scene);
