@@ -131,12 +131,14 @@ static bool write_bytes(void *context, const void *bytes, size_t size) {
     return written;
 }
 
-static FILE *open_draft(output *out, mode_t permissions) {
+static FILE *open_draft(output *out, const struct stat *old) {
     require_done(out->path, access(out->path, W_OK) == 0 && (out->target = realpath(out->path, NULL)));
     snprintf(out->draft, sizeof out->draft, "%s.partial-XXXXXX", out->target);
     int descriptor = mkstemp(out->draft);
     require_done(out->path, descriptor >= 0);
-    fchmod(descriptor, permissions);
+    bool has_group = fchown(descriptor, old->st_uid, old->st_gid) == 0 || // only root may give a file away
+                     fchown(descriptor, (uid_t)-1, old->st_gid) == 0;
+    fchmod(descriptor, old->st_mode & (has_group ? 0777 : 0707));
     return fdopen(descriptor, "wb");
 }
 
@@ -145,8 +147,7 @@ idem_writer create_file(const char *path) {
     output *out = &outputs[output_count];
     struct stat old;
     out->path = path;
-    out->file = stat(path, &old) == 0 && S_ISREG(old.st_mode) ? open_draft(out, old.st_mode & 0777)
-                                                              : fopen(path, "wb");
+    out->file = stat(path, &old) == 0 && S_ISREG(old.st_mode) ? open_draft(out, &old) : fopen(path, "wb");
     require_done(path, out->file != NULL);
     output_count++;
     return (idem_writer){write_bytes, out};

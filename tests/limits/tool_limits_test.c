@@ -1,4 +1,5 @@
 // The tool's limits, with its memory and processor time capped by the system.
+#define _XOPEN_SOURCE 700
 #include "idem/buffer.h"
 #include "limits/bombs.h"
 #include "limits/cap.h"
@@ -6,6 +7,7 @@
 
 #include <png.h>
 #include <string.h>
+#include <unistd.h>
 
 static void open_capped(void) {
     dig_kit_open();
@@ -37,6 +39,15 @@ Test(tool_limits, every_command_refuses_a_file_of_gigabytes) {
         kit_failed(run_tool(commands[i]), 6, "limits.bytes is 1073741824");
     cr_expect(!scratch_has("out"));
     verdict_line(RUN_TOOL("verify", "recording", "--json"), 6, "over_limit");
+}
+
+// The file is sparse, and takes no room on the disk.
+Test(tool_limits, a_file_too_large_for_memory_is_refused_before_it_is_read) {
+    scratch_write_text("huge.obj", "");
+    cr_assert_eq(truncate(scratch_path("huge.obj"), 1024 * MIB + 1), 0);
+    kit_scene("mesh.json", 3, "'bodies':[{'type':'static','shapes':[{'type':'mesh','file':'huge.obj'}]}]");
+    kit_failed(RUN_TOOL("run", "huge.obj", "--max-memory", "64"), 2, "huge.obj: it is larger than 1 GiB");
+    kit_failed(RUN_TOOL("run", "mesh.json", "--max-memory", "64"), 2, "huge.obj: it is larger than 1 GiB");
 }
 
 Test(tool_limits, runs_are_remade_within_limits) {
@@ -71,6 +82,7 @@ static void write_crowd(int dimensions, int count) {
 Test(tool_limits, a_crowd_on_one_spot_is_stopped_by_pairs_or_by_memory) {
     IN_BOTH_DIMENSIONS(d) {
         write_crowd(d, 2000);
+        kit_failed(RUN_TOOL("run", "crowd.json", "--max", "bodies=5"), 6, "bodies[5]: limits.bodies is 5");
         kit_failed(RUN_TOOL("run", "crowd.json", "--max", "pairs=5000"), 6, "limits.pairs is 5000");
         kit_failed(RUN_TOOL("run", "crowd.json", "--max-memory", "32"), 6, "more than 32 MiB");
     }
@@ -107,7 +119,7 @@ Test(tool_limits, a_scene_that_asks_for_a_huge_grid_is_refused) {
     write_terrain(3, "'type':'voxels','size':[2048,2048,2048]");
     kit_failed(RUN_TOOL("run", "terrain.json"), 2, "above 1073741824");
     write_terrain(3, "'type':'voxels','size':[1024,1024,1024]");
-    kit_failed(RUN_TOOL("run", "terrain.json", "--max", "cells=1000000"), 2, "limits.cells is 1000000");
+    kit_failed(RUN_TOOL("run", "terrain.json", "--max", "cells=1000000"), 6, "limits.cells is 1000000");
 }
 
 static void add_to_buffer(png_structp png, png_bytep bytes, size_t size) {
@@ -138,7 +150,7 @@ Test(tool_limits, a_small_picture_of_a_huge_grid_is_refused_before_it_is_decoded
     write_black_picture(IDEM_BITMASK_MAX_SIDE, 0);
     kit_failed(RUN_TOOL("run", "terrain.json"), 2, "too short for a picture");
     write_black_picture(4096, 4096);
-    kit_failed(RUN_TOOL("run", "terrain.json", "--max", "cells=16777215"), 2, "more than --max cells");
+    kit_failed(RUN_TOOL("run", "terrain.json", "--max", "cells=16777215"), 6, "more than --max cells");
 }
 
 Test(tool_limits, a_small_vox_file_of_a_huge_grid_is_refused_before_it_is_filled) {
@@ -147,6 +159,6 @@ Test(tool_limits, a_small_vox_file_of_a_huge_grid_is_refused_before_it_is_filled
                                 "XYZI\x08\0\0\0\0\0\0\0\1\0\0\0\0\0\0\1";
     scratch_write("model.vox", model, sizeof model - 1);
     write_terrain(3, "'type':'voxels','file':'model.vox'");
-    kit_failed(RUN_TOOL("run", "terrain.json", "--max", "cells=16777215"), 2, "more than --max cells");
+    kit_failed(RUN_TOOL("run", "terrain.json", "--max", "cells=16777215"), 6, "more than --max cells");
     KIT_SUCCEED("run", "terrain.json", "--ticks", "0", "--max", "cells=16777216");
 }

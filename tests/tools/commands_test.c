@@ -5,6 +5,8 @@
 #include "idem/failure.h"
 #include "replay/container.h"
 
+#include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -95,6 +97,32 @@ Test(tool_commands, a_save_keeps_links_and_permissions) {
     cr_expect_str_eq(KIT_HASH("run", "s"), hash);
     struct stat status;
     cr_expect(stat(scratch_path("s"), &status) == 0 && (status.st_mode & 0777) == 0640);
+}
+
+Test(tool_commands, a_save_by_root_keeps_the_owner) {
+    kit_scene("a.json", 2, "'ticks':1");
+    scratch_write_text("s", "old");
+    if (chown(scratch_path("s"), 1234, 5678) != 0)
+        cr_skip_test("this user cannot give a file away");
+    KIT_SUCCEED("run", "a.json", "--save", "s");
+    struct stat status;
+    cr_expect(stat(scratch_path("s"), &status) == 0 && status.st_uid == 1234 && status.st_gid == 5678);
+}
+
+Test(tool_commands, an_open_stream_is_written_to_and_its_file_is_not_replaced) {
+    kit_scene("a.json", 2, "'ticks':1");
+    scratch_write_text("log", "earlier\n");
+    int log = open(scratch_path("log"), O_WRONLY | O_APPEND);
+    char path[32];
+    (void)snprintf(path, sizeof path, "/dev/fd/%d", log);
+    KIT_SUCCEED("run", "a.json", "--trace", path);
+    close(log);
+    const char *start = "earlier\n{\"tick\":0,";
+    cr_expect_eq(strncmp(scratch_read("log", NULL), start, strlen(start)), 0);
+
+    const tool_result *result = RUN_TOOL("run", "a.json", "--trace", "/dev/stderr", "--save", "-");
+    kit_failed(result, 0, "{\"tick\":0,");
+    kit_failed(result, 0, "a.json: tick 1"); // the summary comes after the trace is closed
 }
 
 Test(tool_commands, failed_streams_are_reported) {

@@ -4,7 +4,9 @@
 #include "idem/buffer.h"
 
 #include <iconv.h>
+#include <locale.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 DIG_SUITE(text_forms);
@@ -98,6 +100,7 @@ Test(text_forms, habits_of_windows_and_of_other_languages_are_named) {
         {"'type':'ball','radius':0,5", "decimal point, not a comma"},
         {"'type':'ball','radius':1,'offset':[1,05,2,3]", "decimal point, not a comma"},
         {"'type':'ball','radius':1,'offset':[1,5,2,3]", "3 numbers"},
+        {"'type':'ball','radius':\xC2\xA0 1", "outside ASCII"},
         {"'type':'mesh','file':'models\\ship.obj'", "write a backslash as \\\\"},
         {"'type':'mesh','file':'models\\rock.obj'", "\"models\\x0dock.obj\" has a control character; write"},
         {"'type':'mesh','file':'C:\\\\models\\\\rock.obj'", "drive of Windows"},
@@ -113,6 +116,58 @@ Test(text_forms, habits_of_windows_and_of_other_languages_are_named) {
         kit_scene("a.json", 3, members);
         kit_failed(RUN_TOOL("run", "a.json"), 2, cases[i][1]);
     }
+}
+
+// ---- A comma locale
+
+// A fresh machine has none, so glibc's localedef makes one here. Only its numbers are kept.
+static void use_comma_locale(void) {
+    scratch_write_text("charmap", "<code_set_name> ANSI_X3.4-1968\n<escape_char> /\n"
+                                  "CHARMAP\n<U0000>..<U007F> /x00\nEND CHARMAP\n");
+    scratch_write_text("numbers",
+                       "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3\nEND LC_NUMERIC\n");
+    cr_assert(setenv("LOCPATH", scratch_path(""), 1) == 0 && setenv("LC_NUMERIC", "comma", 1) == 0 &&
+              setenv("LANG", "C", 1) == 0 && unsetenv("LC_ALL") == 0);
+    if (system("command -v localedef >/dev/null") != 0)
+        cr_skip_test("this system has no localedef");
+    cr_assert_eq(system("cd \"$LOCPATH\" && localedef -c -f ./charmap -i ./numbers ./comma 2>/dev/null;"
+                        "test -f comma/LC_NUMERIC"),
+                 0);
+    bool is_set = setlocale(LC_NUMERIC, "") != NULL;
+    cr_assert(is_set && strcmp(localeconv()->decimal_point, ",") == 0);
+}
+
+Test(text_forms, a_comma_locale_changes_nothing) {
+    static const char *const commands[][12] = {
+        {"run", "ma scène.JSON", "--save", "-"},
+        {"run", "scene.json", "--ticks", "3", "--trace", "-"},
+        {"dump", "scene.json"},
+        {"render", "scene.json", "--size", "16x16", "--span", "7.5", "--centre", "0.5,1.5", "-o", "-"},
+        {"import", "entrées.TXT", ON_ONE, "-o", "-"},
+    };
+    save_samples();
+    kit_eventful(2);
+    const tool_result *plain[LENGTH_OF(commands)];
+    for (size_t i = 0; i < LENGTH_OF(commands); i++)
+        plain[i] = run_tool(commands[i]);
+    use_comma_locale();
+    for (size_t i = 0; i < LENGTH_OF(commands); i++) {
+        const tool_result *result = run_tool(commands[i]);
+        cr_expect(result->status == 0 && result->out_size == plain[i]->out_size &&
+                      memcmp(result->out, plain[i]->out, result->out_size) == 0,
+                  "%s: %s", commands[i][0], result->err);
+    }
+    const char *bench = KIT_SUCCEED("bench", "scene.json", "--ticks", "1", "--json")->out;
+    cr_expect_eq(system("rm -r \"$LOCPATH/comma\""), 0);
+    cr_expect(json_is_real(kit_at(kit_json(bench), "step_us")));
+
+    // Unlike the tool, a game may have set its locale, as this process has.
+    char text[IDEM_FX_TEXT_SIZE];
+    idem_fx value = 0;
+    idem_fx_to_text(IDEM_FX(1234.5), text);
+    cr_expect_str_eq(text, "1234.5");
+    cr_expect(idem_fx_from_text("1234.5", 6, &value, NULL) == IDEM_OK && value == IDEM_FX(1234.5));
+    cr_expect_neq(idem_fx_from_text("1234,5", 6, &value, NULL), IDEM_OK);
 }
 
 // ---- Names

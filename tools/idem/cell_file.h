@@ -11,7 +11,7 @@ typedef struct cell_file {
     uint8_t *bits, *cells;
 } cell_file;
 
-// On failure the message begins with the path and the offset. Free the cells whether or not these succeed.
+// On failure the message begins with the path. Free the cells whether or not these succeed.
 bool cells_from_png(const char *path, const buffer *bytes, cell_file *grid, failure *problem);
 
 // `materials` gives the material of each of the 256 colours, in `cells`. If it is null, the result is `bits`.

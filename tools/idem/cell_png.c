@@ -50,9 +50,9 @@ static bool check_size(const mask_reader *from, size_t stored_row_size) {
                               "the picture is %u by %u, but a bitmask is at most %d a side", from->width,
                               from->height, IDEM_BITMASK_MAX_SIDE);
     if (are_too_many_cells((uint64_t)from->width * from->height))
-        return fail_at_offset(from->problem, from->path, SIDES_OFFSET,
-                              "the picture is %u by %u, which is more than --max cells", from->width,
-                              from->height);
+        return fail(from->problem, EXIT_OVER_LIMIT,
+                    "%s: the picture is %u by %u, which is more than --max cells", from->path, from->width,
+                    from->height);
     return (uint64_t)stored_row_size * from->height / BEST_DEFLATE_RATIO <= from->bytes->size ||
            fail_at_offset(from->problem, from->path, SIDES_OFFSET,
                           "the file is too short for a picture of %u by %u", from->width, from->height);

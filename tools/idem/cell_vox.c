@@ -57,7 +57,8 @@ static bool place(layout *plan, placement where, size_t offset) {
     if (cells > IDEM_GRID_MAX_CELLS)
         return REFUSE(plan, offset, "the models spread over more than %d cells", IDEM_GRID_MAX_CELLS);
     if (are_too_many_cells(cells))
-        return REFUSE(plan, offset, "the models spread over more than --max cells");
+        return fail(plan->file.problem, EXIT_OVER_LIMIT, "%s: the models spread over more than --max cells",
+                    plan->file.path);
     plan->voxels += where.model->voxel_count;
     buffer_append(&plan->placements, &where, sizeof where);
     return plan->voxels <= MOST_VOXELS_PLACED ||

@@ -9,7 +9,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_BYTES_IN_MEMORY = 1 << 30 };
+bool is_too_large(int descriptor, size_t bytes_read) {
+    enum { MOST_BYTES_IN_MEMORY = 1 << 30 };
+    struct stat status;
+    return bytes_read > MOST_BYTES_IN_MEMORY || (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
+                                                 status.st_size > MOST_BYTES_IN_MEMORY);
+}
 
 static bool open_descriptor(input *file, const char *path, failure *problem) {
     *file = (input){.path = path,
@@ -27,7 +32,7 @@ static bool read_on(input *file, size_t enough, failure *problem) {
         if (got < 0 && errno != EINTR)
             return fail_system(problem, file->path, "read it", errno);
         buffer_append(&file->bytes, piece, got > 0 ? (size_t)got : 0);
-        if (file->bytes.size > MOST_BYTES_IN_MEMORY)
+        if (enough == SIZE_MAX && is_too_large(file->descriptor, file->bytes.size))
             return fail(problem, EXIT_BAD_INPUT, "%s: it is larger than 1 GiB", file->path);
     }
     file->size = file->bytes.size;

@@ -24,6 +24,9 @@ void input_close(input *file);
 idem_replayer_def input_player_def(input *file);
 const char *input_kind_name(const input *file); // "scene", "snapshot", "delta", "recording" or "run"
 
+// Whether it has more than the 1 GiB that may be read into memory. A pipe shows that only as it is read.
+bool is_too_large(int descriptor, size_t bytes_read);
+
 bool read_whole_file(const char *path, buffer *bytes, failure *problem);
 
 #endif

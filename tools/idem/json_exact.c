@@ -97,6 +97,8 @@ static const char *hint(const json_error_t *error, const char *text) {
         return "; JSON has no comments";
     if (last == '\'' || (end >= 2 && strncmp(text + end - 2, "\xE2\x80", 2) == 0))
         return "; JSON strings take straight double quotes";
+    if ((unsigned char)last >= 0x80)
+        return "; that character is outside ASCII, which JSON allows only in strings";
     while (end > 0 && strchr(" \t\r\n", text[end - 1]))
         end--;
     bool trailing = (last == ']' || last == '}') && end > 0 && text[end - 1] == ',';

@@ -1,12 +1,13 @@
 // Loads a mesh file and hands it to the reader of its format.
+#define _XOPEN_SOURCE 700
+#define _FILE_OFFSET_BITS 64
+#include "input.h"
 #include "mesh_reader.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define MAX_FILE_SIZE (UINT32_C(1) << 31) // which also keeps every count within 32 bits
 
 static bool fail_to_read(struct mesh_reader *reader, int error_number) {
     mesh_fail(reader, "cannot read it: %s", strerror(error_number));
@@ -22,13 +23,18 @@ static bool load(struct mesh_reader *reader, buffer *contents) {
         return fail_to_read(reader, errno);
     }
     char block[16384];
-    while (!feof(file) && !ferror(file) && contents->size < MAX_FILE_SIZE) {
+    bool fits = true; // which also keeps every count within 32 bits
+    while (fits && !feof(file) && !ferror(file)) {
         buffer_append(contents, block, fread(block, 1, sizeof block, file));
+        fits = !is_too_large(fileno(file), contents->size);
     }
-    int error_number = ferror(file) ? errno : contents->size >= MAX_FILE_SIZE ? EFBIG : 0;
+    int error_number = ferror(file) ? errno : 0;
     fclose(file);
     if (error_number != 0) {
         return fail_to_read(reader, error_number);
+    }
+    if (!fits) {
+        return mesh_fail(reader, "it is larger than 1 GiB");
     }
     if (contents->size == 0) {
         return mesh_fail(reader, "the file is empty");

@@ -79,14 +79,28 @@ bool is_same_file(const char *output, const char *other) {
     return look_at(other, &b) && is_same_node(&a, &b) && !S_ISCHR(a.st_mode);
 }
 
+// The open stream that the path stands for, or -1. Replacing its file would lose a log that it appends to.
+static int inherited_descriptor(const char *path) {
+    static const char folder[] = "/dev/fd/";
+    if (is_standard_output(path))
+        return STDOUT_FILENO;
+    long number = STDERR_FILENO;
+    if (strncmp(path, folder, sizeof folder - 1) == 0)
+        number = strtol(path + sizeof folder - 1, NULL, 10);
+    struct stat file, opened;
+    bool is_open = number >= 0 && number <= INT_MAX && stat(path, &file) == 0 &&
+                   fstat((int)number, &opened) == 0 && is_same_node(&file, &opened);
+    return is_open ? (int)number : -1;
+}
+
 // Whether it must be written where it is, and cannot be replaced.
 static bool is_special(const char *path) {
     struct stat status;
-    return is_standard_output(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+    return inherited_descriptor(path) >= 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
 }
 
 bool check_writable(const char *path, failure *problem) {
-    if (!path || is_standard_output(path))
+    if (!path || inherited_descriptor(path) >= 0)
         return true;
     struct stat status;
     bool exists = stat(path, &status) == 0;
@@ -98,7 +112,9 @@ bool check_writable(const char *path, failure *problem) {
         return true;
     buffer target = follow_links(path);
     buffer folder = beside(buffer_string(&target), ".");
-    bool writable = access(folder.bytes, W_OK | X_OK) == 0 || fail_system(problem, path, "create it", errno);
+    bool writable =
+        access(folder.bytes, W_OK | X_OK) == 0 ||
+        fail_system(problem, path, exists ? "write its replacement in its folder" : "create it", errno);
     buffer_free(&folder);
     buffer_free(&target);
     return writable;
@@ -113,12 +129,20 @@ int flush_standard_output(void) {
     return first_error;
 }
 
-// Those of the file that is being replaced, or else what a new file gets.
-static mode_t permissions_for(const char *path) {
-    struct stat status;
+// Gives a draft the owner and group of the old file, as far as this user may, and returns its permissions.
+// Those of a group that cannot be kept must not pass to another.
+static mode_t take_over(int draft, const struct stat *old) {
+    bool has_group =
+        fchown(draft, old->st_uid, old->st_gid) == 0 || fchown(draft, (uid_t)-1, old->st_gid) == 0;
+    return has_group ? old->st_mode & 0777 : (old->st_mode & 0707) | (old->st_mode & 07) << 3;
+}
+
+// Those of the file that is being replaced, or else what a new file gets. Some file systems have none.
+static void set_permissions(int draft, const char *target) {
+    struct stat old;
     mode_t mask = umask(0);
     umask(mask);
-    return stat(path, &status) == 0 ? status.st_mode & 0777 : 0666 & ~mask;
+    (void)fchmod(draft, stat(target, &old) == 0 ? take_over(draft, &old) : 0666 & ~mask);
 }
 
 static int open_draft(stream *file) {
@@ -128,7 +152,7 @@ static int open_draft(stream *file) {
     buffer_format(&file->draft, "%.*s.partial-XXXXXX", LONGEST_STEM, last_part(target));
     int descriptor = mkstemp(file->draft.bytes);
     if (descriptor >= 0)
-        (void)fchmod(descriptor, permissions_for(target)); // some file systems have no permissions
+        set_permissions(descriptor, target);
     return descriptor;
 }
 
@@ -140,8 +164,9 @@ static void forget(stream *file) {
 
 static bool open_output(stream *file, const char *path, bool whole, failure *problem) {
     *file = (stream){.path = path, .problem = problem, .keeps_draft = !whole};
-    if (is_standard_output(path))
-        file->descriptor = dup(STDOUT_FILENO);
+    int inherited = inherited_descriptor(path);
+    if (inherited >= 0)
+        file->descriptor = dup(inherited);
     else if (!is_special(path) && (whole || access(path, F_OK) == 0))
         file->descriptor = open_draft(file);
     else

@@ -60,18 +60,22 @@ static void add_place(buffer *out, const node *at) {
         buffer_format(out, "[%zu]", at->index);
 }
 
+bool refuse_with_status(node at, int exit_status, const char *cause) {
+    buffer place = {0};
+    add_place(&place, &at);
+    fail(at.reader->problem, exit_status, "%s: %s%s%s", at.reader->path, buffer_string(&place),
+         place.size ? ": " : "", cause);
+    buffer_free(&place);
+    return false;
+}
+
 bool refuse(node at, const char *format, ...) {
     char cause[1024];
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    buffer place = {0};
-    add_place(&place, &at);
-    fail(at.reader->problem, EXIT_BAD_INPUT, "%s: %s%s%s", at.reader->path, buffer_string(&place),
-         place.size ? ": " : "", cause);
-    buffer_free(&place);
-    return false;
+    return refuse_with_status(at, EXIT_BAD_INPUT, cause);
 }
 
 static node child(const node *parent, const char *key) {
@@ -79,15 +83,16 @@ static node child(const node *parent, const char *key) {
 }
 
 bool refuse_for_library(node at, const idem_error *error) {
+    int exit_status = error->status == IDEM_LIMIT ? EXIT_OVER_LIMIT : EXIT_BAD_INPUT;
     // The argument may be a path, such as "material.friction" or "position.x": any part of it may be the key.
     const char *end = error->message + strcspn(error->message, " :");
     for (const char *part = error->message; part < end; part += strcspn(part, ".[") + 1) {
         char key[LONGEST_WORD];
         (void)snprintf(key, sizeof key, "%.*s", (int)strcspn(part, ".[ :"), part);
         if (json_object_get(at.json, key))
-            return refuse(child(&at, key), "%s", error->message);
+            return refuse_with_status(child(&at, key), exit_status, error->message);
     }
-    return refuse(at, "%s", error->message);
+    return refuse_with_status(at, exit_status, error->message);
 }
 
 bool refuse_unknown(node at, const char *what, const char *word, const char *const *choices, size_t count) {

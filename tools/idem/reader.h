@@ -34,6 +34,7 @@ typedef struct object {
 // ---- Mistakes. These return false.
 
 bool refuse(node at, const char *format, ...) FORMATTED(2, 3);
+bool refuse_with_status(node at, int exit_status, const char *cause);
 
 // The library's messages begin with the argument at fault, which is taken into the place if it is a key here.
 bool refuse_for_library(node at, const idem_error *error);

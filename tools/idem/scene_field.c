@@ -103,7 +103,7 @@ static idem_status build_field(stage *at, object *keys, void *context, idem_asse
     if (plan->path.size) {
         idem_status status = bake_mesh(at, plan, asset);
         if (status != IDEM_OK)
-            refuse(optional(keys, "file"), "%s", at->error.message);
+            refuse_for_library(optional(keys, "file"), &at->error);
         return status;
     }
     if (plan->points.size)

@@ -94,7 +94,7 @@ static bool load_file(stage *at, object *keys, grid_plan *plan) {
                                     : cells_from_vox(path, &bytes, materials, &plan->start, &problem));
     buffer_free(&bytes);
     note_file(at, path);
-    return loaded || refuse(optional(keys, "file"), "%s", problem.message);
+    return loaded || refuse_with_status(optional(keys, "file"), problem.exit_status, problem.message);
 }
 
 static idem_status build_grid(stage *at, object *keys, void *context, idem_asset **asset) {
