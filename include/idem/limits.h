@@ -16,7 +16,7 @@ typedef struct idem_limits {
     uint32_t commands; // of a recording, in one tick (4,194,304)
     uint64_t cells;    // of a world's different bitmasks and voxel grids, empty ones included (2^32)
     uint64_t samples;  // of its different distance fields, a loose one's 16 times (2^28)
-    uint64_t bytes;    // that a state, a run, or a frame of a recording unpacks to (1 GiB)
+    uint64_t bytes;    // that a state, a run or a recording's frame unpacks to, or blocks take (1 GiB)
     uint64_t ticks;    // of a recording or a run (16,777,216)
 
     // Optional: the library has no clock. This is asked before each command, and very often within a step or

@@ -152,6 +152,13 @@ static idem_status reserve_lines(idem_world *world, uint32_t old_size, uint32_t 
         return FAIL(&world->error, IDEM_LIMIT, "size is %" PRIu32 ": the blocks together would exceed 1 GiB",
                     size);
     }
+    uint64_t bytes = (uint64_t)count * BLOCK_LINE_SIZE;
+    if (bytes > world->limits.bytes) {
+        world->failed = true; // as at any limit of the host's, since another host would go on
+        return FAIL(&world->error, IDEM_LIMIT,
+                    "limits.bytes is %" PRIu64 ", and the blocks would take %" PRIu64, world->limits.bytes,
+                    bytes);
+    }
     return idm_table_reserve(lines, count) ? IDEM_OK : FAIL_MEMORY(&world->error);
 }
 

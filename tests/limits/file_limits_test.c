@@ -184,6 +184,41 @@ Test(file_limits, a_recordings_ticks_and_the_commands_of_one_are_counted_exactly
     idem_world_destroy(world);
 }
 
+static idem_status play_within(const struct tape *tape, uint64_t bytes, uint64_t memory) {
+    idem_replayer_def def = idem_replayer_def_of_bytes(tape->data, tape->size);
+    def.limits.bytes = bytes;
+    def.allocator = capped_allocator(memory);
+    idem_replayer *player;
+    OK(idem_replayer_create(&def, &player, NULL));
+    idem_status status = idem_replayer_verify(player, &error);
+    idem_replayer_destroy(player);
+    return status;
+}
+
+// A command of a few bytes makes a block of any size, and no frame need ever hold it.
+Test(file_limits, blocks_that_a_recording_makes_are_held_to_the_limit_on_bytes) {
+    idem_world *world = world_of(idem_world_def_2d());
+    struct tape tape = {0};
+    idem_recorder *recorder = start_recording(world, tape_def(&tape, 0, 60));
+    OK(idem_block_resize(world, idem_block_create(world, "large", MIB, NULL, 0), 8 * MIB));
+    OK(idem_world_step(world));
+    end_recording(recorder);
+    cr_assert_lt(tape.size, 2000);
+    OK(play_within(&tape, 8 * MIB, 64 * MIB));
+    EXPECT_LIMIT(play_within(&tape, 8 * MIB - 1, 6 * MIB), &error, "limits.bytes is 8388607");
+    EXPECT_LIMIT(play_within(&tape, MIB - 1, MIB), &error, "limits.bytes is 1048575");
+    tape_free(&tape);
+    idem_world_destroy(world);
+
+    idem_world_def def = idem_world_def_2d();
+    def.limits.bytes = MIB;
+    world = world_of(def);
+    cr_expect(!idem_block_is_null(idem_block_create(world, "first", MIB, NULL, 0)));
+    cr_expect(idem_block_is_null(idem_block_create(world, "second", 1, NULL, 0)));
+    cr_expect_eq(idem_world_step(world), IDEM_WORLD_FAILED);
+    idem_world_destroy(world);
+}
+
 // ---- Runs
 
 static idem_status (*honest_tick)(void *context, idem_world *world, const idem_tick *tick, idem_error *error);

@@ -96,8 +96,9 @@ Test(verify_runs, a_crash_or_a_limit_fails_that_file_alone) {
                  {"g", "verified", NULL, 0}};
     for (size_t i = 0; i < LENGTH_OF(files); i++)
         save_run(files[i].name, (struct dig_plan){.ticks = 200, .fault = files[i].fault});
+    // The limit on bytes is raised, so that the huge block of "e" reaches the allocator.
     const tool_result *result = RUN_TOOL("verify", ON_ONE, "a", "b", "c", "d", "e", "f", "g", "--jobs", "3",
-                                         "--max-memory", "64", "--progress");
+                                         "--max-memory", "64", "--max", "bytes=1073741824", "--progress");
     json_t *lines = kit_lines(result->out);
     cr_assert(result->status == 7 && json_array_size(lines) == LENGTH_OF(files));
     for (size_t i = 0; i < LENGTH_OF(files); i++) {
