@@ -93,8 +93,8 @@ idem_status idem_humanoid_bones(const idem_world *world, const idem_humanoid_def
     idem_humanoid_def def;
     idem_humanoid_def_init(&def, sizeof def, world);
     TRY(given ? idm_def_read(&def, sizeof def, sizeof def, given, "def", error) : IDEM_OK);
-    if (bone_size < sizeof(idem_bone)) {
-        return FAIL(error, IDEM_INVALID, "bone_size is %lu, less than a bone's", (unsigned long)bone_size);
+    if (bone_size != sizeof(idem_bone)) {
+        return FAIL(error, IDEM_INVALID, "bone_size is %zu, not %zu", bone_size, sizeof(idem_bone));
     }
     const struct tuning *tuning = &world->tuning;
     TRY(idm_require_range(def.height, metres(tuning, FX_ONE / 4), metres(tuning, FX_INT(100)), "height",

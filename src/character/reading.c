@@ -1,5 +1,6 @@
 // Reading characters: their defs, what their last moves left, and the floor under them.
 #include "character/surroundings.h"
+#include "dynamics/listing.h"
 
 void idem_character_def_init(idem_character_def *def, size_t size, const idem_world *world) {
     idem_fx metre = world ? world->tuning.units_per_metre : FX_ONE;
@@ -36,9 +37,7 @@ bool idem_body_is_character(const idem_world *world, idem_body body) {
 
 idem_status idem_world_characters(const idem_world *world, idem_body *characters, size_t capacity,
                                   size_t *count, idem_error *error) {
-    TRY(require(world, "world", error));
-    TRY(require(count, "count", error));
-    TRY(capacity > 0 ? require(characters, "characters", error) : IDEM_OK);
+    TRY(begin_list(world, characters, "characters", capacity, count, error));
     *count = table_of(world, TABLE_CHARACTERS)->count;
     for (uint32_t i = 0; i < *count && i < capacity; i++) {
         characters[i] = body_handle(world, character_at(world, i)->body);

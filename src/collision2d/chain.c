@@ -1,5 +1,6 @@
 // Chains: one-sided segments from point to point, with a hierarchy to find them by.
 #include "collision2d/assets.h"
+#include "core/arguments.h"
 #include "core/endian.h"
 #include "core/error.h"
 
@@ -9,8 +10,8 @@ static idem_status check_count(size_t count, bool loop, idem_status status, idem
     size_t least = loop ? 3 : 2;
     size_t most = loop ? IDEM_CHAIN_MAX_SEGMENTS : IDEM_CHAIN_MAX_SEGMENTS + 1;
     if (count < least || count > most) {
-        return FAIL(error, status, "points number %zu, outside %zu to %zu for %s", count, least, most,
-                    loop ? "a loop" : "an open chain");
+        return FAIL(error, status, "the count of points is %zu, outside %zu to %zu for %s", count, least,
+                    most, loop ? "a loop" : "an open chain");
     }
     return IDEM_OK;
 }
@@ -73,6 +74,7 @@ const struct asset_type idm_chain_asset = {ASSET_CHAIN, "chain", 2, IDEM_CHAIN, 
 idem_status idem_chain_create(const idem_vec2 *points, size_t count, bool loop,
                               const idem_allocator *allocator, idem_asset **chain, idem_error *error) {
     TRY(require(chain, "chain", error));
+    TRY(require_allocator(allocator, "allocator", error));
     TRY(check_count(count, loop, IDEM_INVALID, error));
     TRY(require(points, "points", error));
     TRY(check_points(points, count, loop, IDEM_INVALID, error));

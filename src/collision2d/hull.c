@@ -1,6 +1,7 @@
 // Convex hulls in the plane: finding their corners exactly, and checking those that come from a file.
 #include "collision2d/assets.h"
 #include "collision2d/measure.h"
+#include "core/arguments.h"
 #include "core/error.h"
 
 #include <string.h>
@@ -78,10 +79,11 @@ const struct asset_type idm_hull2_asset = {ASSET_HULL2, "2D hull", 2, IDEM_HULL,
 idem_status idem_hull2_create(const idem_vec2 *points, size_t count, const idem_allocator *allocator,
                               idem_asset **hull, idem_error *error) {
     TRY(require(hull, "hull", error));
+    TRY(require_allocator(allocator, "allocator", error));
     if (count < 3) {
         return FAIL(error, IDEM_INVALID, "points are too few: a hull needs 3, not %zu", count);
     }
-    TRY(require(points, "points", error));
+    TRY(require_array(points, "points", count, "count", sizeof *points, error));
     TRY(idm_points2_check(points, count, IDEM_INVALID, error));
 
     idem_vec2 corners[IDEM_HULL2_MAX_CORNERS];

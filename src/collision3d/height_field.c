@@ -6,6 +6,7 @@
 #include "collision3d/collision3d.h"
 #include "collision3d/space.h"
 #include "collision3d/surface.h"
+#include "core/arguments.h"
 #include "idem/assets3.h"
 
 #define HEADER_BYTES 24
@@ -241,6 +242,7 @@ idem_status idem_height_field_create(const idem_fx *heights, uint32_t columns, u
                                      idem_vec2 cell_size, const idem_allocator *allocator, idem_asset **asset,
                                      idem_error *error) {
     TRY(require(asset, "asset", error));
+    TRY(require_allocator(allocator, "allocator", error));
     TRY(require_grid(columns, rows, cell_size, error));
     TRY(require(heights, "heights", error));
     size_t count = (size_t)columns * rows, size = HEADER_BYTES + 8 * count;

@@ -5,6 +5,7 @@
 #include "collision3d/collision3d.h"
 #include "collision3d/hull_wrap.h"
 #include "collision3d/solids.h"
+#include "core/arguments.h"
 
 static idem_status derive_with(struct wrap *wrap, idem_asset *asset, idem_error *error) {
     size_t count = asset->size / POINT_BYTES;
@@ -39,6 +40,7 @@ const struct asset_type idm_hull3_asset = {ASSET_HULL3, "3D hull", 3, IDEM_HULL,
 idem_status idem_hull3_create(const idem_vec3 *points, size_t count, const idem_allocator *allocator,
                               idem_asset **asset, idem_error *error) {
     TRY(require(asset, "asset", error));
+    TRY(require_allocator(allocator, "allocator", error));
     TRY(require_count(count, 4, IDEM_HULL3_MAX_POINTS, "the count of points", error));
     TRY(require(points, "points", error));
     for (size_t i = 0; i < count; i++) {

@@ -6,6 +6,7 @@
 #include "collision3d/collision3d.h"
 #include "collision3d/space.h"
 #include "collision3d/surface.h"
+#include "core/arguments.h"
 #include "core/bvh.h"
 #include "core/prefetch.h"
 #include "idem/assets3.h"
@@ -171,8 +172,8 @@ static idem_status join_triangles(struct mesh *mesh, const idem_allocator *alloc
 // ---- The asset ----
 
 static idem_status require_counts(size_t vertex_count, size_t triangle_count, idem_error *error) {
-    TRY(require_count(triangle_count, 1, IDEM_MESH_MAX_TRIANGLES, "the count of triangles", error));
-    return require_count(vertex_count, 3, IDEM_MESH_MAX_VERTICES, "the count of vertices", error);
+    TRY(require_count(triangle_count, 1, IDEM_MESH_MAX_TRIANGLES, "triangle_count", error));
+    return require_count(vertex_count, 3, IDEM_MESH_MAX_VERTICES, "vertex_count", error);
 }
 
 static size_t byte_count(size_t vertex_count, size_t triangle_count) {
@@ -186,8 +187,7 @@ static idem_status check_lists(const struct mesh *mesh, size_t vertex_count, ide
     for (size_t i = 0; i < 3 * (size_t)mesh->surface.triangle_count; i++) {
         size_t index = load_u32(mesh->indices + 4 * i);
         if (index >= vertex_count) {
-            return FAIL(error, IDEM_INVALID,
-                        "triangles[%zu] has the index %zu, outside the vertices 0 to %zu", i / 3, index,
+            return FAIL(error, IDEM_INVALID, "indices[%zu] is %zu, outside the vertices 0 to %zu", i, index,
                         vertex_count - 1);
         }
     }
@@ -242,6 +242,7 @@ idem_status idem_mesh_create(const idem_vec3 *vertices, size_t vertex_count, con
                              size_t triangle_count, const idem_allocator *allocator, idem_asset **asset,
                              idem_error *error) {
     TRY(require(asset, "asset", error));
+    TRY(require_allocator(allocator, "allocator", error));
     TRY(require_counts(vertex_count, triangle_count, error));
     TRY(require(vertices, "vertices", error));
     TRY(require(indices, "indices", error));

@@ -1,4 +1,5 @@
 // A pool of threads that take up work when it is offered, and sleep when there has been none for a while.
+#include "core/arguments.h"
 #include "core/error.h"
 #include "core/memory.h"
 #include "core/threads.h"
@@ -74,6 +75,9 @@ static void await_end(struct hired *hired) {
 
 void idem_pool_run(void *context, idem_work *work, void *job, uint32_t workers) {
     idem_pool *pool = context;
+    if (!work) {
+        return;
+    }
     if (!pool || workers < 2 || atomic_exchange(&pool->is_taken, true)) {
         work(job, 0);
         return;
@@ -117,7 +121,9 @@ struct idem_pool {
 
 void idem_pool_run(void *context, idem_work *work, void *job, uint32_t workers) {
     (void)context, (void)workers;
-    work(job, 0);
+    if (work) {
+        work(job, 0);
+    }
 }
 
 static idem_status hire(idem_pool *pool, uint32_t workers, idem_error *error) {
@@ -133,6 +139,7 @@ idem_status idem_pool_create(uint32_t workers, const idem_allocator *allocator, 
                              idem_error *error) {
     TRY(require(pool, "pool", error));
     *pool = NULL;
+    TRY(require_allocator(allocator, "allocator", error));
     if (workers < 1 || workers > IDEM_MAX_WORKERS) {
         return FAIL(error, IDEM_INVALID, "workers is %lu, outside 1 to %d", (unsigned long)workers,
                     IDEM_MAX_WORKERS);

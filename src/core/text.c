@@ -1,4 +1,5 @@
 // Numbers to and from decimal text, exactly and whatever the locale.
+#include "core/arguments.h"
 #include "core/error.h"
 #include "core/fx.h"
 
@@ -166,6 +167,7 @@ static idem_status refuse(const char *text, size_t length, const char *reason, i
 
 idem_status idem_fx_from_text(const char *text, size_t length, idem_fx *value, idem_error *error) {
     TRY(require(text, "text", error));
+    TRY(require_array(text, "text", length, "length", 1, error));
     TRY(require(value, "value", error));
     struct decimal decimal;
     if (!parse((struct span){text, length}, &decimal)) {

@@ -88,10 +88,11 @@ idem_status idm_publish_events(idem_world *world) {
 }
 
 static const void *published(const idem_world *world, int id, size_t *count) {
+    bool is_sound = world && !world->failed;
     if (count) {
-        *count = world ? table_of(world, id)->count : 0;
+        *count = is_sound ? table_of(world, id)->count : 0;
     }
-    return world ? table_of(world, id)->records : NULL;
+    return is_sound ? table_of(world, id)->records : NULL;
 }
 
 const idem_event *idem_world_events(const idem_world *world, size_t *count) {

@@ -99,6 +99,8 @@ const struct command_type idm_set_joint_command =
 static idem_status set_motor(idem_world *world, idem_joint joint, int drive, idem_fx speed,
                              idem_fx max_force) {
     TRY(idm_check_joint_handle(world, joint, world ? &world->error : NULL));
+    TRY(idm_require_range(max_force, 0, IDEM_FX_MAX, drive == DRIVE_ANGULAR ? "max_torque" : "max_force",
+                          &world->error));
     struct joint_order order = {joint, joint_at(world, joint.index)->spec};
     order.spec.drives[drive].motor_speed = speed;
     order.spec.drives[drive].max_force = max_force;

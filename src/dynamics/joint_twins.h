@@ -123,8 +123,8 @@ static idem_status take_into_body(const idem_world *world, idem_body body, const
 static idem_status place_frames(const idem_world *world, joint_def *def, public_pose a, public_pose b,
                                 idem_error *error) {
     joint_def checked;
-    TRY(idm_check_dimensions(world, DIM, error));
     TRY(read_joint_def(&checked, def, error));
+    TRY(idm_check_body(world, def->b, "b", error));
     TRY(take_into_body(world, def->a, "a", &a, error));
     TRY(take_into_body(world, def->b, "b", &b, error));
     def->frame_a = a;
@@ -135,11 +135,17 @@ static idem_status place_frames(const idem_world *world, joint_def *def, public_
 idem_status TWIN(idem_joint, _def_place)(const idem_world *world, joint_def *def, public_pose frame,
                                          idem_error *error) {
     struct placement tidy = placement_of(frame);
+    TRY(idm_check_dimensions(world, DIM, error));
+    TRY(idm_check_query_point(world, tidy.position, "frame.position", error));
+    TRY(idm_check_placement(world, &tidy, error));
     return place_frames(world, def, public_frame(&tidy), public_frame(&tidy), error);
 }
 
 idem_status TWIN(idem_joint, _def_span)(const idem_world *world, joint_def *def, vector anchor_a,
                                         vector anchor_b, idem_error *error) {
+    TRY(idm_check_dimensions(world, DIM, error));
+    TRY(idm_check_query_point(world, widen(anchor_a), "anchor_a", error));
+    TRY(idm_check_query_point(world, widen(anchor_b), "anchor_b", error));
     TRY(place_frames(world, def, (public_pose){anchor_a, NO_TURN}, (public_pose){anchor_b, NO_TURN}, error));
     def->linear.limited = true;
     def->linear.lower = def->linear.upper = def->linear.spring_target =
@@ -150,6 +156,7 @@ idem_status TWIN(idem_joint, _def_span)(const idem_world *world, joint_def *def,
 idem_status TWIN(idem_joint, _set_target)(idem_world *world, idem_joint joint, vector point) {
     TRY(check_world(world));
     TRY(idm_check_joint_handle(world, joint, &world->error));
+    TRY(idm_check_query_point(world, widen(point), "point", &world->error));
     public_pose frame = {point, NO_TURN};
     TRY(take_into_body(world, handle_of_side(world, joint, 0), "a", &frame, &world->error));
     struct joint_order order = {joint, joint_at(world, joint.index)->spec};

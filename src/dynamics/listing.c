@@ -147,10 +147,10 @@ static void add_occupants(const idem_world *world, struct occupants *list, uint3
 
 idem_status idem_zone_occupants(const idem_world *world, uint64_t zone, idem_body *bodies, size_t capacity,
                                 size_t *count, idem_error *error) {
-    TRY(begin_list(world, bodies, "bodies", capacity, count, error));
     if (zone == 0) {
         return FAIL(error, IDEM_INVALID, "zone is 0, which is no zone");
     }
+    TRY(begin_list(world, bodies, "bodies", capacity, count, error));
     struct occupants list = {zone, NO_INDEX, bodies, capacity, 0};
     FOR_EACH_BIT (shape, table_of(world, CACHE_ZONE_SHAPES)) {
         if (shape_at(world, shape)->spec.zone == zone) {
@@ -164,10 +164,10 @@ idem_status idem_zone_occupants(const idem_world *world, uint64_t zone, idem_bod
 idem_status idem_sensor_occupants(const idem_world *world, idem_shape sensor, idem_body *bodies,
                                   size_t capacity, size_t *count, idem_error *error) {
     TRY(idm_check_shape_handle(world, sensor, "sensor", error));
-    TRY(begin_list(world, bodies, "bodies", capacity, count, error));
-    if (!form_at(world, sensor.index)->sensor) {
+    if (!shape_at(world, sensor.index)->spec.sensor) {
         return FAIL(error, IDEM_INVALID, "sensor is a solid shape");
     }
+    TRY(begin_list(world, bodies, "bodies", capacity, count, error));
     struct occupants list = {0, sensor.index, bodies, capacity, 0};
     add_occupants(world, &list, sensor.index);
     *count = list.count;

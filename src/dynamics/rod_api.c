@@ -1,6 +1,7 @@
 // The public functions of rods.
 #include "core/endian.h"
 #include "dynamics/commands.h"
+#include "dynamics/query.h"
 #include "dynamics/rods.h"
 
 void idem_rod_def_init(idem_rod_def *def, size_t size) {
@@ -75,6 +76,9 @@ idem_status idem_rod_set(idem_world *world, idem_rod rod, const idem_rod_def *de
 
 static idem_status submit_hold(idem_world *world, int dimensions, struct rod_hold_order order) {
     TRY(check_world(world, dimensions));
+    if (order.hold == IDEM_ROD_PINNED) { // the command would call it an anchor
+        TRY(idm_check_query_point(world, order.anchor, "position", &world->error));
+    }
     return submit(world, &idm_hold_rod_command, &order);
 }
 

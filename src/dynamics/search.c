@@ -1,4 +1,5 @@
 // What all queries share: their arguments, their filter and their list of hits.
+#include "core/arguments.h"
 #include "dynamics/forms.h"
 #include "dynamics/query.h"
 #include "dynamics/surfaces.h"
@@ -30,7 +31,8 @@ idem_status idm_begin_search(struct search *search, const idem_world *world, con
     if (query) {
         TRY(idm_def_read(&search->query, sizeof *query, sizeof *query, query, "query", error));
     }
-    TRY(search->query.exclude_count > 0 ? require(search->query.exclude, "query.exclude", error) : IDEM_OK);
+    TRY(require_array(search->query.exclude, "query.exclude", search->query.exclude_count,
+                      "query.exclude_count", sizeof(idem_body), error));
     return capacity > 0 ? require(hits, capacity == 1 ? "hit" : "hits", error) : IDEM_OK;
 }
 

@@ -1,4 +1,5 @@
 // The commands that carve, fill and stamp terrain.
+#include "core/arguments.h"
 #include "core/endian.h"
 #include "dynamics/forms.h"
 #include "dynamics/terrain_layer.h"
@@ -48,16 +49,20 @@ static idem_status edit_field(idem_world *world, uint32_t shape, const struct br
     return status;
 }
 
+// The caller's result is written only if the edit succeeds.
 static idem_status submit_edit(idem_world *world, struct command *command, idem_edit_result *result) {
-    command->output = result;
-    return idm_submit(world, command);
+    idem_edit_result made = {0};
+    command->output = result ? &made : NULL;
+    idem_status status = idm_submit(world, command);
+    command->output = NULL;
+    if (status == IDEM_OK && result) {
+        *result = made;
+    }
+    return status;
 }
 
 // What every public function does first.
-static idem_status begin_call(idem_world *world, int material, int least, idem_edit_result *result) {
-    if (result) {
-        memset(result, 0, sizeof *result);
-    }
+static idem_status begin_call(idem_world *world, int material, int least) {
     TRY(require(world, "world", NULL));
     if (material < least || material > IDEM_GRID_MAX_MATERIALS) {
         return FAIL(&world->error, IDEM_INVALID, "material is %d, outside %d to %d", material, least,
@@ -121,6 +126,7 @@ static idem_status submit_brush(idem_world *world, int dimensions, idem_shape sh
     if (brush->kind < IDEM_BALL || brush->kind > IDEM_BOX) {
         return FAIL(&world->error, IDEM_INVALID, "brush is not a ball, a capsule or a box");
     }
+    TRY(require_plain_primitive(dimensions, brush, "brush", &world->error));
     struct brush_order order = {shape,         (uint32_t)brush->kind, (uint32_t)material,
                                 brush->radius, brush->half_length,    brush->half_extents,
                                 pose};
@@ -137,25 +143,25 @@ static struct placement placement3(idem_pose3 pose) {
 
 idem_status idem_terrain2_carve(idem_world *world, idem_shape shape, const idem_geometry *brush,
                                 idem_pose2 pose, idem_edit_result *result) {
-    TRY(begin_call(world, 0, 0, result));
+    TRY(begin_call(world, 0, 0));
     return submit_brush(world, 2, shape, brush, placement2(pose), 0, result);
 }
 
 idem_status idem_terrain3_carve(idem_world *world, idem_shape shape, const idem_geometry *brush,
                                 idem_pose3 pose, idem_edit_result *result) {
-    TRY(begin_call(world, 0, 0, result));
+    TRY(begin_call(world, 0, 0));
     return submit_brush(world, 3, shape, brush, placement3(pose), 0, result);
 }
 
 idem_status idem_terrain2_fill(idem_world *world, idem_shape shape, const idem_geometry *brush,
                                idem_pose2 pose, int material, idem_edit_result *result) {
-    TRY(begin_call(world, material, 1, result));
+    TRY(begin_call(world, material, 1));
     return submit_brush(world, 2, shape, brush, placement2(pose), material, result);
 }
 
 idem_status idem_terrain3_fill(idem_world *world, idem_shape shape, const idem_geometry *brush,
                                idem_pose3 pose, int material, idem_edit_result *result) {
-    TRY(begin_call(world, material, 1, result));
+    TRY(begin_call(world, material, 1));
     return submit_brush(world, 3, shape, brush, placement3(pose), material, result);
 }
 
@@ -178,8 +184,8 @@ static idem_status apply_polygon(idem_world *world, struct command *command) {
     for (size_t i = 0; i < count; i++) {
         const unsigned char *at = (const unsigned char *)command->payload + i * CORNER_SIZE;
         corners[i] = (idem_vec2){i64_from_bits(load_u64(at)), i64_from_bits(load_u64(at + 8))};
-        TRY(idm_require_range(corners[i].x, -bound, bound, "a corner's x", &world->error));
-        TRY(idm_require_range(corners[i].y, -bound, bound, "a corner's y", &world->error));
+        TRY(idm_require_range(corners[i].x, -bound, bound, "the x of one of the corners", &world->error));
+        TRY(idm_require_range(corners[i].y, -bound, bound, "the y of one of the corners", &world->error));
     }
     // From the first corner, they stay small wherever in the world they are.
     struct pose pose = pose_identity(2);
@@ -224,13 +230,13 @@ static idem_status submit_polygon(idem_world *world, idem_shape shape, const ide
 
 idem_status idem_terrain2_carve_polygon(idem_world *world, idem_shape shape, const idem_vec2 *corners,
                                         size_t count, idem_edit_result *result) {
-    TRY(begin_call(world, 0, 0, result));
+    TRY(begin_call(world, 0, 0));
     return submit_polygon(world, shape, corners, count, 0, result);
 }
 
 idem_status idem_terrain2_fill_polygon(idem_world *world, idem_shape shape, const idem_vec2 *corners,
                                        size_t count, int material, idem_edit_result *result) {
-    TRY(begin_call(world, material, 1, result));
+    TRY(begin_call(world, material, 1));
     return submit_polygon(world, shape, corners, count, material, result);
 }
 
@@ -285,9 +291,10 @@ const struct command_type idm_stamp_command = {
 static idem_status submit_stamp(idem_world *world, idem_shape shape, enum stamp_kind kind,
                                 idem_cell_range range, const uint8_t *bytes, int material,
                                 idem_edit_result *result) {
-    TRY(begin_call(world, material, 0, result));
+    TRY(begin_call(world, material, 0));
     TRY(kind == STAMP_BLOCK ? IDEM_OK
                             : require(bytes, kind == STAMP_MASK ? "mask" : "materials", &world->error));
+    TRY(require_flat(world->dimensions, range.min.z, "range.min", &world->error));
     struct stamp_order order = {
         shape,
         kind,
@@ -310,6 +317,11 @@ idem_status idem_terrain_stamp(idem_world *world, idem_shape shape, idem_cell_ra
 
 idem_status idem_terrain_set_cell(idem_world *world, idem_shape shape, idem_cell cell, int material,
                                   idem_edit_result *result) {
+    TRY(begin_call(world, material, 0));
+    TRY(require_flat(world->dimensions, cell.z, "cell", &world->error));
+    if (fx_max(fx_abs(cell.x), fx_max(fx_abs(cell.y), fx_abs(cell.z))) > MAX_CELL) {
+        return FAIL(&world->error, IDEM_INVALID, "cell is outside -%d to %d", MAX_CELL, MAX_CELL);
+    }
     return idem_terrain_set_block(world, shape, (idem_cell_range){cell, {1, 1, 1}}, material, result);
 }
 

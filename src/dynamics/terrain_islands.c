@@ -158,9 +158,6 @@ const struct command_type idm_detach_command = COMMAND_TYPE(
 
 idem_status idem_terrain_detach(idem_world *world, idem_shape shape, const idem_detach_def *given,
                                 idem_body *bodies, size_t capacity, size_t *count) {
-    if (count) {
-        *count = 0;
-    }
     TRY(require(world, "world", NULL));
     TRY(capacity > 0 ? require(bodies, "bodies", &world->error) : IDEM_OK);
     idem_detach_def def = idem_detach_def_default();

@@ -2,6 +2,7 @@
 //
 // api2.c and api3.c define what differs, and then include this. TWIN(idem_body, _create) is idem_body2_create
 // or idem_body3_create.
+#include "core/arguments.h"
 #include "dynamics/forms.h"
 #include "dynamics/query.h"
 
@@ -125,8 +126,8 @@ idem_status TWIN(idem_body, _read_velocity)(const idem_world *world, idem_body b
 idem_status TWIN(idem_body, _poses)(const idem_world *world, const idem_body *bodies, size_t count,
                                     public_pose *poses, idem_error *error) {
     TRY(idm_check_dimensions(world, DIM, error));
-    TRY(count > 0 ? require(bodies, "bodies", error) : IDEM_OK);
-    TRY(count > 0 ? require(poses, "poses", error) : IDEM_OK);
+    TRY(require_array(bodies, "bodies", count, "count", sizeof *bodies, error));
+    TRY(require_array(poses, "poses", count, "count", sizeof *poses, error));
     for (size_t i = 0; i < count; i++) {
         if (!idem_body_exists(world, bodies[i])) {
             return FAIL(error, IDEM_STALE_HANDLE, "bodies[%lu] is null or stale", (unsigned long)i);
@@ -266,9 +267,15 @@ idem_status TWIN(idem_shape, _set_one_way)(idem_world *world, idem_shape shape, 
 static idem_status search_for_one(struct search *search, const idem_world *world, const idem_query *query,
                                   idem_hit *hit, idem_error *error) {
     TRY(idm_check_dimensions(world, DIM, error));
-    TRY(idm_begin_search(search, world, query, hit, 1, error));
-    *hit = (idem_hit){0};
-    return IDEM_OK;
+    return idm_begin_search(search, world, query, hit, 1, error);
+}
+
+// A miss is written only now, so that a refusal leaves the caller's hit alone.
+static idem_status end_search_for_one(const struct search *search, idem_status status) {
+    if (status == IDEM_OK && search->count == 0) {
+        search->hits[0] = (idem_hit){0};
+    }
+    return status;
 }
 
 static idem_status search_for_all(struct search *search, const idem_world *world, const idem_query *query,
@@ -277,7 +284,6 @@ static idem_status search_for_all(struct search *search, const idem_world *world
     TRY(require(count, "count", error));
     TRY(idm_begin_search(search, world, query, hits, capacity, error));
     search->wants_all = true;
-    *count = 0;
     return IDEM_OK;
 }
 
@@ -285,7 +291,7 @@ idem_status TWIN(idem_ray, _closest)(const idem_world *world, vector from, vecto
                                      idem_hit *hit, idem_error *error) {
     struct search search;
     TRY(search_for_one(&search, world, query, hit, error));
-    return idm_cast_ray(&search, widen(from), widen(to), error);
+    return end_search_for_one(&search, idm_cast_ray(&search, widen(from), widen(to), error));
 }
 
 idem_status TWIN(idem_ray, _any)(const idem_world *world, vector from, vector to, const idem_query *query,
@@ -313,7 +319,7 @@ idem_status TWIN(idem_sweep, )(const idem_world *world, const idem_geometry *geo
     struct search search;
     TRY(search_for_one(&search, world, query, hit, error));
     struct placement start = placement_of(from);
-    return idm_cast_shape(&search, geometry, &start, widen(to), error);
+    return end_search_for_one(&search, idm_cast_shape(&search, geometry, &start, widen(to), error));
 }
 
 idem_status TWIN(idem_overlap, )(const idem_world *world, const idem_geometry *geometry, public_pose pose,
@@ -340,5 +346,5 @@ idem_status TWIN(idem_point, _closest)(const idem_world *world, vector point, id
                                        const idem_query *query, idem_hit *hit, idem_error *error) {
     struct search search;
     TRY(search_for_one(&search, world, query, hit, error));
-    return idm_find_near_point(&search, widen(point), within, error);
+    return end_search_for_one(&search, idm_find_near_point(&search, widen(point), within, error));
 }

@@ -1,6 +1,7 @@
 // Creates and destroys worlds, and reads their settings.
 #include "dynamics/world.h"
 
+#include "core/arguments.h"
 #include "core/revision.h"
 #include "dynamics/host_limits.h"
 #include "dynamics/kernels.h"
@@ -185,9 +186,7 @@ idem_status idm_world_create(const struct engine *engine, const idem_world_def *
     TRY(check_settings(&settings, error));
     TRY(check_lanes(def.lanes, error));
     TRY(idm_check_limits(&def.limits, error));
-    if (!def.allocator.allocate != !def.allocator.release) {
-        return FAIL(error, IDEM_INVALID, "allocator has only one of allocate and release");
-    }
+    TRY(require_allocator(&def.allocator, "allocator", error));
     idem_world *made = idm_world_create_empty(engine, &def.allocator, def.lanes);
     idem_status status = made ? fill_new_world(made, &settings, error) : FAIL_MEMORY(error);
     if (status == IDEM_OK) {

@@ -164,6 +164,10 @@ static idem_status submit_ranges(idem_world *world, idem_block block) {
 
 static idem_status add_fields(idem_world *world, const idem_block_field *fields, size_t count, int depth) {
     struct buffer *payload = &world->replay->payload;
+    if (count > IDEM_BLOCK_MAX_FIELDS) {
+        return FAIL(&world->error, IDEM_INVALID, "%s is %zu, but a block's fields are no more than %d",
+                    depth == 0 ? "field_count" : "member_count", count, IDEM_BLOCK_MAX_FIELDS);
+    }
     for (size_t i = 0; i < count; i++) {
         TRY(require(fields, depth == 0 ? "fields" : "a struct's members", &world->error));
         TRY(require(fields[i].name, "a field's name", &world->error));
@@ -309,7 +313,7 @@ static idem_status store_staging(idem_world *world, const struct staging *stagin
 }
 
 idem_status idem_block_close(idem_world *world, idem_block block) {
-    TRY(require(world, "world", NULL));
+    TRY(require_sound_world(world, world ? &world->error : NULL));
     const struct staging *staging = open_staging(world, block);
     if (staging) {
         TRY(store_staging(world, staging));
@@ -323,7 +327,12 @@ idem_status idem_block_close(idem_world *world, idem_block block) {
 
 idem_status idem_block_discard(idem_world *world, idem_block block) {
     TRY(require(world, "world", NULL));
-    return free_stagings(world, block) ? IDEM_OK : FAIL(&world->error, IDEM_INVALID, "block is not open");
+    if (free_stagings(world, block)) {
+        return IDEM_OK;
+    }
+    const struct block_record *record;
+    TRY(idm_block_get(&world->store, block, &record, &world->error));
+    return FAIL(&world->error, IDEM_INVALID, "block is not open");
 }
 
 idem_status idem_block_read(const idem_world *world, idem_block block, size_t offset, void *bytes,

@@ -1,6 +1,7 @@
 // The operations on a state that stay in memory: hash, checkpoint, restore and fork.
 #include "idem/state.h"
 
+#include "core/arguments.h"
 #include "replay/layer.h"
 #include "replay/validate.h"
 
@@ -23,6 +24,7 @@ uint64_t idem_world_peek_hash(const idem_world *world) {
 idem_status idem_checkpoint_create(const idem_allocator *allocator, idem_checkpoint **checkpoint,
                                    idem_error *error) {
     TRY(require(checkpoint, "checkpoint", error));
+    TRY(require_allocator(allocator, "allocator", error));
     idem_checkpoint *made = idm_allocate_zeroed(allocator, sizeof *made);
     if (!made) {
         return FAIL_MEMORY(error);

@@ -1,6 +1,7 @@
 // The header of every file, and the bounds on its zstd frames.
 #include "replay/container.h"
 
+#include "core/arguments.h"
 #include "core/error.h"
 #include "core/revision.h"
 #include "core/store.h"
@@ -27,7 +28,7 @@ static idem_status check_header(const unsigned char *bytes, size_t size, idem_er
     if (size == 0) {
         return FAIL(error, IDEM_DAMAGED, "the file is empty");
     }
-    TRY(require(bytes, "bytes", error));
+    TRY(require_array(bytes, "bytes", size, "size", 1, error));
     unsigned char model[IDEM_FILE_HEADER_SIZE];
     idm_header_write(model, IDEM_FILE_SNAPSHOT, 0);
     if (memcmp(bytes, model, size < AT_KIND ? size : AT_KIND) != 0) {

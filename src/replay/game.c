@@ -1,6 +1,7 @@
 // Checks a game, starts its world and runs its ticks.
 #include "replay/game.h"
 
+#include "core/arguments.h"
 #include "dynamics/host_limits.h"
 #include "replay/block.h"
 #include "replay/image.h"
@@ -49,13 +50,6 @@ idem_status idm_require_count(uint64_t count, uint64_t low, uint64_t high, const
     return IDEM_OK;
 }
 
-idem_status idm_require_allocator(const idem_allocator *allocator, const char *name, idem_error *error) {
-    if (allocator && !allocator->allocate != !allocator->release) {
-        return FAIL(error, IDEM_INVALID, "%s has only one of allocate and release", name);
-    }
-    return IDEM_OK;
-}
-
 idem_status idm_game_read(const idem_game *given, idem_game *game, idem_error *error) {
     *game = (idem_game){.size = sizeof *game};
     TRY(idm_def_read(game, sizeof *game, sizeof *game, given, "game", error));
@@ -64,6 +58,9 @@ idem_status idm_game_read(const idem_game *given, idem_game *game, idem_error *e
     TRY(idm_require_count(game->dimensions, 2, 3, "game.dimensions", error));
     TRY(idm_require_count(game->input_size, 1, IDEM_MAX_INPUT_SIZE, "game.input_size", error));
     TRY(idm_require_count(game->server_input_size, 0, IDEM_MAX_INPUT_SIZE, "game.server_input_size", error));
+    if (game->revision == 0) {
+        return FAIL(error, IDEM_UNSUPPORTED, "game.revision is 0, but revisions begin at 1");
+    }
     if (!game->start || !game->tick) {
         return FAIL(error, IDEM_INVALID, "game.%s is null", game->start ? "tick" : "start");
     }
@@ -74,10 +71,15 @@ idem_status idm_setup_read(const idem_setup *given, idem_setup *setup, idem_erro
     *setup = idem_setup_default();
     TRY(idm_def_read(setup, sizeof *setup, sizeof *setup, given, "setup", error));
     TRY(idm_require_count(setup->player_count, 1, IDEM_MAX_PLAYERS, "setup.player_count", error));
-    TRY(setup->level_size > 0 ? require(setup->level, "setup.level", error) : IDEM_OK);
-    TRY(setup->settings_size > 0 ? require(setup->settings, "setup.settings", error) : IDEM_OK);
+    TRY(require_array(setup->level, "setup.level", setup->level_size, "setup.level_size", 1, error));
+    TRY(require_array(setup->settings, "setup.settings", setup->settings_size, "setup.settings_size", 1,
+                      error));
+    if (!idem_lanes_available(setup->lanes)) { // or a verifier would blame the run
+        return FAIL(error, IDEM_UNSUPPORTED, "setup.lanes are %s, which this build or processor lacks",
+                    idem_lanes_name(setup->lanes));
+    }
     TRY(idm_check_limits(&setup->limits, error));
-    return idm_require_allocator(&setup->allocator, "setup.allocator", error);
+    return require_allocator(&setup->allocator, "setup.allocator", error);
 }
 
 idem_status idm_tick_read(const idem_game *game, const idem_tick *given, idem_tick *tick, idem_error *error) {
@@ -108,18 +110,27 @@ static idem_status blame_game(const char *function, idem_status status, idem_err
     return FAIL(error, status, "%s%s", function, said->message[0] != '\0' ? said->message : worlds);
 }
 
-static idem_status fill_world(const idem_game *game, const idem_setup *setup, idem_world *world,
-                              idem_error *error) {
-    idem_error said = {0};
-    TRY(blame_game("game.start: ", game->start(game->context, world, setup, &said), &said, world, error));
+static idem_status require_world_of(const idem_game *game, const idem_world *world, idem_error *error) {
     TRY(require_sound(world, error));
-    if (idem_world_tick(world) != 0) {
-        return FAIL(error, IDEM_INVALID, "game.start left the world at tick %" PRIu64 ", not 0",
-                    idem_world_tick(world));
+    if (idem_world_dimensions(world) != game->dimensions) {
+        return FAIL(error, IDEM_INVALID, "game.dimensions is %" PRIu32 ", but its world has %" PRIu32,
+                    game->dimensions, idem_world_dimensions(world));
     }
     if (idm_world_revision(world) != game->revision) {
         return FAIL(error, IDEM_INVALID, "game.revision is %" PRIu32 ", but its world has %" PRIu32,
                     game->revision, idm_world_revision(world));
+    }
+    return IDEM_OK;
+}
+
+static idem_status fill_world(const idem_game *game, const idem_setup *setup, idem_world *world,
+                              idem_error *error) {
+    idem_error said = {0};
+    TRY(blame_game("game.start: ", game->start(game->context, world, setup, &said), &said, world, error));
+    TRY(require_world_of(game, world, error));
+    if (idem_world_tick(world) != 0) {
+        return FAIL(error, IDEM_INVALID, "game.start left the world at tick %" PRIu64 ", not 0",
+                    idem_world_tick(world));
     }
     return IDEM_OK;
 }
@@ -193,7 +204,7 @@ idem_status idm_check_advance(idem_status status, idem_error *said, const idem_w
 
 idem_status idm_game_tick(const idem_game *game, idem_world *world, const idem_tick *tick,
                           idem_error *error) {
-    TRY(require_sound(world, error));
+    TRY(require_world_of(game, world, error));
     uint64_t before = idem_world_tick(world);
     if (tick->number != before + 1) {
         return FAIL(error, IDEM_INVALID, "tick.number is %" PRIu64 ", but the world's next is %" PRIu64,
@@ -232,7 +243,7 @@ bool idem_result_add_split(idem_result *result, const char *name, uint64_t tick)
 
 idem_status idm_game_result(const idem_game *game, const idem_world *world, idem_result *result,
                             idem_error *error) {
-    TRY(require_sound(world, error));
+    TRY(require_world_of(game, world, error));
     memset(result, 0, sizeof *result);
     if (game->report) {
         idem_error said = {0};

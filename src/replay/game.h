@@ -33,7 +33,6 @@ bool idm_is_game_name(const char *name);
 
 idem_status idm_require_count(uint64_t count, uint64_t low, uint64_t high, const char *name,
                               idem_error *error);
-idem_status idm_require_allocator(const idem_allocator *allocator, const char *name, idem_error *error);
 
 // Judges a call of the caller's function `name`, which was to step the world on from `before`. It returned
 // `status`, and was given `said` for its error.

@@ -3,6 +3,7 @@
 
 #include "core/store.h"
 #include "replay/game.h"
+#include "replay/tracker.h"
 
 #define MAX_WINDOW 128
 #define MAX_HISTORY 4096
@@ -36,6 +37,7 @@ static idem_status check_def(const idem_match_def *def, uint32_t player_count, i
     TRY(idm_require_count(def->history, 0, MAX_HISTORY, "history", error));
     TRY(idm_require_count(def->max_spectators, 0, def->role == IDEM_ROLE_SERVER ? MAX_SPECTATORS : 0,
                           "max_spectators", error));
+    TRY(idm_require_count(def->event_tolerance, 0, MAX_EVENT_TOLERANCE, "event_tolerance", error));
     TRY(idm_require_count(def->max_state_size, 1, INT32_MAX, "max_state_size", error));
     return idm_require_count(def->timeout, LEAST_TIMEOUT, UINT32_MAX, "timeout", error);
 }

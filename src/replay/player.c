@@ -1,6 +1,7 @@
 // The player: recomputes a recording's timeline in a world of its own, and checks it at every point.
 #include "idem/recording.h"
 
+#include "core/arguments.h"
 #include "replay/image.h"
 #include "replay/timeline.h"
 
@@ -242,8 +243,9 @@ idem_status idem_replayer_create(const idem_replayer_def *def, idem_replayer **p
     TRY(require(player, "player", error));
     idem_replayer_def checked = default_def();
     TRY(idm_def_read(&checked, sizeof checked, sizeof checked, def, "def", error));
-    if (!checked.reader.read && checked.byte_count > 0) {
-        TRY(require(checked.bytes, "def.bytes", error));
+    TRY(require_allocator(&checked.allocator, "def.allocator", error));
+    if (!checked.reader.read) {
+        TRY(require_array(checked.bytes, "def.bytes", checked.byte_count, "def.byte_count", 1, error));
     }
     idem_replayer *made = idm_allocate_zeroed(&checked.allocator, sizeof *made);
     if (!made) {

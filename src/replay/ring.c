@@ -1,6 +1,7 @@
 // A ring of checkpoints by tick, with rollback and resimulation.
 #include "replay/ring.h"
 
+#include "core/arguments.h"
 #include "replay/game.h"
 
 #include <inttypes.h>
@@ -16,7 +17,7 @@ idem_status idem_ring_create(uint32_t capacity, const idem_allocator *allocator,
     TRY(require(ring, "ring", error));
     *ring = NULL;
     TRY(idm_require_count(capacity, 1, MAX_CAPACITY, "capacity", error));
-    TRY(idm_require_allocator(allocator, "allocator", error));
+    TRY(require_allocator(allocator, "allocator", error));
     idem_ring *made = idm_allocate_zeroed(allocator, ring_size(capacity));
     if (!made) {
         return FAIL_MEMORY(error);

@@ -1,6 +1,7 @@
 // Opening a run, summing it up, and reading what it says.
 #include "replay/run.h"
 
+#include "core/arguments.h"
 #include "dynamics/host_limits.h"
 #include "replay/game.h"
 
@@ -12,7 +13,7 @@
 _Static_assert(sizeof(bool) == 1, "a run keeps each player's presence as a byte");
 
 uint64_t idem_level_hash(const void *level, size_t size) {
-    return idm_hash_bytes(level ? level : "", level ? size : 0);
+    return level && fits_in_memory(size, 1) ? idm_hash_bytes(level, size) : idm_hash_bytes("", 0);
 }
 
 idem_tick idm_run_tick(const idem_run *run, const struct run_level *level, uint64_t number) {
@@ -83,8 +84,9 @@ idem_status idem_run_open(const idem_run_def *def, idem_run **run, idem_error *e
     TRY(require(run, "run", error));
     idem_run_def checked = idem_run_def_of(NULL, 0);
     TRY(idm_def_read(&checked, sizeof checked, sizeof checked, def, "def", error));
-    TRY(idm_require_allocator(&checked.allocator, "def.allocator", error));
+    TRY(require_allocator(&checked.allocator, "def.allocator", error));
     TRY(idm_check_limits(&checked.limits, error));
+    TRY(require_array(checked.bytes, "def.bytes", checked.byte_count, "def.byte_count", 1, error));
     idem_run *made = idm_allocate_zeroed(&checked.allocator, sizeof *made);
     if (!made) {
         return FAIL_MEMORY(error);

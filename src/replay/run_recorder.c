@@ -1,4 +1,5 @@
 // The recorder of runs: checks what it is given, follows rewinds, and keeps its failures from the game.
+#include "core/arguments.h"
 #include "idem/match.h"
 #include "replay/game.h"
 #include "replay/run_writer.h"
@@ -33,6 +34,7 @@ void idem_run_recorder_def_init(idem_run_recorder_def *def, size_t size, idem_wr
 }
 
 static idem_status check_notes(const idem_run_recorder_def *def, idem_error *error) {
+    TRY(idm_require_count(def->note_count, 0, IDEM_RUN_MAX_NOTE_BYTES, "def.note_count", error));
     TRY(def->note_count > 0 ? require(def->notes, "def.notes", error) : IDEM_OK);
     uint64_t size = 0;
     for (uint32_t i = 0; i < def->note_count; i++) {
@@ -53,7 +55,7 @@ static idem_status read_def(const idem_run_recorder_def *given, idem_run_recorde
         return FAIL(error, IDEM_INVALID, "def.writer.write is null");
     }
     TRY(idm_require_count(def->flush_ticks, 1, UINT32_MAX, "def.flush_ticks", error));
-    TRY(idm_require_allocator(&def->allocator, "def.allocator", error));
+    TRY(require_allocator(&def->allocator, "def.allocator", error));
     return check_notes(def, error);
 }
 

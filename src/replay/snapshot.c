@@ -1,4 +1,5 @@
 // Snapshots: an image or a delta, compressed, between a header and a checksum.
+#include "core/arguments.h"
 #include "dynamics/host_limits.h"
 #include "replay/image.h"
 #include "replay/section.h"
@@ -86,6 +87,7 @@ static idem_status unpack(struct job *job, struct span file, idem_file_kind kind
 }
 
 static idem_status unpack_base(struct job *job, struct span base) {
+    TRY(require_array(base.data, "base", base.size, "base_size", 1, job->error));
     idem_status status = unpack(job, base, IDEM_FILE_SNAPSHOT, &job->base);
     if (status != IDEM_OK) {
         idm_error_prefix(job->error, "base: ");
@@ -111,6 +113,7 @@ static idem_status load(struct job *job, idem_world *world, struct span snapshot
 }
 
 static idem_status load_delta(struct job *job, idem_world *world, struct span base, struct span delta) {
+    TRY(require_array(delta.data, "delta", delta.size, "delta_size", 1, job->error));
     TRY(unpack_base(job, base));
     TRY(unpack(job, delta, IDEM_FILE_DELTA, &job->delta));
     TRY(idm_image_patch(span_of(&job->base), span_of(&job->delta), &job->image, job->allocator, job->error));
@@ -157,6 +160,7 @@ idem_status idem_world_load_delta(idem_world *world, const void *base, size_t ba
 idem_status idem_world_open(const void *bytes, size_t size, const idem_allocator *allocator,
                             idem_world **world, idem_error *error) {
     TRY(require(world, "world", error));
+    TRY(require_allocator(allocator, "allocator", error));
     struct job job = {.allocator = allocator,
                       .error = error,
                       .most_bytes = idm_limits_in_force(&(idem_limits){0}, NULL).bytes};

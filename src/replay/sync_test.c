@@ -1,4 +1,5 @@
 // The sync test: rolls back every tick, and compares each run with the first.
+#include "core/arguments.h"
 #include "replay/desync.h"
 #include "replay/game.h"
 #include "replay/ring.h"
@@ -70,6 +71,7 @@ idem_status idem_sync_test_watch(idem_sync_test *test, const char *name, const v
                                  idem_error *error) {
     TRY(require(test, "test", error));
     TRY(require(memory, "memory", error));
+    TRY(require_array(memory, "memory", size, "size", 1, error));
     if (!idm_is_game_name(name)) {
         return FAIL(error, IDEM_INVALID, "name does not have 1 to 31 printable ASCII characters");
     }

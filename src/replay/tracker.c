@@ -1,14 +1,14 @@
 // Follows events through rollbacks, and delivers each as predicted, confirmed or cancelled.
 #include "replay/tracker.h"
 
+#include "core/arguments.h"
 #include "core/keys.h"
 #include "core/store.h"
+#include "dynamics/world.h"
 #include "idem/joint.h"
 #include "idem/world.h"
 #include "replay/game.h"
 #include "replay/list.h"
-
-#define MAX_TOLERANCE 64
 
 struct tracked {
     idem_tracked_event told; // its id is 0 until it has been delivered
@@ -38,8 +38,8 @@ idem_status idem_tracker_create(const idem_tracker_def *given, idem_tracker **tr
     *tracker = NULL;
     idem_tracker_def def = idem_tracker_def_default();
     TRY(idm_def_read(&def, sizeof def, sizeof def, given, "def", error));
-    TRY(idm_require_count(def.tolerance, 0, MAX_TOLERANCE, "tolerance", error));
-    TRY(idm_require_allocator(&def.allocator, "allocator", error));
+    TRY(idm_require_count(def.tolerance, 0, MAX_EVENT_TOLERANCE, "tolerance", error));
+    TRY(require_allocator(&def.allocator, "allocator", error));
     *tracker = idm_allocate_zeroed(&def.allocator, sizeof **tracker);
     if (!*tracker) {
         return FAIL_MEMORY(error);
@@ -164,7 +164,7 @@ static idem_status commit(idem_tracker *tracker, const idem_world *world, idem_e
 idem_status idem_tracker_commit(idem_tracker *tracker, const idem_world *world, idem_error *error) {
     TRY(require(tracker, "tracker", error));
     TRY(require(world, "world", error));
-    idem_status status = commit(tracker, world, error);
+    idem_status status = world->failed ? require_sound(world, error) : commit(tracker, world, error);
     idem_tracker_discard(tracker);
     return status;
 }

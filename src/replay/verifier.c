@@ -2,6 +2,7 @@
 //
 // A segment ends by comparing its state, byte for byte, with the keyframe that the next one starts from. So a
 // segment counts only if all before it are sound, and then it began from the state that the inputs lead to.
+#include "core/arguments.h"
 #include "replay/game.h"
 #include "replay/ghost.h"
 
@@ -117,7 +118,7 @@ static idem_status plan(idem_verifier *verifier, uint32_t most, idem_error *erro
 idem_status idem_verifier_create(const void *bytes, size_t size, const idem_rules *rules,
                                  uint32_t max_segments, idem_verifier **verifier, idem_error *error) {
     TRY(require(verifier, "verifier", error));
-    TRY(size > 0 ? require(bytes, "bytes", error) : IDEM_OK);
+    TRY(require_array(bytes, "bytes", size, "size", 1, error));
     TRY(idm_require_count(max_segments, 1, UINT32_MAX, "max_segments", error));
     struct rules checked;
     TRY(idm_rules_read(rules, &checked, error));

@@ -1,9 +1,8 @@
 // Laying out a field from its def, and making one from a function, samples or a polygon.
 #include "terrain/field_source.h"
 
+#include "core/arguments.h"
 #include "core/error.h"
-
-#include <stddef.h>
 
 #define DEFAULT_BAND 8
 #define SPARE_CELLS 2 // around what a field is fitted to
@@ -18,8 +17,7 @@ void idem_field_def_init(idem_field_def *def, size_t size) {
 idem_status idm_field_read_def(const idem_field_def *given, int dimensions, idem_field_def *def,
                                idem_error *error) {
     *def = defaults;
-    TRY(idm_def_read(def, sizeof *def, offsetof(idem_field_def, loose) + sizeof def->loose, given, "def",
-                     error));
+    TRY(idm_def_read(def, sizeof *def, sizeof *def, given, "def", error));
     if (dimensions != 0 ? def->dimensions != (uint32_t)dimensions
                         : def->dimensions != 2 && def->dimensions != 3) {
         return FAIL(error, IDEM_INVALID, "dimensions is %lu, not %s", (unsigned long)def->dimensions,
@@ -27,9 +25,8 @@ idem_status idm_field_read_def(const idem_field_def *given, int dimensions, idem
                     : dimensions == 2 ? "2"
                                       : "3");
     }
-    if (def->dimensions == 2) {
-        def->min.z = def->max.z = 0;
-    }
+    TRY(require_flat((int)def->dimensions, def->min.z, "min", error));
+    TRY(require_flat((int)def->dimensions, def->max.z, "max", error));
     return idm_field_check_cell_size(def->cell_size, error);
 }
 

@@ -264,8 +264,9 @@ static idem_status check_counts(size_t vertex_count, size_t triangle_count, idem
         return FAIL(error, IDEM_INVALID, "the mesh is degenerate: it has no triangles");
     }
     if (triangle_count > IDEM_FIELD_MAX_TRIANGLES || vertex_count > (size_t)3 * IDEM_FIELD_MAX_TRIANGLES) {
-        return FAIL(error, IDEM_LIMIT, "the mesh has %zu triangles and %zu vertices, and may have %d and %d",
-                    triangle_count, vertex_count, IDEM_FIELD_MAX_TRIANGLES, 3 * IDEM_FIELD_MAX_TRIANGLES);
+        return FAIL(error, IDEM_LIMIT,
+                    "triangle_count and vertex_count are %zu and %zu, and may be %d and %d", triangle_count,
+                    vertex_count, IDEM_FIELD_MAX_TRIANGLES, 3 * IDEM_FIELD_MAX_TRIANGLES);
     }
     return IDEM_OK;
 }
@@ -276,8 +277,8 @@ static idem_status find_bounds(const struct mesh_input *mesh, struct bounds *bou
     for (uint32_t i = 0; i < 3 * mesh->triangle_count; i++) {
         uint32_t index = mesh->indices[i];
         if (index >= mesh->vertex_count) {
-            return FAIL(error, IDEM_INVALID, "triangle %" PRIu32 " names vertex %" PRIu32 ", of %" PRIu32,
-                        i / 3, index, mesh->vertex_count);
+            return FAIL(error, IDEM_INVALID, "indices[%" PRIu32 "] names vertex %" PRIu32 ", of %" PRIu32, i,
+                        index, mesh->vertex_count);
         }
         idem_vec3 vertex = mesh->vertices[index];
         if (idm_field_check_point(3, vertex, "", error) != IDEM_OK) {

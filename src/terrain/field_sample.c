@@ -1,6 +1,7 @@
 // A field's value and gradient between its samples and beyond them.
 #include "terrain/field.h"
 
+#include "core/arguments.h"
 #include "core/error.h"
 
 void idm_field_read_cell(const struct field *field, struct field_cell *cell) {
@@ -104,6 +105,7 @@ void idm_field_sample(const struct field *field, idem_vec3 point, idem_fx *value
 idem_status idem_field_sample(const idem_asset *field, idem_vec3 point, idem_fx *value, idem_vec3 *gradient,
                               idem_error *error) {
     TRY(idm_require_field(field, error));
+    TRY(require_flat(field_of(field)->tree.dimensions, point.z, "point", error));
     idm_field_sample(field_of(field), point, value, gradient);
     return IDEM_OK;
 }

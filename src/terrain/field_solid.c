@@ -1,6 +1,7 @@
 // Making a field from an expression: primitives and half-spaces, joined, intersected and subtracted.
 #include "terrain/field_source.h"
 
+#include "core/arguments.h"
 #include "core/error.h"
 
 #define UNIT_TOLERANCE FX_RATIO(1, 100) // of a rotation's length
@@ -66,8 +67,9 @@ static idem_fx solid_distance(const void *terms, const int32_t at[3], idem_vec3 
 static idem_status read_pose(int dimensions, const idem_field_node *node, const struct pose *outer,
                              struct pose *pose, idem_error *error) {
     TRY(idm_field_check_point(dimensions, node->position, "position", error));
+    TRY(require_flat(dimensions, node->position.z, "position", error));
     struct pose own = pose_identity(dimensions);
-    own.position = dimensions == 2 ? vec3_from2(vec3_xy(node->position)) : node->position;
+    own.position = node->position;
     idem_quat q = node->rotation;
     bool has_rotation = q.x != 0 || q.y != 0 || q.z != 0 || q.w != 0;
     if (dimensions == 2 ? has_rotation : node->angle != 0) {
@@ -96,21 +98,20 @@ static idem_status read_primitive(int dimensions, const idem_geometry *geometry,
     term->is_turned_about_y = is_cylinder;
     term->is_flat = is_cylinder || dimensions == 2;
     if (geometry->kind == IDEM_BOX) {
-        term->half_extents =
-            dimensions == 2 ? vec3_from2(vec3_xy(geometry->half_extents)) : geometry->half_extents;
+        term->half_extents = geometry->half_extents;
         for (int axis = 0; axis < dimensions; axis++) {
             TRY(idm_require_range(vec3_at(term->half_extents, axis), 0, FIELD_MAX_COORDINATE, "half_extents",
                                   error));
         }
-        return IDEM_OK;
+        return require_plain_primitive(dimensions, geometry, "geometry", error);
     }
     if (geometry->kind != IDEM_BALL && geometry->kind != IDEM_CAPSULE && !is_cylinder) {
         return FAIL(error, IDEM_INVALID,
                     "geometry.kind is %d, not a ball, a capsule, a box or, in 3D, a cylinder",
                     (int)geometry->kind);
     }
-    term->half_extents = (idem_vec3){is_cylinder ? geometry->radius : 0,
-                                     geometry->kind == IDEM_BALL ? 0 : geometry->half_length, 0};
+    TRY(require_plain_primitive(dimensions, geometry, "geometry", error));
+    term->half_extents = (idem_vec3){is_cylinder ? geometry->radius : 0, geometry->half_length, 0};
     term->radius = is_cylinder ? 0 : geometry->radius;
     TRY(idm_require_range(geometry->radius, 0, FIELD_MAX_COORDINATE, "radius", error));
     return idm_require_range(term->half_extents.y, 0, FIELD_MAX_COORDINATE, "half_length", error);
@@ -127,14 +128,15 @@ static idem_status read_term(int dimensions, const idem_field_node *node, const 
                                    rotate(dimensions, rotation, (idem_vec3){0, 0, FX_ONE})};
         return read_primitive(dimensions, &node->geometry, term, error);
     case IDEM_FIELD_HALF_SPACE:
-        term->axes.x = dimensions == 2 ? vec3_from2(vec3_xy(node->normal)) : node->normal;
-        term->axes.x = rotate(dimensions, rotation, idem_vec3_normalize(term->axes.x));
+        TRY(require_flat(dimensions, node->normal.z, "normal", error));
+        term->axes.x = rotate(dimensions, rotation, idem_vec3_normalize(node->normal));
         return vec3_is_zero(term->axes.x) ? FAIL(error, IDEM_INVALID, "normal is zero") : IDEM_OK;
     case IDEM_FIELD_UNION:
     case IDEM_FIELD_INTERSECTION:
     case IDEM_FIELD_DIFFERENCE:
         return node->child_count == 0 ? FAIL(error, IDEM_INVALID, "child_count is 0")
-                                      : require(node->children, "children", error);
+                                      : require_array(node->children, "children", node->child_count,
+                                                      "child_count", sizeof *node, error);
     default:
         return FAIL(error, IDEM_INVALID, "kind is %d, which no node has", (int)node->kind);
     }

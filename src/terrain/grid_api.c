@@ -1,6 +1,7 @@
 // The public functions that make and read grids.
 #include "terrain/grid_parts.h"
 
+#include "core/arguments.h"
 #include "core/error.h"
 #include "core/store.h"
 #include "terrain/palette.h"
@@ -26,7 +27,8 @@ void idem_grid_def_init(idem_grid_def *def, size_t size) {
 
 static idem_status box_from(int dimensions, idem_cell min, idem_cell size, struct cell_box *box,
                             idem_error *error) {
-    const int32_t low[3] = {min.x, min.y, dimensions == 2 ? 0 : min.z};
+    TRY(require_flat(dimensions, min.z, "min", error));
+    const int32_t low[3] = {min.x, min.y, min.z};
     const int32_t sides[3] = {size.x, size.y, dimensions == 2 ? 1 : size.z};
     for (int axis = 0; axis < 3; axis++) {
         if (low[axis] < -MAX_COORDINATE || low[axis] > MAX_COORDINATE) {
@@ -69,9 +71,8 @@ static idem_status create(int dimensions, const idem_grid_def *given, const idem
     idem_grid_def def = default_def;
     TRY(idm_def_read(&def, sizeof def, sizeof def, given, "def", error));
     TRY(require(made, "grid", error));
-    if (def.block_count > 0) {
-        TRY(require(def.blocks, "blocks", error));
-    }
+    TRY(require_allocator(allocator, "allocator", error));
+    TRY(require_array(def.blocks, "blocks", def.block_count, "block_count", sizeof *def.blocks, error));
     if (def.bits && def.cells) {
         return FAIL(error, IDEM_INVALID, "bits and cells are both given");
     }

@@ -82,7 +82,7 @@ Test(assets2, bad_chains_are_refused_with_the_cause) {
     idem_error error;
     idem_vec2 points[] = {{0, 0}, {1, 0}, {1, 1}, {0, 0}, {0, 0}};
     idem_vec2 huge[] = {{0, 0}, {FX_INT(1 << 25) + 1, 0}};
-    assert_refused(idem_chain_create(points, 1, false, NULL, &chain, &error), &error, "points number 1");
+    assert_refused(idem_chain_create(points, 1, false, NULL, &chain, &error), &error, "count of points is 1");
     assert_refused(idem_chain_create(points, 2, true, NULL, &chain, &error), &error, "for a loop");
     assert_refused(idem_chain_create(points, SIZE_MAX, false, NULL, &chain, &error), &error, "to 1048577");
     assert_refused(idem_chain_create(points, 5, false, NULL, &chain, &error), &error, "points[4] repeats");

@@ -39,11 +39,11 @@ Test(assets3, hulls_without_a_volume_are_refused) {
 }
 
 Test(assets3, bad_meshes_and_height_fields_are_refused) {
-    expect_refusal(idem_mesh_create(corners, 4, indices, 0, NULL, &made, &error), "count of triangles is 0");
-    expect_refusal(idem_mesh_create(corners, SIZE_MAX, indices, 4, NULL, &made, &error), "count of vertices");
+    expect_refusal(idem_mesh_create(corners, 4, indices, 0, NULL, &made, &error), "triangle_count is 0");
+    expect_refusal(idem_mesh_create(corners, SIZE_MAX, indices, 4, NULL, &made, &error), "vertex_count");
     expect_refusal(idem_mesh_create(corners, 4, NULL, 4, NULL, &made, &error), "indices is null");
     expect_refusal(idem_mesh_create(corners, 3, indices, 4, NULL, &made, &error),
-                   "triangles[1] has the index 3");
+                   "] is 3, outside the vertices");
     idem_vec3 line[] = {IDEM_VEC3(0, 0, 0), IDEM_VEC3(1, 1, 1), IDEM_VEC3(3, 3, 3)};
     expect_refusal(idem_mesh_create(line, 3, indices, 1, NULL, &made, &error), "no area");
     line[1].z = FX_INT(40000000);

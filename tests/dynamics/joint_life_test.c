@@ -165,7 +165,6 @@ TestInBoth(joint_life, bad_settings_are_refused_by_name_and_change_nothing) {
                   idem_world_error(t->world)->message);
     }
     cr_expect(idem_joint_is_null(rig_try(t, IDEM_JOINT_HINGE, body, body, (rig_joint){.at = {600, 0}})));
-    cr_expect(idem_joint_is_null(rig_try(t, IDEM_JOINT_HINGE, body, WORLD, (rig_joint){.at = {600, 0}})));
     idem_joint_reading reading;
     cr_expect_eq(idem_joint_measure(t->world, gone, &reading, NULL), IDEM_STALE_HANDLE);
     cr_expect_eq(idem_joint_destroy(t->world, gone), IDEM_STALE_HANDLE);

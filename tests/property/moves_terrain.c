@@ -147,7 +147,7 @@ static idem_status use_brush(struct dice *dice, idem_world *world) {
     int material = dice_one_in(dice, 3) ? 1 : 0;
     material += material && dice_one_in(dice, 3) ? dice_below(dice, MATERIALS + 1) : 0;
     struct tally before = tally_of(world, shape);
-    idem_edit_result result;
+    idem_edit_result result = {0};
     idem_status status;
     if (D == 2) {
         status = material ? idem_terrain2_fill(world, shape, &brush, flat_pose(pose), material, &result)
@@ -168,7 +168,7 @@ static idem_status use_polygon(struct dice *dice, idem_world *world) {
         corners[i] = flat_vector(aim_at(dice, shape));
     }
     struct tally before = tally_of(world, shape);
-    idem_edit_result result;
+    idem_edit_result result = {0};
     idem_status status = dice_one_in(dice, 3)
                              ? idem_terrain2_fill_polygon(world, shape, corners, count, 1, &result)
                              : idem_terrain2_carve_polygon(world, shape, corners, count, &result);
@@ -191,7 +191,7 @@ static idem_status set_cells(struct dice *dice, idem_world *world) {
     int material = (int)dice_below(dice, MATERIALS + 2);
     uint64_t way = dice_below(dice, 3);
     struct tally before = tally_of(world, shape);
-    idem_edit_result result;
+    idem_edit_result result = {0};
     idem_status status = way == 0   ? idem_terrain_stamp(world, shape, range, bytes, material, &result)
                          : way == 1 ? idem_terrain_set_block(world, shape, range, material, &result)
                                     : idem_terrain_set_cells(world, shape, range, bytes, &result);
@@ -206,7 +206,7 @@ static idem_status detach(struct dice *dice, idem_world *world) {
     def.min_cells = dice_below(dice, 3);
     def.max_bodies = dice_below(dice, 4);
     idem_body bodies[2] = {{0, 0}, {0, 0}};
-    size_t count;
+    size_t count = 0;
     idem_status status = idem_terrain_detach(world, shape, &def, bodies, LENGTH_OF(bodies), &count);
     NOTE(dice, bodies);
     NOTE(dice, count);

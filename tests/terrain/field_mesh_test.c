@@ -205,7 +205,7 @@ Test(field_mesh, defects_are_named_with_their_place) {
     check_refusal("encloses no volume");
     add_cube(0, 1);
     mesh.indices[7] = 36;
-    check_refusal("triangle 2 names vertex 36");
+    check_refusal("indices[7] names vertex 36");
     add_cube(0, 1);
     mesh.vertices[5].z = INT64_MIN;
     check_refusal("vertices[5].z is");

@@ -70,7 +70,8 @@ Test(grid_store, an_edited_grid_equals_a_fresh_one_and_counts_its_changes) {
 Test(grid_store, bits_bytes_and_blocks_make_the_same_grid) {
     for (int dimensions = 2; dimensions <= 3; dimensions++) {
         struct model m = model_empty(dimensions, FX_ONE, 131, 67, 19);
-        idem_cell_block blocks[] = {{{-5, -5, -5}, {200, 45, 200}, 1}, {{60, 10, 0}, {9, 40, 18}, 0}};
+        idem_cell_block blocks[] = {{{-5, -5, dimensions == 2 ? 0 : -5}, {200, 45, 200}, 1},
+                                    {{60, 10, 0}, {9, 40, 18}, 0}};
         model_set(&m, (idem_cell){0, 0, 0}, (idem_cell){131, 40, 19}, 1);
         model_set(&m, (idem_cell){60, 10, 0}, (idem_cell){69, 50, 18}, 0);
         uint8_t *bits = calloc((model_count(&m) + 7) / 8, 1);
