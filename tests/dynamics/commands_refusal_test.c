@@ -1,4 +1,5 @@
-// Every function refuses what is null, stale, of the other dimension or out of range, and says which.
+// Where the ranges of worlds, bodies, shapes and queries end, and what does not suit a body. Null, stale and
+// wild arguments are in tests/misuse.
 #include "core/ledger.h"
 #include "dynamics/commands_kit.h"
 
@@ -33,65 +34,6 @@ static idem_error error;
     error = (idem_error){0}; \
     REFUSES_INTO((c).world, &error, (c).due, (c).words, expression)
 
-static void change_twin_body(struct call c) {
-    idem_shape3_def ball = idem_shape3_def_of(idem_ball(ONE));
-    CHANGE(c, CREATE_SHAPE(c.d, c.world, c.body, &ball));
-    CHANGE(c, twin_set_pose(c.d, c.world, c.body, home));
-    CHANGE(c, twin_set_target(c.d, c.world, c.body, home));
-    CHANGE(c, twin_set_velocity(c.d, c.world, c.body, diagonal));
-    CHANGE(c, twin_set_angular_velocity(c.d, c.world, c.body, diagonal));
-    CHANGE(c, twin_apply_impulse(c.d, c.world, c.body, diagonal, NULL));
-    CHANGE(c, twin_apply_force(c.d, c.world, c.body, diagonal, &origin));
-    CHANGE(c, twin_apply_angular_impulse(c.d, c.world, c.body, diagonal));
-    CHANGE(c, twin_apply_torque(c.d, c.world, c.body, diagonal));
-    CHANGE(c, twin_set_mass(c.d, c.world, c.body, &(idem_mass3){ONE, origin, diagonal, home.rotation}));
-    CHANGE(c, twin_set_mass(c.d, c.world, c.body, NULL));
-    if (c.d == 3) {
-        CHANGE(c, idem_body3_set_gyroscopic(c.world, c.body, false));
-    }
-}
-
-static void change_body(struct call c) {
-    CHANGE(c, idem_body_destroy(c.world, c.body));
-    CHANGE(c, idem_body_set_type(c.world, c.body, IDEM_STATIC));
-    CHANGE(c, idem_body_set_damping(c.world, c.body, ONE, ONE));
-    CHANGE(c, idem_body_set_gravity_scale(c.world, c.body, 0));
-    CHANGE(c, idem_body_set_locks(c.world, c.body, IDEM_LOCK_X));
-    CHANGE(c, idem_body_set_bullet(c.world, c.body, true));
-    CHANGE(c, idem_body_set_can_sleep(c.world, c.body, false));
-    CHANGE(c, idem_body_set_enabled(c.world, c.body, false));
-    CHANGE(c, idem_body_set_owner(c.world, c.body, 1));
-    CHANGE(c, idem_body_set_awake(c.world, c.body, false));
-}
-
-static idem_status read_poses(int d, const idem_world *world, const idem_body *bodies, bool has_room) {
-    return d == 2 ? idem_body2_poses(world, bodies, 1, has_room ? &(idem_pose2){0} : NULL, &error)
-                  : idem_body3_poses(world, bodies, 1, has_room ? &(idem_pose3){0} : NULL, &error);
-}
-
-static void read_twin_body(struct call c) {
-    READ(c, twin_read_body(c.d, c.world, c.body, &(idem_body3_def){0}, &error));
-    READ(c, twin_read_mass(c.d, c.world, c.body, &(idem_mass3){0}, &error));
-}
-
-static void list_of_body(struct call c) {
-    READ(c, idem_body_shapes(c.world, c.body, NULL, 0, &(size_t){0}, &error));
-    READ(c, idem_body_contacts(c.world, c.body, NULL, 0, &(size_t){0}, &error));
-}
-
-static void change_twin_shape(struct call c) {
-    CHANGE(c, twin_set_surface_velocity(c.d, c.world, c.shape, diagonal));
-    CHANGE(c, twin_set_one_way(c.d, c.world, c.shape, diagonal));
-}
-
-static void change_shape(struct call c) {
-    CHANGE(c, idem_shape_destroy(c.world, c.shape));
-    CHANGE(c, idem_shape_set_density(c.world, c.shape, 2 * ONE));
-    CHANGE(c, idem_shape_set_material(c.world, c.shape, (idem_material){0}));
-    CHANGE(c, idem_shape_set_filter(c.world, c.shape, (idem_filter){0}));
-    CHANGE(c, idem_shape_set_owner(c.world, c.shape, 1));
-}
-
 static void query(struct call c, idem_vec3 point, const idem_query *filter) {
     idem_geometry ball = idem_ball(ONE);
     idem_pose3 pose = {point, home.rotation};
@@ -107,164 +49,12 @@ static void query(struct call c, idem_vec3 point, const idem_query *filter) {
     READ(c, TWIN_POINT(c.d, closest, c.world, point, ONE, filter, &hit, &error));
 }
 
-static void change_or_query_twins(struct call c) {
-    idem_body3_def def = idem_body3_def_of(IDEM_DYNAMIC);
-    CHANGE(c, CREATE_BODY(c.d, c.world, &def));
-    CHANGE(c, twin_set_gravity(c.d, c.world, diagonal));
-    change_twin_body(c);
-    change_twin_shape(c);
-    query(c, diagonal, NULL);
-}
-
-static void read_twins(struct call c) {
-    read_twin_body(c);
-    READ(c, read_poses(c.d, c.world, &c.body, true));
-    READ(c, twin_read_shape(c.d, c.world, c.shape, &(idem_shape3_def){0}, &error));
-}
-
-static void change_or_list_the_rest(struct call c) {
-    idem_blast_def blast = idem_blast_def_default();
-    idem_draw_def draw = idem_draw_def_default();
-    size_t count;
-    change_body(c);
-    change_shape(c);
-    list_of_body(c);
-    CHANGE(c, idem_body_set_ignored(c.world, c.body, c.body, true));
-    CHANGE(c, idem_world_step(c.world));
-    CHANGE(c, idem_world_set_sleep(c.world, false));
-    CHANGE(c, idem_world_random(c.world, &(uint64_t){0}));
-    CHANGE(c, idem_world_blast(c.world, &blast));
-    CHANGE(c, idem_world_drop_caches(c.world));
-    READ(c, idem_world_bodies(c.world, NULL, 0, &count, &error));
-    READ(c, idem_zone_occupants(c.world, 1, NULL, 0, &count, &error));
-    READ(c, idem_sensor_occupants(c.world, c.shape, NULL, 0, &count, &error));
-    READ(c, idem_world_draw(c.world, &draw, &error));
-}
-
-TestEachDimension(refusals, a_null_world) {
-    struct call c = {d, NULL, {0, 1}, {0, 1}, IDEM_INVALID, "world is null"};
-    change_or_query_twins(c);
-    read_twins(c);
-    change_or_list_the_rest(c);
-    idem_world_def def = world_def_for(d);
-    READ(c, idem_world_read(NULL, &def, &error));
-    READ(c, idem_world_create(&def, NULL, &error));
-    CHANGE(c, idem_world_set_lanes(NULL, IDEM_LANES_SCALAR));
-    cr_assert_not(idem_body_exists(NULL, c.body) || idem_shape_exists(NULL, c.shape) ||
-                  idem_body_is_ignored(NULL, c.body, c.body));
-    cr_assert(idem_body_is_null(idem_shape_body(NULL, c.shape)));
-    size_t events = 1, moved = 1;
-    idem_world_events(NULL, &events);
-    idem_world_moved_bodies(NULL, &moved);
-    cr_assert_eq(events + moved + idem_world_tick(NULL) + idem_world_dimensions(NULL), 0);
-    idem_world_destroy(NULL);
-}
-
-TestEachDimension(refusals, a_world_of_the_other_dimension) {
-    struct call c = sound_call(5 - d);
-    c.d = d;
-    c.words = d == 2 ? "world is 3D" : "world is 2D";
-    change_or_query_twins(c);
-    read_twins(c);
-    idem_world_destroy(c.world);
-}
-
-TestEachDimension(refusals, a_failed_world) {
-    idem_world_def def = world_def_for(d);
-    def.max_pairs = 1;
-    struct call c = {d, world_from(def), .due = IDEM_WORLD_FAILED, .words = "world has failed"};
-    for (int i = 0; i < 3; i++) {
-        c.body = add_body(c.world, IDEM_DYNAMIC, origin);
-        c.shape = add_shape(c.world, c.body, idem_ball(ONE));
-    }
-    cr_assert_eq(idem_world_step(c.world), IDEM_LIMIT);
-    change_or_query_twins(c);
-    change_or_list_the_rest(c);
-    idem_world_destroy(c.world);
-}
-
-static void use_handles(struct call c, idem_body sound) {
-    c.due = IDEM_STALE_HANDLE;
-    c.words = c.body.generation == 0 ? "body is the null handle" : "body is stale";
-    change_twin_body(c);
-    change_body(c);
-    read_twin_body(c);
-    list_of_body(c);
-    c.words = c.shape.generation == 0 ? "shape is the null handle" : "shape is stale";
-    change_twin_shape(c);
-    change_shape(c);
-    READ(c, twin_read_shape(c.d, c.world, c.shape, &(idem_shape3_def){0}, &error));
-    c.words = "sensor is";
-    READ(c, idem_sensor_occupants(c.world, c.shape, NULL, 0, &(size_t){0}, &error));
-    c.words = "bodies[0]";
-    READ(c, read_poses(c.d, c.world, &c.body, true));
-    REFUSES(c.world, c.due, "a is", idem_body_set_ignored(c.world, c.body, sound, true));
-    REFUSES(c.world, c.due, "b is", idem_body_set_ignored(c.world, sound, c.body, true));
-    cr_assert_not(idem_body_exists(c.world, c.body) || idem_shape_exists(c.world, c.shape));
-    cr_assert(idem_body_is_null(idem_shape_body(c.world, c.shape)));
-}
-
-TestEachDimension(refusals, null_and_stale_handles) {
-    struct call c = sound_call(d);
-    idem_body sound = add_body(c.world, IDEM_DYNAMIC, origin);
-    add_shape(c.world, sound, idem_ball(ONE));
-    ACCEPTS(idem_body_destroy(c.world, c.body));
-    use_handles(c, sound);
-    use_handles((struct call){.d = d, .world = c.world}, sound);
-    idem_body successor = add_body(c.world, IDEM_DYNAMIC, origin);
-    cr_assert_eq(successor.index, c.body.index);
-    cr_assert_eq(add_shape(c.world, successor, idem_ball(ONE)).index, c.shape.index);
-    use_handles(c, sound);
-    c.body.index = c.shape.index = UINT32_MAX;
-    use_handles(c, sound);
-    idem_world_destroy(c.world);
-}
-
 #define BAD(text, expression) \
     c.words = text; \
     CHANGE(c, expression)
 #define BAD_READ(text, expression) \
     c.words = text; \
     READ(c, expression)
-
-TestEachDimension(refusals, null_pointers_and_defs_without_a_size) {
-    struct call c = sound_call(d);
-    idem_world *world = c.world, *made;
-    idem_geometry ball = idem_ball(ONE);
-    idem_hit hit;
-    size_t count;
-    BAD("def is null", CREATE_BODY(d, world, NULL));
-    BAD("def.size", CREATE_BODY(d, world, &(idem_body3_def){0}));
-    BAD("def is null", CREATE_SHAPE(d, world, c.body, NULL));
-    BAD("def.size", CREATE_SHAPE(d, world, c.body, &(idem_shape3_def){0}));
-    BAD("def is null", idem_world_blast(world, NULL));
-    BAD("bits is null", idem_world_random(world, NULL));
-    BAD_READ("def is null", idem_world_create(NULL, &made, &error));
-    BAD_READ("def.size", idem_world_create(&(idem_world_def){0}, &made, &error));
-    BAD_READ("def is null", idem_world_read(world, NULL, &error));
-    BAD_READ("def is null", idem_world_draw(world, NULL, &error));
-    BAD_READ("def is null", twin_read_body(d, world, c.body, NULL, &error));
-    BAD_READ("def is null", twin_read_shape(d, world, c.shape, NULL, &error));
-    BAD_READ("mass is null", twin_read_mass(d, world, c.body, NULL, &error));
-    BAD_READ("mass is null", idem_mass3_set_inertia(NULL, (idem_vec3[3]){0}, &error));
-    BAD_READ("rows is null", idem_mass3_set_inertia(&(idem_mass3){0}, NULL, &error));
-    BAD_READ("bodies is null", read_poses(d, world, NULL, true));
-    BAD_READ("poses is null", read_poses(d, world, &c.body, false));
-    BAD_READ("bodies is null", idem_world_bodies(world, NULL, 1, &count, &error));
-    BAD_READ("count is null", idem_world_bodies(world, NULL, 0, NULL, &error));
-    BAD_READ("shapes is null", idem_body_shapes(world, c.body, NULL, 1, &count, &error));
-    BAD_READ("contacts is null", idem_body_contacts(world, c.body, NULL, 1, &count, &error));
-    BAD_READ("hit is null", TWIN_RAY(d, closest, world, origin, diagonal, NULL, NULL, &error));
-    BAD_READ("blocked is null", TWIN_RAY(d, any, world, origin, diagonal, NULL, NULL, &error));
-    BAD_READ("hits is null", TWIN_RAY(d, all, world, origin, diagonal, NULL, NULL, 2, &count, &error));
-    BAD_READ("count is null", TWIN_OVERLAP(d, world, &ball, home, NULL, &hit, 1, NULL, &error));
-    BAD_READ("geometry is null", TWIN_SWEEP(d, world, NULL, home, origin, NULL, &hit, &error));
-    c.words = "query.size";
-    query(c, origin, &(idem_query){0});
-    c.words = "query.exclude is null";
-    query(c, origin, &(idem_query){.size = sizeof(idem_query), .exclude_count = 1});
-    idem_world_destroy(world);
-}
 
 // The value is tried in a copy of `sound`, which `expression` knows as `def`.
 #define BAD_MEMBER(type, sound, member, value, text, check, expression) \
