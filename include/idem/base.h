@@ -1,7 +1,7 @@
 // Versions, errors and memory: what every other header builds on.
 //
 // A struct that begins with `size` may grow in later versions: fill it with its init function, or with the
-// inline function beside that. One that the library lends by pointer may grow too. All others never change.
+// inline function beside that. All others never change.
 // docs/conventions.md has the rest of what holds throughout.
 #ifndef IDEM_BASE_H
 #define IDEM_BASE_H

@@ -72,14 +72,14 @@ typedef struct idem_reader {
 
 typedef struct idem_replayer_def {
     uint32_t size;
-    // The file: through `reader` if that has a function, else these bytes. Either must outlast the player.
+    // The file: through `reader` if that has a function, else these bytes. Either must outlast the replayer.
     idem_reader reader;
     const void *bytes;
     size_t byte_count;
     idem_lanes lanes;
     idem_allocator allocator;
     idem_limits limits;          // for the file and the world; abandoned ticks count
-    const idem_tasks_def *tasks; // as for idem_world_set_tasks; its context must outlast the player (null)
+    const idem_tasks_def *tasks; // as for idem_world_set_tasks; its context must outlast the replayer (null)
 } idem_replayer_def;
 
 IDEM_API void idem_replayer_def_init(idem_replayer_def *def, size_t size);
@@ -99,7 +99,7 @@ static inline idem_replayer_def idem_replayer_def_of_bytes(const void *bytes, si
     return def;
 }
 
-// The bytes need not be trusted. A player's calls tell these apart:
+// The bytes need not be trusted. A replayer's calls tell these apart:
 //   IDEM_DIVERGED     a hash or keyframe is not what was recomputed, or the world refuses a recorded command
 //   IDEM_DAMAGED      bytes are altered, or frames are dropped, repeated or out of order
 //   IDEM_UNFINISHED   the file stops before its end mark; all before that plays
@@ -110,9 +110,9 @@ typedef struct idem_replayer idem_replayer;
 
 // Reads the file through once, checks its frames, and stands at the first tick. An unfinished recording
 // opens, unless it stops within its starting state.
-IDEM_API idem_status idem_replayer_create(const idem_replayer_def *def, idem_replayer **player,
+IDEM_API idem_status idem_replayer_create(const idem_replayer_def *def, idem_replayer **replayer,
                                           idem_error *error);
-IDEM_API void idem_replayer_destroy(idem_replayer *player); // null is ignored
+IDEM_API void idem_replayer_destroy(idem_replayer *replayer); // null is ignored
 
 typedef struct idem_recording_info {
     uint32_t format_version, revision, dimensions;
@@ -126,36 +126,36 @@ typedef struct idem_recording_info {
     uint64_t abandoned_ticks;
 } idem_recording_info;
 
-IDEM_API idem_recording_info idem_replayer_info(const idem_replayer *player);
+IDEM_API idem_recording_info idem_replayer_info(const idem_replayer *replayer);
 
 typedef struct idem_playback {
-    uint64_t tick, hash;     // of the player's world
+    uint64_t tick, hash;     // of the replayer's world
     uint64_t ticks_checked;  // steps that gave the recorded hash, since the last seek to a keyframe
     bool at_end;             // nothing is left to play
     bool diverged;           //
     uint64_t first_bad_tick; // if so: the first tick whose recorded state was not reached
 } idem_playback;
 
-IDEM_API idem_playback idem_replayer_playback(const idem_replayer *player);
+IDEM_API idem_playback idem_replayer_playback(const idem_replayer *replayer);
 
-// The world being played, to read, draw, save or compare. The pointer lasts as long as the player. After a
+// The world being played, to read, draw, save or compare. The pointer lasts as long as the replayer. After a
 // divergence it holds what was recomputed.
-IDEM_API const idem_world *idem_replayer_world(const idem_replayer *player);
+IDEM_API const idem_world *idem_replayer_world(const idem_replayer *replayer);
 
 // Applies a tick's commands, steps, and checks the hash and any keyframe. Commands that were recorded after
 // the last step take one more call, which leaves the tick as it is. At the end it is IDEM_INVALID, or
 // IDEM_UNFINISHED. After any other failure it repeats that failure, until a seek succeeds.
-IDEM_API idem_status idem_replayer_step(idem_replayer *player, idem_error *error);
+IDEM_API idem_status idem_replayer_step(idem_replayer *replayer, idem_error *error);
 
 // Goes to just after the step that reached `tick`, playing on from the nearest keyframe, which it trusts.
-IDEM_API idem_status idem_replayer_seek(idem_replayer *player, uint64_t tick, idem_error *error);
+IDEM_API idem_status idem_replayer_seek(idem_replayer *replayer, uint64_t tick, idem_error *error);
 
 // Plays to the end, having first gone back to the start unless all so far was played from there. IDEM_OK
 // means that the recording is finished, and that every hash and keyframe follows from its starting state.
-IDEM_API idem_status idem_replayer_verify(idem_replayer *player, idem_error *error);
+IDEM_API idem_status idem_replayer_verify(idem_replayer *replayer, idem_error *error);
 
-// A world of the caller's own, to go on from where the player stands.
-IDEM_API idem_status idem_replayer_fork(const idem_replayer *player, idem_world **fork, idem_error *error);
+// A world of the caller's own, to go on from where the replayer stands.
+IDEM_API idem_status idem_replayer_fork(const idem_replayer *replayer, idem_world **fork, idem_error *error);
 
 IDEM_END_C
 #endif

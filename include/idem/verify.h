@@ -9,7 +9,7 @@ IDEM_BEGIN_C
 // What a run must share with the rules' setups. What is not pinned is taken from the run.
 enum { IDEM_PIN_SEED = 1, IDEM_PIN_SETTINGS = 2, IDEM_PIN_PLAYER_COUNT = 4 };
 
-// All that is trusted. What it points to must outlast the verifier or player that it is given to.
+// All that is trusted. What it points to must outlast the verifier or ghost that it is given to.
 typedef struct idem_rules {
     uint32_t size;
     const idem_game *game;

@@ -12,7 +12,7 @@
 #define SETUP IN(setup, setup, level)
 #define TICK IN(tick, tick, next_tick(stage.played))
 #define RULES IN(rules, rules, idem_rules_of(&game, &level, 1))
-#define REPLAYER GIVEN(player, stage.replayer)
+#define REPLAYER GIVEN(replayer, stage.replayer)
 #define RUN_RECORDER GIVEN(recorder, stage.run_recorder)
 #define SYNC_TEST GIVEN(test, stage.sync_test)
 #define RECORDER_DEF IN(recorder_def, def, idem_recorder_def_of(writer_to(&stage.written)))
@@ -112,7 +112,7 @@ static void recording_calls(void) {
     CALL(idem_replayer_create,
          IN(replayer_def, def,
             WITH(idem_replayer_def_of_bytes(stage.log.bytes, stage.log.size), def.tasks = &tasks)),
-         NEW(player, replayer), ERROR);
+         NEW(replayer, replayer), ERROR);
     ASK_IF(result.format_version == 0 && result.last_tick == 0, idem_replayer_info, REPLAYER);
     ASK_IF(result.hash == 0, idem_replayer_playback, REPLAYER);
     ASK(idem_replayer_world, REPLAYER);

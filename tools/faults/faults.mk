@@ -2,8 +2,8 @@
 
 .PHONY: test-faults run-starved-tool
 
-test-faults: ## fail every allocation, read and write in turn, where `make test` fails a sample; needs glibc
-	@IDEM_SOAK=1 $(MAKE) --no-print-directory test TESTS='tests/faults/*.c tests/tools/full_disk_test.c'
+test-faults: ## the tests of failing allocations, reads and writes, and of limits, at full size; needs glibc
+	@IDEM_SOAK=1 $(MAKE) --no-print-directory test TESTS='tests/faults/*.c tests/limits/*.c tests/tools/full_disk_test.c'
 	@$(MAKE) $(IN_PARALLEL) run-starved-tool
 
 run-starved-tool: $(BUILD)/idem $(BUILD)/failing_malloc.so $(BUILD)/examples/trial.so

@@ -52,7 +52,7 @@ static void count_and_work(void *calls, idem_work *work, void *job, uint32_t wor
     work(job, 0);
 }
 
-Test(player, steps_with_its_task_system_even_after_a_seek) {
+Test(replayer, steps_with_its_task_system_even_after_a_seek) {
     int calls = 0;
     idem_tasks_def tasks = {.size = sizeof tasks, .workers = 0, .run = count_and_work, .context = &calls};
     idem_replayer_def def = idem_replayer_def_of_bytes(tape.data, tape.size);
@@ -71,7 +71,7 @@ Test(player, steps_with_its_task_system_even_after_a_seek) {
     idem_replayer_destroy(player);
 }
 
-Test(player, steps_to_the_end_in_every_set_of_lanes) {
+Test(replayer, steps_to_the_end_in_every_set_of_lanes) {
     for (int lanes = IDEM_LANES_SCALAR; lanes <= IDEM_LANES_NEON; lanes++) {
         idem_replayer_def def = idem_replayer_def_of_bytes(tape.data, tape.size);
         def.lanes = (idem_lanes)lanes;
@@ -95,7 +95,7 @@ Test(player, steps_to_the_end_in_every_set_of_lanes) {
     }
 }
 
-Test(player, seeks_either_way_through_keyframes) {
+Test(replayer, seeks_either_way_through_keyframes) {
     idem_replayer *player = open_tape(&tape);
     uint64_t seed = 3;
     for (int i = 0; i < 60; i++) {
@@ -115,7 +115,7 @@ Test(player, seeks_either_way_through_keyframes) {
     idem_replayer_destroy(player);
 }
 
-Test(player, a_fork_goes_on_as_the_recording_did) {
+Test(replayer, a_fork_goes_on_as_the_recording_did) {
     idem_replayer *player = open_tape(&tape);
     idem_world *fork;
     ASSERT_OK(idem_replayer_seek(player, first_tick + 13, NULL));
@@ -132,7 +132,7 @@ static bool read_tape(void *is_working, uint64_t offset, void *bytes, size_t siz
     return *(bool *)is_working;
 }
 
-Test(player, a_reader_may_fail_and_a_file_change) {
+Test(replayer, a_reader_may_fail_and_a_file_change) {
     bool is_working = false;
     idem_replayer_def def = idem_replayer_def_of_reader((idem_reader){read_tape, &is_working, tape.size});
     idem_replayer *player = NULL;
@@ -149,7 +149,7 @@ Test(player, a_reader_may_fail_and_a_file_change) {
     idem_replayer_destroy(player);
 }
 
-Test(player, a_limit_is_not_divergence) {
+Test(replayer, a_limit_is_not_divergence) {
     idem_replayer_def def = idem_replayer_def_of_bytes(tape.data, tape.size);
     def.limits.ticks = TICKS - 1;
     idem_replayer *player = NULL;
@@ -178,7 +178,7 @@ static void assert_refused(struct verdict verdict, idem_status status, const cha
     assert_says(&verdict.error, words);
 }
 
-Test(player, an_altered_command_diverges_at_its_tick) {
+Test(replayer, an_altered_command_diverges_at_its_tick) {
     ASSERT_OK(verify_forgery().status);
     for (size_t steps = 0; steps <= TICKS; steps++) {
         struct tape altered = alter_command(&tape, steps, WRITTEN_BYTE);
@@ -192,7 +192,7 @@ Test(player, an_altered_command_diverges_at_its_tick) {
     tape_free(&stale);
 }
 
-Test(player, a_forged_keyframe_or_final_hash_diverges) {
+Test(replayer, a_forged_keyframe_or_final_hash_diverges) {
     unsigned char *keyframe = find_entry(&entries, KEYFRAME, 20);
     keyframe[entry_size(keyframe) - 1] ^= 1;
     assert_diverges(verify_forgery(), 20, "the keyframe is not");
