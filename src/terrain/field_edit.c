@@ -1,7 +1,6 @@
 // Combining a field with a solid: digging, filling, and building, which fills an empty field.
 #include "terrain/field_source.h"
 
-#include "core/arguments.h"
 #include "core/error.h"
 
 #define SURFACE_REACH \
@@ -159,7 +158,6 @@ static idem_status paint(struct painter *painter, struct field *painted, idem_er
 idem_status idm_field_build(const struct field *empty, const struct field_source *source,
                             const idem_allocator *allocator, idem_asset **field, idem_error *error) {
     TRY(require(field, "field", error));
-    TRY(require_allocator(allocator, "allocator", error));
     struct painter painter = {.field = empty,
                               .source = source,
                               .allocator = allocator,

@@ -80,6 +80,7 @@ idem_status idem_field_from_function(const idem_field_def *def, idem_field_funct
                                      const idem_allocator *allocator, idem_asset **field, idem_error *error) {
     idem_field_def settings;
     TRY(idm_field_read_def(def, 0, &settings, error));
+    TRY(require_allocator(allocator, "allocator", error));
     if (!function) {
         return FAIL(error, IDEM_INVALID, "function is null");
     }
@@ -108,6 +109,7 @@ idem_status idem_field_from_samples(const idem_field_def *def, const idem_fx *sa
                                     idem_asset **field, idem_error *error) {
     idem_field_def settings;
     TRY(idm_field_read_def(def, 0, &settings, error));
+    TRY(require_allocator(allocator, "allocator", error));
     TRY(require(samples, "samples", error));
     TRY(require(counts, "counts", error));
     struct field empty = settings_of(&settings, settings.min);
@@ -124,6 +126,7 @@ idem_status idem_field_from_polygon(const idem_field_def *def, const idem_vec2 *
                                     const idem_allocator *allocator, idem_asset **field, idem_error *error) {
     idem_field_def settings;
     TRY(idm_field_read_def(def, 2, &settings, error));
+    TRY(require_allocator(allocator, "allocator", error));
     TRY(require(points, "points", error));
     struct brush polygon;
     struct pose unmoved = pose_identity(2);

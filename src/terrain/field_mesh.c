@@ -4,6 +4,7 @@
 // its row passes through the mesh. Coordinates are snapped to 2^-16 of a cell, from sample 0.
 #include "terrain/field_mesh.h"
 
+#include "core/arguments.h"
 #include "core/error.h"
 #include "terrain/field_source.h"
 
@@ -329,6 +330,7 @@ idem_status idem_field_from_mesh(const idem_field_def *def, const idem_vec3 *ver
                                  const idem_allocator *allocator, idem_asset **field, idem_error *error) {
     idem_field_def settings;
     TRY(idm_field_read_def(def, 3, &settings, error));
+    TRY(require_allocator(allocator, "allocator", error));
     TRY(check_counts(vertex_count, triangle_count, error));
     TRY(require(vertices, "vertices", error));
     TRY(require(indices, "indices", error));

@@ -175,6 +175,7 @@ idem_status idem_field_create(const idem_field_def *def, const idem_field_node *
                               const idem_allocator *allocator, idem_asset **field, idem_error *error) {
     idem_field_def settings;
     TRY(idm_field_read_def(def, 0, &settings, error));
+    TRY(require_allocator(allocator, "allocator", error));
     TRY(require(solid, "solid", error));
     struct field empty;
     TRY(idm_field_lay_out(&settings, NULL, &empty, error));

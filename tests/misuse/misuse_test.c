@@ -14,6 +14,8 @@ static void try_calls(void (*calls)(void), int d) {
     signal(SIGSEGV, on_crash);
     signal(SIGABRT, on_crash);
     calls();
+    signal(SIGSEGV, SIG_DFL);
+    signal(SIGABRT, SIG_DFL);
     close_stage();
     cr_assert_eq(trial.faults, 0, "%d faults in %d refusals: see above", trial.faults, trial.refusals);
 }

@@ -344,8 +344,9 @@ static void close_stage(void) {
     idem_world_destroy(stage.pristine);
     idem_world_destroy(stage.failed);
     idem_world_destroy(stage.other);
-    idem_asset *assets[] = {stage.hull2, stage.hull3, stage.chain, stage.bitmask, stage.voxels, stage.field};
-    for (size_t i = 0; i < sizeof assets / sizeof *assets; i++) {
+    idem_asset *assets[] = {stage.hull2,  stage.hull3, stage.chain, stage.bitmask,
+                            stage.voxels, stage.field, NULL};
+    for (size_t i = 0; assets[i]; i++) {
         idem_asset_release(assets[i]);
     }
 }

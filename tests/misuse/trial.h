@@ -80,6 +80,7 @@ static idem_error *error_argument(void) {
 }
 
 static void fault(const char *what, const char *detail) {
+    // NOLINTNEXTLINE(bugprone-signal-handler): after a crash there is nothing to lose
     fprintf(stderr, "%s in %dD, with %s = %s: %s%s\n", trial.function, stage.d, trial.words, trial.how, what,
             detail);
     trial.faults++;
@@ -223,7 +224,7 @@ static bool begin_turn(void) {
 #define IS_ZERO(expression) \
     ({ \
         __auto_type result = expression; \
-        is_zero(&result, sizeof result); \
+        is_zero(&result, sizeof(__typeof__(result))); \
     })
 
 // For a function that returns a status; a new handle; an answer, which is zero for what is spoilt; nothing.
