@@ -59,7 +59,7 @@ static const idem_vec3 corners[] = {{0, 0, 0}, {ONE, 0, 0}, {0, ONE, 0}, {0, 0, 
 static const uint32_t faces[] = {0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3};
 static const idem_particle spark = {.position = {0, 20 * ONE, 0}, .radius = ONE / 8, .lifetime = ONE};
 static const idem_block_field score = {.name = "score", .type = IDEM_TYPE_U32};
-static const idem_field_node blob = {.kind = IDEM_FIELD_PRIMITIVE, .geometry = {IDEM_BALL, ONE}};
+static const idem_field_node blob = {.kind = IDEM_FIELD_PRIMITIVE, .geometry = {IDEM_BALL, .radius = ONE}};
 
 static bool write_to_sink(void *context, const void *bytes, size_t size) {
     struct sink *sink = context;
