@@ -38,7 +38,7 @@ static void tear_down(void) {
     tape_free(&entries);
 }
 
-TestSuite(player, .init = record_heap, .fini = tear_down);
+TestSuite(replayer, .init = record_heap, .fini = tear_down);
 TestSuite(bad_recordings, .init = record_small, .fini = tear_down);
 
 static void assert_at(const idem_replayer *player, uint64_t steps) {

@@ -37,10 +37,6 @@ static const name_entry *entry_under(const name_book *book, const char *key) {
 }
 
 void names_add(name_book *book, name_kind kind, const char *name, name_target target) {
-    if (!book->entries || book->count == book->capacity) {
-        book->capacity = book->capacity * 2 + 16;
-        book->entries = reallocate(book->entries, book->capacity, sizeof *book->entries);
-    }
     char by_target[TARGET_KEY_SIZE];
     target_key(by_target, kind, target);
     index_under(book, by_target, book->count);
@@ -50,6 +46,10 @@ void names_add(name_book *book, name_kind kind, const char *name, name_target ta
         book->entries[former - book->entries].is_replaced = true;
     index_under(book, by_name.bytes, book->count);
     buffer_free(&by_name);
+    if (!book->entries || book->count == book->capacity) {
+        book->capacity = book->capacity * 2 + 16;
+        book->entries = reallocate(book->entries, book->capacity, sizeof *book->entries);
+    }
     book->entries[book->count++] = (name_entry){kind, target, 0, copy_string(name), false};
     book->zone_count += kind == NAME_ZONE;
     book->unsaved = true;
