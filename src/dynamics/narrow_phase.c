@@ -4,6 +4,7 @@
 #include "dynamics/seams.h"
 #include "dynamics/step.h"
 #include "dynamics/surfaces.h"
+#include "dynamics/swirl.h"
 #include "dynamics/team.h"
 
 #define SAME_MANIFOLD FX_RATIO(9, 10) // the cosine between normals at which a compound's contact goes on
@@ -24,7 +25,7 @@ static bool has_landed(const idem_world *world, const uint32_t bodies[2], idem_v
     for (int side = 0; side < 2; side++) {
         struct motion motion = read_motion(world, bodies[side]);
         relative = vec3_sub(motion.velocity, relative);
-        swing += fx_mul(vec3_length(motion.spin), figure_at(world, bodies[side])->reach);
+        swing += swirl_speed(vec3_length(motion.spin), figure_at(world, bodies[side])->reach);
     }
     idem_fx fall = -vec3_dot(relative, normal);
     int64_t tick = world->tuning.tick_time;

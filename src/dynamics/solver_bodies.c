@@ -3,6 +3,7 @@
 #include "dynamics/pairs.h"
 #include "dynamics/solver.h"
 #include "dynamics/step.h"
+#include "dynamics/swirl.h"
 
 static int32_t *attitude_of(const idem_world *world, uint32_t lane) {
     return ITEMS(world->scratch->attitudes, int32_t) + (size_t)lane * ATTITUDE_WORDS(world->dimensions);
@@ -154,8 +155,9 @@ ALWAYS_INLINE void load_body(int dimensions, const idem_world *world, const stru
         idem_fx gyration = frame.axes[axis].gyration;
         idem_fx cap =
             fx_min(frame.axes[axis].max_spin, mover->joint_colours ? tuning->max_jointed_spin : MAX_SPIN);
-        load_word(tuning, bodies, first + spin_word(dimensions, axis), fx_mul(vec3_at(spin, axis), gyration),
-                  fx_mul(vec3_at(gain, axis), gyration), fx_mul(cap, gyration));
+        load_word(tuning, bodies, first + spin_word(dimensions, axis),
+                  swirl_speed(vec3_at(spin, axis), gyration), swirl_speed(vec3_at(gain, axis), gyration),
+                  fx_mul(cap, gyration));
     }
     load_frame(dimensions, &frame, bodies->frames + (size_t)mover->lane * FRAME_WORDS(dimensions));
     if (mover->joint_colours) {

@@ -3,6 +3,7 @@
 #include "dynamics/forms.h"
 #include "dynamics/scratch.h"
 #include "dynamics/slots.h"
+#include "dynamics/swirl.h"
 #include "dynamics/terrain_layer.h"
 
 #define MAX_NEW_BODIES 4096
@@ -63,20 +64,20 @@ static struct new_body body_for(const idem_world *world, const struct parent *pa
         pose.rotation = idem_quat_normalize(parent->pose.rotation.spatial);
     }
     idem_vec3 lever = vec3_sub(pose.position, parent->motion.pose.position);
-    return (struct new_body){.type = IDEM_DYNAMIC,
-                             .bullet = parent->body.bullet,
-                             .can_sleep = parent->body.can_sleep,
-                             .awake = true,
-                             .enabled = parent->body.enabled,
-                             .gyroscopic = parent->body.gyroscopic,
-                             .pose = pose,
-                             .velocity =
-                                 vec3_add(parent->motion.velocity, vec3_cross(parent->motion.spin, lever)),
-                             .angular_velocity = parent->motion.spin,
-                             .linear_damping = parent->body.linear_damping,
-                             .angular_damping = parent->body.angular_damping,
-                             .gravity_scale = parent->body.gravity_scale,
-                             .owner = parent->body.owner};
+    return (struct new_body){
+        .type = IDEM_DYNAMIC,
+        .bullet = parent->body.bullet,
+        .can_sleep = parent->body.can_sleep,
+        .awake = true,
+        .enabled = parent->body.enabled,
+        .gyroscopic = parent->body.gyroscopic,
+        .pose = pose,
+        .velocity = vec3_add(parent->motion.velocity, swirl_velocity(parent->motion.spin, lever)),
+        .angular_velocity = parent->motion.spin,
+        .linear_damping = parent->body.linear_damping,
+        .angular_damping = parent->body.angular_damping,
+        .gravity_scale = parent->body.gravity_scale,
+        .owner = parent->body.owner};
 }
 
 static struct shape_spec shape_for(const idem_world *world, const struct parent *parent,

@@ -10,6 +10,7 @@
 #include "dynamics/scratch.h"
 #include "dynamics/sleep.h"
 #include "dynamics/surfaces.h"
+#include "dynamics/swirl.h"
 #include "terrain/field_assets.h"
 #include "terrain/meeting.h"
 
@@ -158,7 +159,7 @@ static void follow_mass(idem_world *world, uint32_t body, const struct mass *mas
     idm_rouse(world, body);
     struct motion motion = read_motion(world, body);
     motion.velocity =
-        vec3_add(motion.velocity, vec3_cross(motion.spin, vec3_sub(motion.pose.position, old_centre)));
+        vec3_add(motion.velocity, swirl_velocity(motion.spin, vec3_sub(motion.pose.position, old_centre)));
     idm_set_motion(world, body, &motion);
 }
 

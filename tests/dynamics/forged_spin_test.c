@@ -1,0 +1,52 @@
+// A file may give any spin to a body of any size. The checked build stops if their product overflows.
+#include "dynamics/land.h"
+#include "dynamics/motion.h"
+#include "dynamics/rig.h"
+
+#define M 1024.0 // units in a metre
+#define LIGHT .density = 1e-9
+
+static void load_with_spin(lab *t, const idem_body *bodies, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        struct motion motion = read_motion(t->world, bodies[i].index);
+        idem_fx across = t->d == 3 ? 2 * MAX_SPIN : 0;
+        motion.spin = (idem_vec3){across, -across, 2 * MAX_SPIN};
+        write_motion(t->world, bodies[i].index, &motion);
+    }
+    idem_bytes saved;
+    OK(idem_world_save(t->world, &saved, NULL));
+    OK(idem_world_load(t->world, saved.data, saved.size));
+    idem_bytes_free(&saved);
+}
+
+// Whatever became of them, the state must be a valid one.
+static void go_on(lab *t) {
+    lab_run(t, 3);
+    load_with_spin(t, NULL, 0);
+}
+
+TestInBoth(forged_spin, of_the_largest_bodies_in_touch_and_joined) {
+    for (int kinematic = 0; kinematic < 2; kinematic++) {
+        RESET(t, .units_per_metre = M);
+        idem_body floor = BODY(t, BOX(125 * M, M, 125 * M, .one_way = {0, 1}),
+                               .type = kinematic ? IDEM_KINEMATIC : IDEM_STATIC, .velocity = {kinematic});
+        idem_body bodies[] = {DYNAMIC(t, CUBE(100 * M, LIGHT), .at = {0, 100 * M}),
+                              DYNAMIC(t, BALL(100 * M, LIGHT), .at = {0, 300 * M}), floor};
+        JOINT(t, BALL, bodies[0], bodies[1], .at = {0, 200 * M});
+        load_with_spin(t, bodies, 2 + (size_t)kinematic);
+        go_on(t);
+    }
+}
+
+TestInBoth(forged_spin, of_a_loose_grid_that_is_cut_in_two) {
+    RESET(t, .units_per_metre = M);
+    const idem_asset *bar =
+        GRID(t, .cell = 30 * M, .extent = {8, 1, 1}, .blocks = {CELLS(0, 0, 0, 8, 1, 1, 1)}, .loose = true);
+    idem_body body = DYNAMIC(t, ASSET(bar, LIGHT)), piece;
+    load_with_spin(t, &body, 1);
+    OK(idem_terrain_set_cell(t->world, lab_shape_of(t, body), (idem_cell){2, 0, 0}, 0, NULL));
+    load_with_spin(t, &body, 1);
+    cr_assert_eq(land_detach(t, body, &piece, 1), 1);
+    cr_expect_leq(vec_length(lab_velocity(t, piece)), 500.5 * M);
+    go_on(t);
+}
