@@ -72,11 +72,12 @@ test-checked: ## the tests with IDEM_CHECKED, ASan and UBSan
 	@$(PACKAGES) install library tool tests
 	@$(MAKE) $(IN_PARALLEL) run-tests BUILD=$(BUILD)/checked CFLAGS='$(CHECKED_CFLAGS)'
 
+# A core idles while Criterion starts its next test, so each gets two.
 # Criterion passes a test that leaks unless the sanitizer aborts. Nor can an abort pass for the tool's status.
 run-tests: export ASAN_OPTIONS := abort_on_error=1:$(ASAN_OPTIONS)
 run-tests: export UBSAN_OPTIONS := abort_on_error=1:print_stacktrace=1:$(UBSAN_OPTIONS)
 run-tests: $(BUILD)/tests $(if $(TOOL_SOURCES),$(BUILD)/idem)
-	IDEM_TOOL=$(abspath $(BUILD)/idem) $(BUILD)/tests $(ARGS)
+	IDEM_TOOL=$(abspath $(BUILD)/idem) $(BUILD)/tests --jobs $$((2 * $(JOBS))) $(ARGS)
 
 test-long: ## a million ticks of each example game and of scenes at the ends of the ranges, checked
 	@IDEM_SOAK=1 $(MAKE) --no-print-directory test-checked TESTS='tests/long/*.c'
