@@ -70,8 +70,11 @@ static idem_material material_of(const idem_world *world, uint32_t contact, uint
         world->dimensions == 2 ? patch2_at(world, contact)->feature : patch3_at(world, contact)->feature;
     idem_material material =
         idm_material_at(world, shapes[side], idm_feature_of(world, shapes, side, feature));
-    material.restitution =
-        feature == IDEM_NO_FEATURE ? 0 : material.restitution; // what is buried does not bounce
+    // What is buried does not bounce. Only on terrain does a coupling follow its contact's feature.
+    if (feature == IDEM_NO_FEATURE && (geometry_is_terrain(&form_at(world, shapes[0])->geometry) ||
+                                       geometry_is_terrain(&form_at(world, shapes[1])->geometry))) {
+        material.restitution = 0;
+    }
     return material;
 }
 

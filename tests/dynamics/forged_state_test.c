@@ -1,4 +1,4 @@
-// A file may give any spin to a body of any size. The checked build stops if their product overflows.
+// States that no play reaches, but that a file may hold. The checked build stops if one overflows.
 #include "dynamics/land.h"
 #include "dynamics/motion.h"
 #include "dynamics/rig.h"
@@ -25,7 +25,7 @@ static void go_on(lab *t) {
     load_with_spin(t, NULL, 0);
 }
 
-TestInBoth(forged_spin, of_the_largest_bodies_in_touch_and_joined) {
+TestInBoth(forged_state, any_spin_of_the_largest_bodies_in_touch_and_joined) {
     for (int kinematic = 0; kinematic < 2; kinematic++) {
         RESET(t, .units_per_metre = M);
         idem_body floor = BODY(t, BOX(125 * M, M, 125 * M, .one_way = {0, 1}),
@@ -38,7 +38,7 @@ TestInBoth(forged_spin, of_the_largest_bodies_in_touch_and_joined) {
     }
 }
 
-TestInBoth(forged_spin, of_a_loose_grid_that_is_cut_in_two) {
+TestInBoth(forged_state, any_spin_of_a_loose_grid_that_is_cut_in_two) {
     RESET(t, .units_per_metre = M);
     const idem_asset *bar =
         GRID(t, .cell = 30 * M, .extent = {8, 1, 1}, .blocks = {CELLS(0, 0, 0, 8, 1, 1, 1)}, .loose = true);
@@ -49,4 +49,19 @@ TestInBoth(forged_spin, of_a_loose_grid_that_is_cut_in_two) {
     cr_assert_eq(land_detach(t, body, &piece, 1), 1);
     cr_expect_leq(vec_length(lab_velocity(t, piece)), 500.5 * M);
     go_on(t);
+}
+
+// The mark of a body buried in terrain takes its bounce away, which must not linger in a cache.
+TestInBoth(forged_state, a_contact_marked_as_buried_without_terrain) {
+    FLOOR(t);
+    idem_body ball = DYNAMIC(t, BALL(0.5, .restitution = 0.8), .at = {0, 0.5});
+    lab_run(t, 2);
+    *(t->d == 2 ? &edit_patch2(t->world, 0)->feature : &edit_patch3(t->world, 0)->feature) = IDEM_NO_FEATURE;
+    load_with_spin(t, NULL, 0);
+    OK(lab_set_spin(t, ball, V(0, 0, 1)));
+    OK(lab_set_velocity(t, ball, V(3, 0, 0)));
+    lab_run(t, 10);
+    OK(lab_set_velocity(t, ball, V(0, -5, 0)));
+    lab_run(t, 2);
+    NEAR(lab_velocity(t, ball).y, 0.8 * 5, 0.4);
 }
