@@ -1,10 +1,13 @@
 // What must hold of a state, beyond the ranges of single fields. It reads no cache.
 #include "dynamics/bodies.h"
+#include "dynamics/broad_phase.h"
 #include "dynamics/commands.h"
 #include "dynamics/forms.h"
 #include "dynamics/layer.h"
 #include "dynamics/pairs.h"
 #include "dynamics/scratch.h"
+
+#define MAX_BOX_REACH FX_INT(36000) // more than the largest static shape reaches, however it is turned
 
 static bool is_unit_direction(const int32_t v[3]) {
     return fx_abs(vec3_length(direction_from_lanes(v)) - FX_ONE) < FX_ONE / 1024;
@@ -27,6 +30,21 @@ static idem_status check_body(const idem_world *world, uint32_t index, idem_erro
     return idm_check_mass(world, &body->mass, error);
 }
 
+// Whatever a tree finds is taken to be near, so that the way from one to the other fits a number. A box
+// that passes goes on passing: a body that moves stays within it, or gets a new one.
+static bool is_near_body(const idem_world *world, const struct grid_box *box, uint32_t body) {
+    idem_vec3 centre = body_pose(world, body).position;
+    int64_t reach = metres(&world->tuning, MAX_BOX_REACH) >> grid_shift(world);
+    for (int axis = 0; axis < world->dimensions; axis++) {
+        int64_t middle = i64_floor_shift(vec3_at(centre, axis), grid_shift(world));
+        if (box->high[axis] < middle - reach || box->low[axis] > middle + reach ||
+            (int64_t)box->high[axis] - box->low[axis] > 2 * reach) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static idem_status check_shape(const idem_world *world, uint32_t index, idem_error *error) {
     const struct shape *shape = shape_at(world, index);
     const struct grid_box *box = fat_box_at(world, index);
@@ -35,6 +53,8 @@ static idem_status check_shape(const idem_world *world, uint32_t index, idem_err
                  (axis < world->dimensions || (box->low[axis] | box->high[axis]) == 0),
              "its fat box is not a box of this dimension");
     }
+    MUST(!body_at(world, shape->body)->enabled || is_near_body(world, box, shape->body),
+         "its fat box is too large, or far from its body");
     return idm_check_shape(world, &shape->spec, idm_shape_asset(world, index),
                            body_at(world, shape->body)->type, error);
 }

@@ -3,6 +3,8 @@
 #include "dynamics/motion.h"
 #include "dynamics/rig.h"
 
+#include <string.h>
+
 #define M 1024.0 // units in a metre
 #define LIGHT .density = 1e-9
 
@@ -64,4 +66,19 @@ TestInBoth(forged_state, a_contact_marked_as_buried_without_terrain) {
     OK(lab_set_velocity(t, ball, V(0, -5, 0)));
     lab_run(t, 2);
     NEAR(lab_velocity(t, ball).y, 0.8 * 5, 0.4);
+}
+
+TestInBoth(forged_state, a_box_far_from_its_body_is_refused) {
+    RESET(t, .units_per_metre = M);
+    idem_body far =
+        STATIC(t, CUBE(10000 * M, .offset = {10000 * M, 10000 * M, 10000 * M}, .turn = {0, 0, 0.7}),
+               .at = {-999000 * M, -999000 * M}, .turn = {0.6, 0.6, 0.7});
+    idem_body near = STATIC(t, CUBE(M), .at = {999000 * M, 999000 * M});
+    load_with_spin(t, NULL, 0);
+    *edit_fat_box(t->world, lab_shape_of(t, far).index) = *fat_box_at(t->world, lab_shape_of(t, near).index);
+    idem_bytes saved;
+    OK(idem_world_save(t->world, &saved, NULL));
+    cr_expect_eq(idem_world_load(t->world, saved.data, saved.size), IDEM_DAMAGED);
+    cr_expect(strstr(idem_world_error(t->world)->message, "far from its body"));
+    idem_bytes_free(&saved);
 }
