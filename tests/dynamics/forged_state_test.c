@@ -70,9 +70,8 @@ TestInBoth(forged_state, a_contact_marked_as_buried_without_terrain) {
 
 TestInBoth(forged_state, a_box_far_from_its_body_is_refused) {
     RESET(t, .units_per_metre = M);
-    idem_body far =
-        STATIC(t, CUBE(10000 * M, .offset = {10000 * M, 10000 * M, 10000 * M}, .turn = {0, 0, 0.7}),
-               .at = {-999000 * M, -999000 * M}, .turn = {0.6, 0.6, 0.7});
+    idem_body far = STATIC(t, CUBE(10000 * M, .offset = {10000 * M, 10000 * M, 10000 * M}),
+                           .at = {-999000 * M, -999000 * M}, .turn = {0.6, 0.6, 0.7});
     idem_body near = STATIC(t, CUBE(M), .at = {999000 * M, 999000 * M});
     load_with_spin(t, NULL, 0);
     *edit_fat_box(t->world, lab_shape_of(t, far).index) = *fat_box_at(t->world, lab_shape_of(t, near).index);
