@@ -1,6 +1,7 @@
 // The targets of the files that a scene may name, meshes and voxels, and of scenes themselves.
 #include "fuzz.h"
 #include "idem/cell_file.h"
+#include "idem/guard.h"
 #include "idem/json_exact.h"
 #include "idem/mesh_file.h"
 #include "idem/stage.h"
@@ -87,6 +88,8 @@ static void read_vox(struct bytes input) {
     struct bytes file = input.size > 0 && input.data[0] == 'V' ? copy_of(input) : vox_file_of(input);
     uint8_t materials[256];
     memset(materials, 1, sizeof materials);
+    // A few bytes may rightly ask for a grid of 2^30 cells, a byte each, until --max lowers that.
+    guard_files(&(idem_limits){.cells = 1 << 26});
     cell_file grid;
     failure problem = {0};
     bool is_read = cells_from_vox("cells.vox", &(buffer){(char *)file.data, file.size, file.size},
