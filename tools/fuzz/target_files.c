@@ -268,8 +268,9 @@ static void read_scene(struct bytes text) {
         return;
     }
     write_named_files();
-    // A line of a scene may rightly ask for a million particles, and seconds of work.
-    guard_files(&(idem_limits){.particles = 4096, .rod_points = 4096, .cells = 1 << 22, .samples = 1 << 22});
+    // A line of a scene may rightly ask for a million particles or a huge block, and seconds of work.
+    guard_files(&(idem_limits){
+        .particles = 4096, .rod_points = 4096, .cells = 1 << 20, .samples = 1 << 17, .bytes = 1 << 22});
     scene *loaded = scene_load(scratch_file("scene.json", text), &problem);
     EXPECT(loaded || problem.message[0], "");
     if (loaded) {
