@@ -28,7 +28,7 @@ IDEM_API const char *idem_lanes_name(idem_lanes lanes); // "best", "scalar", "av
 typedef struct idem_world_def {
     uint32_t size;                  // of this struct, set by the init function
     uint32_t dimensions;            // 2 or 3
-    uint32_t revision;              // of the results; a game pins one
+    uint32_t revision;              // of the results, up to idem_revision() (1, in every version)
     uint32_t tick_rate;             // ticks a second, 10 to 1,000 (60)
     uint32_t substeps;              // 1 to 64 (4)
     bool sleep;                     // whether bodies at rest fall asleep (true)

@@ -14,7 +14,7 @@
 
 void idem_world_def_init(idem_world_def *def, size_t size, uint32_t dimensions) {
     idem_world_def defaults = {.dimensions = dimensions,
-                               .revision = IDEM_REVISION,
+                               .revision = 1, // for good: a newer library must not change a game
                                .tick_rate = 60,
                                .substeps = 4,
                                .sleep = true,

@@ -160,7 +160,7 @@ TestEachDimension(reading_back, shapes) {
 TestEachDimension(reading_back, the_world) {
     idem_world_def def = {sizeof def,
                           d,
-                          IDEM_REVISION,
+                          1,
                           144,
                           7,
                           false,
