@@ -43,11 +43,11 @@ Test(scene_joint, each_kind_and_action_does_what_mechanics_says) {
          "90.joints.j.speed", -10, 0.001},
         {JOINT("'type':'weld'") ACTIONS("{'tick':30,'do':'destroy_joint','joint':'j'}"),
          "90.bodies.bob.velocity.1", -10, 0.001},
-        {BOB ACTIONS("{'tick':30,'do':'add_joint','joint':{'name':'j','type':'weld','b':'bob'}}"),
+        {BOB ACTIONS("{'tick':30,'do':'create_joint','joint':{'name':'j','type':'weld','b':'bob'}}"),
          "90.bodies.bob.position.1", -1.26, 0.01},
         {JOINT("'type':'hinge','limits':[-1,2]") ACTIONS("{'tick':0,'do':'read_joint','joint':'j'}"),
          "1.results.0.limits.1", 2, 0},
-        {JOINT("'type':'weld','owner':7") ACTIONS("{'tick':0,'do':'list_joints','body':'bob'}"),
+        {JOINT("'type':'weld','owner':7") ACTIONS("{'tick':0,'do':'joints','body':'bob'}"),
          "1.results.0.joints.0.owner", 7, 0},
         {"'ragdolls':[{'name':'r','humanoid':{'mass':100}}]", "0.bodies.r.head.mass", 8, 1e-4},
         {STILL "'ragdolls':[{'name':'r'," TWO_BONES "}]", "90.joints.r.b.angle", 0.3, 0.002},
@@ -90,7 +90,7 @@ Test(scene_joint, a_break_is_traced_and_frees_the_name) {
     IN_BOTH_DIMENSIONS(d) {
         json_t *trace =
             kit_trace(d, "'ticks':9," JOINT("'type':'weld','break_force':20") ACTIONS(
-                             "{'tick':5,'do':'add_joint','joint':{'name':'j','type':'hinge','b':'bob'}}"));
+                             "{'tick':5,'do':'create_joint','joint':{'name':'j','type':'hinge','b':'bob'}}"));
         cr_expect_str_eq(kit_string(trace, "1.events.0.type"), "break");
         cr_expect_str_eq(kit_string(trace, "1.events.0.joint"), "j");
         cr_expect(json_is_null(kit_at(trace, "1.events.0.a")));

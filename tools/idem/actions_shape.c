@@ -10,7 +10,7 @@ static idem_shape3_def present(stage *at, object *keys, idem_shape shape) {
     return at->world && is_given(keys->at) ? either_shape_read(at->world, shape).def : (idem_shape3_def){0};
 }
 
-static void add_shape(stage *at, object *keys) {
+static void create_shape(stage *at, object *keys) {
     idem_body body = as_body(at, required(keys, "body"));
     node shape = required(keys, "shape");
     at->on_dynamic_body = ready(at, keys) && either_body_read(at->world, body).def.type == IDEM_DYNAMIC;
@@ -18,7 +18,7 @@ static void add_shape(stage *at, object *keys) {
         make_shape(at, shape, body);
 }
 
-static void remove_shape(stage *at, object *keys) {
+static void destroy_shape(stage *at, object *keys) {
     idem_shape shape = shape_of(at, keys);
     if (ready(at, keys) && changed(at, keys, idem_shape_destroy(at->world, shape)))
         at->scene->names.unsaved = true;
@@ -71,8 +71,8 @@ static void set_one_way(stage *at, object *keys) {
 }
 
 const action_type shape_actions[] = {
-    {"add_shape", add_shape},
-    {"remove_shape", remove_shape},
+    {"create_shape", create_shape},
+    {"destroy_shape", destroy_shape},
     {"set_density", set_density},
     {"set_material", set_material},
     {"set_filter", set_filter},

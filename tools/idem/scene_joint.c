@@ -232,7 +232,7 @@ static idem_joint joint_of(stage *at, object *keys) {
     return (idem_joint){target.index, target.generation};
 }
 
-static void add_joint(stage *at, object *keys) {
+static void create_joint(stage *at, object *keys) {
     node joint = required(keys, "joint");
     if (!object_finish(keys))
         return;
@@ -295,11 +295,11 @@ static void list_joints(stage *at, object *keys) {
 }
 
 const action_type joint_actions[] = {
-    {"add_joint", add_joint},
+    {"create_joint", create_joint},
     {"set_joint", set_joint},
     {"drag", drag},
     {"destroy_joint", destroy_joint},
     {"read_joint", read_joint},
-    {"list_joints", list_joints},
+    {"joints", list_joints},
     {NULL, NULL},
 };

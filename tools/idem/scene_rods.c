@@ -133,13 +133,13 @@ void make_rods(stage *at, node rods) {
 
 // ---- Actions
 
-static void add_rod(stage *at, object *keys) {
+static void create_rod(stage *at, object *keys) {
     node rod = required(keys, "rod");
     if (object_finish(keys))
         make_rod(at, rod);
 }
 
-static void remove_rod(stage *at, object *keys) {
+static void destroy_rod(stage *at, object *keys) {
     idem_rod rod = rod_of(at, keys);
     if (ready(at, keys) && changed(at, keys, idem_rod_destroy(at->world, rod)))
         at->scene->names.unsaved = true;
@@ -192,8 +192,8 @@ static void set_rod_velocity(stage *at, object *keys) {
 }
 
 const action_type rod_actions[] = {
-    {"add_rod", add_rod},
-    {"remove_rod", remove_rod},
+    {"create_rod", create_rod},
+    {"destroy_rod", destroy_rod},
     {"set_rod", set_rod},
     {"pin_rod", pin_rod},
     {"move_pin", move_pin},

@@ -36,13 +36,13 @@ void make_swarms(stage *at, node swarms) {
 
 // ---- Actions
 
-static void add_swarm(stage *at, object *keys) {
+static void create_swarm(stage *at, object *keys) {
     node swarm = required(keys, "swarm");
     if (object_finish(keys))
         make_swarm(at, swarm);
 }
 
-static void remove_swarm(stage *at, object *keys) {
+static void destroy_swarm(stage *at, object *keys) {
     idem_swarm swarm = swarm_of(at, keys);
     if (ready(at, keys) && changed(at, keys, idem_swarm_destroy(at->world, swarm)))
         at->scene->names.unsaved = true;
@@ -119,8 +119,8 @@ static void read_particles(stage *at, object *keys) {
 }
 
 const action_type swarm_actions[] = {
-    {"add_swarm", add_swarm},
-    {"remove_swarm", remove_swarm},
+    {"create_swarm", create_swarm},
+    {"destroy_swarm", destroy_swarm},
     {"clear_swarm", clear_swarm},
     {"set_swarm", set_swarm},
     {"emit", emit},
