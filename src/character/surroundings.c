@@ -309,7 +309,8 @@ bool idm_is_stopped_by(struct surroundings *around, const idem_slide_hit *hit, b
         return true;
     }
     uint64_t cell = idm_cell_at(around->world, (uint32_t)hit->id, hit->feature);
-    for (size_t i = 0; i < ITEM_COUNT(*verdicts, struct verdict); i++) {
+    // The latest first: a drop through a shape overrules what the filter said of it.
+    for (size_t i = ITEM_COUNT(*verdicts, struct verdict); i-- > 0;) {
         const struct verdict *verdict = &ITEMS(*verdicts, struct verdict)[i];
         if (verdict->shape == hit->id && (verdict->is_whole || verdict->cell == cell)) {
             return verdict->blocks;

@@ -32,6 +32,27 @@ TestInBoth(character_state, a_recording_replays_without_the_filter) {
     tape_free(&tape);
 }
 
+// A replay asks nothing if every answer was to stop, so such a filter must change nothing.
+TestInBoth(character_state, drops_through_a_shelf_that_the_filter_would_stop_at) {
+    struct tape tape = {0};
+    idem_recorder *recorder = start_recording(t->world, tape_def(&tape, 0, 60));
+    STATIC(t, BOX(2, 0.05, 2, .one_way = {0, 1, 0}), .at = {0, -0.05});
+    walker who = walker_add(t, PERSON, V(0, 0, 0), NULL);
+    cr_assert(walker_walk(t, &who, V(0), 0).on_floor);
+    OK(idem_character_drop_through(t->world, who.body));
+    int asked = 0;
+    idem_move move = idem_move_by(IDEM_VEC3(0, -0.5, 0));
+    move.filter = break_bricks;
+    move.context = &asked;
+    OK(idem_character_move(t->world, who.body, &move, &who.last));
+    lab_run(t, 1);
+    end_recording(recorder);
+    struct verdict verdict = verify_tape(&tape);
+    cr_expect_eq(verdict.status, IDEM_OK, "%s", verdict.error.message);
+    NEAR(walker_feet(t, &who).y, -0.5, 1e-6);
+    tape_free(&tape);
+}
+
 static void expect_refusal(lab *t, idem_status status, const char *words) {
     const idem_error *error = idem_world_error(t->world);
     cr_assert(status != IDEM_OK && strstr(error->message, words), "%s: %s", words, error->message);
