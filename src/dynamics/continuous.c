@@ -45,7 +45,7 @@ struct sweep {
     struct pose target_pose;
     struct passage passage; // in the target's frame
 
-    // The way of the shape's centroid in that frame; no chords until it is needed.
+    // The way of the form's centroid in that frame; no chords until it is needed.
     bool swings;
     int chords;
     idem_vec3 trail[MAX_CHORDS + 1];
@@ -285,6 +285,7 @@ static void sweep_convex(struct sweep *sweep, struct box_cast cast) {
     }
     sweep->limit = FX_ONE;
     sweep->has_met = false;
+    sweep->chords = 0;
     if (geometry_is_compound(&target->geometry)) {
         sweep->start = idm_passage_pose(sweep->world, &sweep->passage, 0);
         sweep_against_compound(sweep, &target->geometry, cast);
@@ -343,7 +344,6 @@ static bool sweep_against_shape(void *context, uint32_t target) {
                               sweep->path->rim_travel};
     passage.start.position = vec3_add(passage.start.position, target_shift);
     sweep->target = target;
-    sweep->chords = 0;
     sweep->target_pose = shape_pose(world, target);
     sweep->passage = idm_passage_seen_from(world, &sweep->target_pose, passage);
     sweep_form(sweep);

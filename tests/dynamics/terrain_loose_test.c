@@ -87,6 +87,25 @@ TestInBoth(terrain_loose, the_legs_of_a_fast_table_stay_above_a_thin_floor) {
     }
 }
 
+// Sunk by more than half their thickness, the post and the foot are each held by their own centre.
+TestInBoth(terrain_loose, a_heavy_body_presses_no_part_of_it_through_a_floor) {
+    for (int post = 0; post <= 7; post += 7) {
+        lab_note("the post is in column %d", post);
+        RESET(t);
+        STATIC(t, BOX(9, 0.05, 9), .at = {0, -0.05, 0});
+        const idem_asset *parts =
+            GRID(t, .cell = 0.25, .extent = {8, 12, 1}, .loose = true,
+                 .blocks = {CELLS(post, 0, 0, 1, 12, 1, 1), CELLS(2, 0, 0, 4, 1, 1, 1)});
+        idem_body body = DYNAMIC(t, ASSET(parts), .at = {0, -0.08, 0}, .locks = IDEM_LOCK_ROTATION);
+        DYNAMIC(t, BOX(3, 0.5, 3, .density = 10000), .at = {1, 3.42, 0}, .velocity = {0, -10, 0},
+                .locks = IDEM_LOCK_ROTATION);
+        for (int tick = 0; tick < 5; tick++) {
+            lab_run(t, 1);
+            cr_assert_gt(lab_position(t, body).y, -0.125, "%s, tick %d", lab_noted(), tick);
+        }
+    }
+}
+
 TestInBoth(terrain_loose, a_fast_rod_of_a_field_lands_on_its_end) {
     RESET(t);
     STATIC(t, ASSET(thin_floor(t)), .at = {-4, -0.125, -4});
