@@ -187,8 +187,8 @@ static idem_status set_awake(idem_world *world, struct command *command) {
     } else if (!settings_at(world, 0)->sleep || !record->can_sleep) {
         return FAIL(&world->error, IDEM_INVALID, "awake is false, but sleep is off for this %s",
                     record->can_sleep ? "world" : "body");
-    } else if (record->type == IDEM_DYNAMIC) {
-        idm_set_island_awake(world, order->body.index, false);
+    } else if (!idm_lull_island(world, order->body.index)) {
+        return FAIL(&world->error, IDEM_INVALID, "awake is false, but sleep is off for a body in its island");
     }
     return IDEM_OK;
 }

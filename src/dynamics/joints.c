@@ -122,7 +122,7 @@ void idm_wake_joined_bodies(idem_world *world) {
         for (int side = 0; side < 2; side++) {
             if (bodies[side] != NO_INDEX && !is_awake(world, bodies[side]) &&
                 is_dynamic(world, bodies[side]) && is_stirring(world, bodies)) {
-                idm_set_island_awake(world, bodies[side], true);
+                idm_wake_island(world, bodies[side]);
             }
         }
     }

@@ -68,7 +68,7 @@ static idem_status stir(idem_world *world, idem_fx *stride, uint32_t index, bool
         FOR_EACH_FOUND(found, *neighbours) {
             uint32_t body = (uint32_t)found->item;
             if (is_dynamic(world, body) && !is_awake(world, body)) {
-                idm_set_island_awake(world, body, true);
+                idm_wake_island(world, body);
                 *stride = fx_max(*stride, 0);
                 *has_woken = true;
             }

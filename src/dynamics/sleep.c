@@ -29,34 +29,59 @@ void idm_set_awake(idem_world *world, uint32_t body, bool awake) {
     }
 }
 
-void idm_set_island_awake(idem_world *world, uint32_t body, bool awake) {
-    if (is_awake(world, body) == awake) {
-        return;
+// An island's bodies, in no promised order. Those that are listed have their bit among the awake turned over.
+struct island {
+    uint32_t *bodies;
+    size_t count;
+};
+
+static void enlist(idem_world *world, struct island *island, uint32_t body, bool awake) {
+    if (is_live_dynamic(world, body) && is_awake(world, body) != awake) {
+        bitset_put(edit_table(world, CACHE_AWAKE_BODIES), body, awake);
+        island->bodies[island->count++] = body;
     }
-    uint32_t *stack = ITEMS(world->scratch->flood, uint32_t);
-    size_t count = 0;
-    idm_set_awake(world, body, awake);
-    stack[count++] = body;
-    while (count > 0) {
-        uint32_t reached = stack[--count];
-        FOR_EACH_SHAPE (shape, world, reached) {
+}
+
+// Empty if the body is as it should be already.
+static struct island flood_island(idem_world *world, uint32_t body, bool awake) {
+    struct island island = {ITEMS(world->scratch->flood, uint32_t), 0};
+    enlist(world, &island, body, awake);
+    for (size_t i = 0; i < island.count; i++) {
+        FOR_EACH_SHAPE (shape, world, island.bodies[i]) {
             FOR_EACH_PAIR (end, world, shape) {
-                uint32_t other = other_body(world, end);
-                if (has_contacts(world, end / 2) && is_awake(world, other) != awake &&
-                    is_dynamic(world, other)) {
-                    idm_set_awake(world, other, awake);
-                    stack[count++] = other;
+                if (has_contacts(world, end / 2)) {
+                    enlist(world, &island, other_body(world, end), awake);
                 }
             }
         }
-        FOR_EACH_JOINT (end, world, reached) {
-            uint32_t other = joined_body(world, end);
-            if (is_live_dynamic(world, other) && is_awake(world, other) != awake) {
-                idm_set_awake(world, other, awake);
-                stack[count++] = other;
-            }
+        FOR_EACH_JOINT (end, world, island.bodies[i]) {
+            enlist(world, &island, joined_body(world, end), awake);
         }
     }
+    return island;
+}
+
+void idm_wake_island(idem_world *world, uint32_t body) {
+    struct island island = flood_island(world, body, true);
+    for (size_t i = 0; i < island.count; i++) {
+        idm_set_awake(world, island.bodies[i], true);
+    }
+}
+
+bool idm_lull_island(idem_world *world, uint32_t body) {
+    struct island island = flood_island(world, body, false);
+    bool can_sleep = true;
+    for (size_t i = 0; i < island.count; i++) {
+        can_sleep &= body_at(world, island.bodies[i])->can_sleep != 0;
+    }
+    for (size_t i = 0; i < island.count; i++) {
+        if (can_sleep) {
+            idm_set_awake(world, island.bodies[i], false);
+        } else {
+            bitset_put(edit_table(world, CACHE_AWAKE_BODIES), island.bodies[i], true);
+        }
+    }
+    return can_sleep;
 }
 
 void idm_rouse(idem_world *world, uint32_t body) {
@@ -69,7 +94,7 @@ void idm_rouse(idem_world *world, uint32_t body) {
         motion.still_ticks = 0;
         write_motion(world, body, &motion);
     } else if (record->type == IDEM_DYNAMIC) {
-        idm_set_island_awake(world, body, true);
+        idm_wake_island(world, body);
     } else if (!vec3_is_zero(motion.velocity) || !vec3_is_zero(motion.spin) ||
                record->target != TARGET_NONE) {
         idm_set_awake(world, body, true);
@@ -110,7 +135,7 @@ void idm_wake_near(idem_world *world, uint32_t shape) {
 void idm_wake_touched_bodies(idem_world *world) {
     const struct buffer *waking = &world->scratch->waking;
     for (size_t i = 0; i < ITEM_COUNT(*waking, uint32_t); i++) {
-        idm_set_island_awake(world, ITEMS(*waking, uint32_t)[i], true);
+        idm_wake_island(world, ITEMS(*waking, uint32_t)[i]);
     }
 }
 

@@ -8,8 +8,11 @@
 // Of one body, whatever it touches. One that goes to sleep stops.
 void idm_set_awake(idem_world *world, uint32_t body, bool awake);
 
-// Of an enabled dynamic body and all that are in touch with it.
-void idm_set_island_awake(idem_world *world, uint32_t body, bool awake);
+// An island is an enabled dynamic body and all that are in touch with it.
+void idm_wake_island(idem_world *world, uint32_t body);
+
+// Puts it to sleep. False if one of its bodies cannot sleep, and then nothing changes.
+bool idm_lull_island(idem_world *world, uint32_t body);
 
 // After a change to any body: a dynamic one wakes with its island and starts its wait for sleep anew, and a
 // kinematic one wakes if it has somewhere to go.

@@ -135,6 +135,25 @@ TestInBoth(sleep, a_body_can_start_asleep_or_be_put_to_sleep) {
     NEAR_VEC(lab_position(t, falling), at, 0);
 }
 
+TestInBoth(sleep, a_sleepless_body_is_not_put_to_sleep_with_its_island) {
+    FLOOR(t);
+    idem_body bottom = DYNAMIC(t, CUBE(0.5), .at = {0, 0.5});
+    DYNAMIC(t, CUBE(0.5), .at = {0, 1.5});
+    idem_body top = DYNAMIC(t, CUBE(0.5), .at = {0, 2.5}, .sleepless = true);
+    lab_run(t, 5);
+    lab twin = {.d = t->d};
+    OK(idem_world_fork(t->world, &twin.world, NULL));
+    cr_expect_eq(idem_body_set_awake(t->world, bottom, false), IDEM_INVALID);
+    cr_expect(lab_awake(t, top));
+    lab_run(t, 1);
+    lab_run(&twin, 1);
+    cr_expect_eq(idem_world_hash(t->world), idem_world_hash(twin.world));
+    lab_close(&twin);
+    OK(idem_body_set_can_sleep(t->world, top, true));
+    OK(idem_body_set_awake(t->world, bottom, false));
+    cr_expect_not(lab_awake(t, top));
+}
+
 TestInBoth(sleep, a_disabled_body_keeps_its_state_and_is_not_met) {
     RESET(t, WEIGHTLESS);
     idem_body ghost = DYNAMIC(t, CUBE(0.5), .velocity = {0, 2}, .spin = {0, 0, 1});
