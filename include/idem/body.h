@@ -158,6 +158,7 @@ IDEM_API idem_status idem_body_set_owner(idem_world *world, idem_body body, uint
 IDEM_API idem_status idem_body3_set_gyroscopic(idem_world *world, idem_body body, bool gyroscopic);
 
 // Wakes a dynamic body, or puts it to sleep, together with all the bodies that are in touch with it.
+// Sleep is refused unless all of them can sleep.
 IDEM_API idem_status idem_body_set_awake(idem_world *world, idem_body body, bool awake);
 
 // A teleport: nothing on the way is met.
