@@ -6,7 +6,7 @@
 static uint32_t open_links(const idem_match *match, uint32_t players) {
     uint32_t count = 0;
     for (uint32_t link = 0; link < players; link++) {
-        count += idem_match_link(match, link)->phase == IDEM_LINK_OPEN;
+        count += idem_match_get_link(match, link)->phase == IDEM_LINK_OPEN;
     }
     return count;
 }

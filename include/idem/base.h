@@ -1,8 +1,8 @@
 // Versions, errors and memory: what every other header builds on.
 //
 // A struct that begins with `size` may grow in later versions: fill it with its init function, or with the
-// inline function beside that. All others never change.
-// docs/conventions.md has the rest of what holds throughout.
+// inline function beside that. In one that the library lends, `size` is the library's. All others never
+// change. docs/conventions.md has the rest of what holds throughout.
 #ifndef IDEM_BASE_H
 #define IDEM_BASE_H
 

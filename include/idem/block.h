@@ -85,6 +85,7 @@ IDEM_API idem_status idem_block_destroy(idem_world *world, idem_block block);
 // of an array that runs to the end.
 IDEM_API idem_status idem_block_resize(idem_world *world, idem_block block, size_t size);
 
+IDEM_API bool idem_block_exists(const idem_world *world, idem_block block);
 IDEM_API idem_block idem_block_find(const idem_world *world, const char *name); // or the null handle
 
 // Writes at most `capacity`, by rising index, and sets `count` to how many there are in all.

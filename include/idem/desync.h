@@ -10,6 +10,7 @@ IDEM_BEGIN_C
 
 // It belongs to the match or the test that made it, worlds included, and lasts until their next tick.
 typedef struct idem_desync {
+    uint32_t size;
     uint64_t tick;            // the first whose states differ
     uint32_t link;            // in a match: who the other side is
     const idem_world *ours;   // at that tick, to save or to compare; null if it was no longer held

@@ -61,9 +61,8 @@ typedef enum idem_field_node_kind {
 typedef struct idem_field_node {
     idem_field_node_kind kind;
     idem_geometry geometry;
-    idem_vec3
-        position;  // for a union, intersection or difference, it moves the children, as a turn turns them
-    idem_fx angle; // in 2D
+    idem_vec3 position; // of a node with children, it moves them, as a turn turns them
+    idem_fx angle;      // in 2D
     idem_quat rotation; // in 3D; all zero is not turned
     idem_vec3 normal;   // of any length but zero
     const struct idem_field_node *children;

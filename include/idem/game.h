@@ -140,7 +140,8 @@ IDEM_API idem_status idem_game_result(const idem_game *game, const idem_world *w
 //
 // A library offers its game through one function, named IDEM_GAME_ENTRY. The host finds it and passes its own
 // IDEM_GAME_ABI_VERSION; it answers with a game that lasts until it is unloaded, or null if it was built for
-// another version. Idem itself loads no library.
+// another version. Idem itself loads no library. Where several games are linked into one program, keep
+// IDEM_EXPORT_GAME in a file that only each game's library has.
 //
 //     static const idem_game game = {.size = sizeof game, .name = "trial", ...};
 //     IDEM_EXPORT_GAME(game)

@@ -13,7 +13,8 @@
 
 IDEM_BEGIN_C
 
-// Writes one zstd frame that states its content's size, and returns the frame's; 0 if it cannot.
+// Writes one zstd frame that states its content's size, and returns the frame's. 0 is reported as
+// IDEM_OUT_OF_MEMORY. A host that only loads, replays and verifies may always return it.
 IDEM_HOST("compress") size_t idem_host_compress(const void *bytes, size_t size, void *frame, size_t capacity);
 
 // False unless the frame, which is untrusted, unpacks to exactly `size` bytes.

@@ -41,6 +41,10 @@ IDEM_API idem_status idem_world_visit(const idem_world *world, const idem_visito
 typedef struct idem_difference {
     char path[256]; // "bodies[3].velocity.x", "blocks.game.players[1].score", "assets[0].bytes[16]"
     idem_value a, b;
+
+    // The body that the object is or belongs to, or the first of a joint's, pair's or contact's; otherwise
+    // null. It is of world a, unless only b has the object.
+    idem_body body;
 } idem_difference;
 
 // Writes the first `capacity` differences between two states, and sets `count` to how many there are in all.

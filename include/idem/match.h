@@ -58,8 +58,7 @@ typedef struct idem_match_def {
     uint32_t max_state_size;  // bytes that a world from another side may unpack to (256 MiB)
     uint32_t event_tolerance; // see idem_tracker_def (3)
     uint64_t event_types;     // (all)
-    uint64_t
-        nonce; // any number that differs from run to run, so that no stray packet of an earlier one counts
+    uint64_t nonce;           // different in each match, so that no stray packet of an earlier one counts
     idem_confirm_function *on_confirm; // optional
     void *context;                     // for it
 } idem_match_def;
@@ -133,13 +132,14 @@ typedef enum idem_match_phase {
     IDEM_MATCH_RUNNING = 2,
     IDEM_MATCH_DESYNCED = 3, // a client waits to be corrected; a peer stops while its link to the other lasts
     IDEM_MATCH_LEAVING = 4,
-    // These are final, and the world is at the last confirmed tick:
+    // From here on they are final, and the world is at the last confirmed tick:
     IDEM_MATCH_ENDED = 5,   // we left, or the server did
     IDEM_MATCH_REFUSED = 6, // no other side has our game, level and revision
     IDEM_MATCH_DROPPED = 7  // the others put us out, or the server is lost
 } idem_match_phase;
 
 typedef struct idem_match_state {
+    uint32_t size;
     idem_match_phase phase;
     uint32_t player;     // the local one, or IDEM_NO_PLAYER; a client learns it from the server
     uint64_t tick;       // of the present world
@@ -164,6 +164,7 @@ typedef enum idem_link_phase {
 } idem_link_phase;
 
 typedef struct idem_link_state {
+    uint32_t size;
     idem_link_phase phase;
     uint32_t round_trip;  // beats, smoothed
     uint64_t input_tick;  // the last that it has sent an input for
@@ -176,7 +177,7 @@ typedef struct idem_link_state {
 
 // These last as long as the match, and are kept up to date. They are null for no match, and for no such link.
 IDEM_API const idem_match_state *idem_match_get_state(const idem_match *match);
-IDEM_API const idem_link_state *idem_match_link(const idem_match *match, uint32_t link);
+IDEM_API const idem_link_state *idem_match_get_link(const idem_match *match, uint32_t link);
 
 // The last desync, or null. Only confirmed ticks are compared. The other side's world follows a round trip
 // later, and with it the field.

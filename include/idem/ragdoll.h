@@ -42,10 +42,16 @@ typedef struct idem_bone {
 
 IDEM_API void idem_bone_init(idem_bone *bone, size_t size);
 
+static inline idem_bone idem_bone_default(void) {
+    idem_bone bone;
+    idem_bone_init(&bone, sizeof bone);
+    return bone;
+}
+
 typedef struct idem_ragdoll_def {
     uint32_t size;
-    uint32_t bone_count; // 1 to IDEM_MAX_BONES
-    const idem_bone *bones;
+    uint32_t bone_count;    // 1 to IDEM_MAX_BONES
+    const idem_bone *bones; // an array whose stride is the first's `size`
 
     // To begin in another pose than that of rest: one for each bone, in the ragdoll's frame.
     const idem_pose2 *poses2;
@@ -124,18 +130,18 @@ static inline bool idem_ragdoll_equal(idem_ragdoll a, idem_ragdoll b) {
 // ---- A ready humanoid. It stands along y with its arms down, centred as a character is, and faces +x.
 
 typedef enum idem_humanoid_bone {
-    IDEM_BONE_HIPS,
-    IDEM_BONE_CHEST,
-    IDEM_BONE_HEAD,
-    IDEM_BONE_LEFT_UPPER_ARM,
-    IDEM_BONE_LEFT_FOREARM,
-    IDEM_BONE_RIGHT_UPPER_ARM,
-    IDEM_BONE_RIGHT_FOREARM,
-    IDEM_BONE_LEFT_THIGH,
-    IDEM_BONE_LEFT_SHIN,
-    IDEM_BONE_RIGHT_THIGH,
-    IDEM_BONE_RIGHT_SHIN,
-    IDEM_HUMANOID_BONES
+    IDEM_BONE_HIPS = 0,
+    IDEM_BONE_CHEST = 1,
+    IDEM_BONE_HEAD = 2,
+    IDEM_BONE_LEFT_UPPER_ARM = 3,
+    IDEM_BONE_LEFT_FOREARM = 4,
+    IDEM_BONE_RIGHT_UPPER_ARM = 5,
+    IDEM_BONE_RIGHT_FOREARM = 6,
+    IDEM_BONE_LEFT_THIGH = 7,
+    IDEM_BONE_LEFT_SHIN = 8,
+    IDEM_BONE_RIGHT_THIGH = 9,
+    IDEM_BONE_RIGHT_SHIN = 10,
+    IDEM_HUMANOID_BONES = 11
 } idem_humanoid_bone;
 
 typedef struct idem_humanoid_def {
@@ -150,6 +156,12 @@ typedef struct idem_humanoid_def {
 
 // The default height is in the world's units, or in metres if it is null.
 IDEM_API void idem_humanoid_def_init(idem_humanoid_def *def, size_t size, const idem_world *world);
+
+static inline idem_humanoid_def idem_humanoid_def_of(const idem_world *world) {
+    idem_humanoid_def def;
+    idem_humanoid_def_init(&def, sizeof def, world);
+    return def;
+}
 
 // Writes IDEM_HUMANOID_BONES bones of `bone_size` bytes, for the world's dimensions. The def may be null.
 IDEM_API idem_status idem_humanoid_bones(const idem_world *world, const idem_humanoid_def *def,

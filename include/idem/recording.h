@@ -115,6 +115,7 @@ IDEM_API idem_status idem_replayer_create(const idem_replayer_def *def, idem_rep
 IDEM_API void idem_replayer_destroy(idem_replayer *replayer); // null is ignored
 
 typedef struct idem_recording_info {
+    uint32_t size;
     uint32_t format_version, revision, dimensions;
     bool finished;
     // Of the timeline that plays:
@@ -126,17 +127,27 @@ typedef struct idem_recording_info {
     uint64_t abandoned_ticks;
 } idem_recording_info;
 
-IDEM_API idem_recording_info idem_replayer_info(const idem_replayer *replayer);
-
-typedef struct idem_playback {
+typedef struct idem_replayer_state {
+    uint32_t size;
     uint64_t tick, hash;     // of the replayer's world
     uint64_t ticks_checked;  // steps that gave the recorded hash, since the last seek to a keyframe
     bool at_end;             // nothing is left to play
     bool diverged;           //
     uint64_t first_bad_tick; // if so: the first tick whose recorded state was not reached
-} idem_playback;
+} idem_replayer_state;
 
-IDEM_API idem_playback idem_replayer_playback(const idem_replayer *replayer);
+// These last as long as the replayer, and the state is kept up to date. Both are null for null.
+IDEM_API const idem_recording_info *idem_replayer_get_info(const idem_replayer *replayer);
+IDEM_API const idem_replayer_state *idem_replayer_get_state(const idem_replayer *replayer);
+
+// Former names, until the tools have the new ones.
+typedef idem_replayer_state idem_playback;
+#define idem_replayer_info(replayer) (*idem_replayer_get_info(replayer))
+#define idem_replayer_playback(replayer) \
+    ((replayer) ? *idem_replayer_get_state(replayer) : (idem_playback){0})
+#define idem_verifier_run idem_verifier_get_run
+#define idem_verifier_result idem_verifier_get_result
+#define idem_match_link idem_match_get_link
 
 // The world being played, to read, draw, save or compare. The pointer lasts as long as the replayer. After a
 // divergence it holds what was recomputed.

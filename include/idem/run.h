@@ -110,6 +110,7 @@ IDEM_API idem_status idem_run_open(const idem_run_def *def, idem_run **run, idem
 IDEM_API void idem_run_destroy(idem_run *run); // null is ignored
 
 typedef struct idem_run_info {
+    uint32_t size;
     char game[IDEM_GAME_NAME_SIZE], version[IDEM_GAME_NAME_SIZE];
     uint32_t revision, input_size, server_input_size;
     uint32_t level_count, note_count;
@@ -123,6 +124,7 @@ typedef struct idem_run_info {
 } idem_run_info;
 
 typedef struct idem_run_level {
+    uint32_t size;
     uint64_t level_hash; // XXH3 of the level's bytes: see idem_level_hash
     uint64_t seed;
     const void *settings;

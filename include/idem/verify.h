@@ -96,8 +96,8 @@ IDEM_API idem_status idem_verifier_conclude(const idem_verifier *verifier, idem_
 
 // These last as long as the verifier. The run is null if the file did not open. A level's recomputed result
 // is null unless the unbroken chain reaches its last tick; ask when no check is running.
-IDEM_API const idem_run *idem_verifier_run(const idem_verifier *verifier);
-IDEM_API const idem_result *idem_verifier_result(const idem_verifier *verifier, uint32_t level);
+IDEM_API const idem_run *idem_verifier_get_run(const idem_verifier *verifier);
+IDEM_API const idem_result *idem_verifier_get_result(const idem_verifier *verifier, uint32_t level);
 
 // Ghosts
 
@@ -111,10 +111,13 @@ IDEM_API idem_status idem_ghost_create(const idem_run *run, const idem_rules *ru
 IDEM_API void idem_ghost_destroy(idem_ghost *ghost); // null is ignored
 
 typedef struct idem_ghost_state {
+    uint32_t size;
     uint32_t level;
     uint64_t tick, hash;
     bool at_level_end, at_end;
     uint64_t ticks_played; // in all, those that seeks replayed included
+    bool diverged;
+    uint64_t first_bad_tick; // if so: the tick of `level` whose recorded state was not reached
 } idem_ghost_state;
 
 // The state lasts as long as the ghost, and is kept up to date. The world lasts until the level changes; fork

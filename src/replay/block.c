@@ -252,6 +252,11 @@ idem_block idem_block_find(const idem_world *world, const char *name) {
     return idm_block_named(&world->store, padded);
 }
 
+bool idem_block_exists(const idem_world *world, idem_block block) {
+    const struct block_record *record;
+    return world && idm_block_get(&world->store, block, &record, NULL) == IDEM_OK;
+}
+
 idem_status idem_world_blocks(const idem_world *world, idem_block *blocks, size_t capacity, size_t *count,
                               idem_error *error) {
     TRY(require_sound(world, error));

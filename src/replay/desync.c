@@ -22,7 +22,9 @@ idem_status idm_desync_begin(struct desync *desync, idem_ring *ring, uint64_t ti
     }
     idm_desync_free(desync);
     *desync =
-        (struct desync){.report = {.tick = tick, .link = link, .ours = ours}, .ours = ours, .is_found = true};
+        (struct desync){.report = {.size = sizeof(idem_desync), .tick = tick, .link = link, .ours = ours},
+                        .ours = ours,
+                        .is_found = true};
     snprintf(desync->report.text, sizeof desync->report.text, "tick %" PRIu64 " differs", tick);
     return IDEM_OK;
 }

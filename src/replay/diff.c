@@ -10,6 +10,7 @@ struct comparison {
     idem_difference *differences;
     size_t capacity, count;
     char object[64]; // the path of the one in hand
+    idem_body body;  // and its body
 };
 
 // Whether the next difference will be written. Those that are only counted need no text.
@@ -20,7 +21,7 @@ static bool has_room(const struct comparison *comparison) {
 static void add(struct comparison *comparison, const char *member, idem_value a, idem_value b) {
     if (has_room(comparison)) {
         idem_difference *difference = &comparison->differences[comparison->count];
-        *difference = (idem_difference){.a = a, .b = b};
+        *difference = (idem_difference){.a = a, .b = b, .body = comparison->body};
         size_t length = strlen(comparison->object);
         size_t room = sizeof difference->path - 1 - length;
         memcpy(difference->path, comparison->object, length);
@@ -144,6 +145,24 @@ static idem_value presence(uint32_t id, const void *record) {
                                              : "present");
 }
 
+// Follows references, which lead from a contact to its pair, a shape and a body, and never in a circle. In a
+// failed world they may lead nowhere.
+static idem_body body_of(const struct store *store, uint32_t id, uint32_t index) {
+    const void *record = idm_live_record(&store->tables[id], index);
+    if (record && id == TABLE_BODIES) {
+        return (idem_body){index, ((const struct body *)record)->generation};
+    }
+    const struct record_type *type = &store->tables[id].type->record;
+    idem_body body = {0, 0};
+    for (uint32_t i = 0; record && i < type->field_count && idem_body_is_null(body); i++) {
+        const struct field *field = &type->fields[i];
+        if (field->refers != 0) {
+            body = body_of(store, field->refers, (uint32_t)field_bits(field, record, 0));
+        }
+    }
+    return body;
+}
+
 typedef void record_comparer(struct comparison *comparison, uint32_t id, uint32_t index);
 
 static void compare_table(struct comparison *comparison, const char *name, uint32_t id,
@@ -155,6 +174,7 @@ static void compare_table(struct comparison *comparison, const char *name, uint3
         const void *b = idm_live_record(table_b, index);
         if (has_room(comparison)) {
             snprintf(comparison->object, sizeof comparison->object, "%s[%" PRIu32 "]", name, index);
+            comparison->body = body_of(a ? comparison->a : comparison->b, id, index);
         }
         if (a && b) {
             compare(comparison, id, index);
@@ -170,7 +190,7 @@ idem_status idem_world_diff(const idem_world *a, const idem_world *b, idem_diffe
     TRY(require(b, "b", error));
     TRY(require(count, "count", error));
     TRY(capacity > 0 ? require(differences, "differences", error) : IDEM_OK);
-    struct comparison comparison = {&a->store, &b->store, differences, capacity, 0, ""};
+    struct comparison comparison = {&a->store, &b->store, differences, capacity, 0, "", {0, 0}};
     for (uint32_t id = 1; id < FIRST_CACHE_ID; id++) {
         if (idm_is_listed_table(&a->store, id)) {
             compare_table(&comparison, a->store.tables[id].type->record.name, id, compare_record);

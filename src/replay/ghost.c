@@ -195,6 +195,12 @@ static idem_status report(const idem_ghost *ghost, idem_error *error) {
     return status;
 }
 
+static idem_status conclude(idem_ghost *ghost, idem_error *error) {
+    ghost->state.diverged = ghost->failure.status == IDEM_DIVERGED;
+    ghost->state.first_bad_tick = ghost->state.diverged ? ghost->goal_tick : 0;
+    return report(ghost, error);
+}
+
 idem_status idem_ghost_step(idem_ghost *ghost, idem_error *error) {
     TRY(require(ghost, "ghost", error));
     TRY(report(ghost, error));
@@ -206,14 +212,14 @@ idem_status idem_ghost_step(idem_ghost *ghost, idem_error *error) {
     } else {
         play_tick(ghost);
     }
-    return report(ghost, error);
+    return conclude(ghost, error);
 }
 
 idem_status idem_ghost_seek(idem_ghost *ghost, uint32_t level, uint64_t tick, idem_error *error) {
     TRY(require(ghost, "ghost", error));
     TRY(idm_run_require_tick(ghost->run, level, tick, "tick", error));
     go_to(ghost, level, tick);
-    return report(ghost, error);
+    return conclude(ghost, error);
 }
 
 idem_status idem_ghost_create(const idem_run *run, const idem_rules *rules, idem_ghost **ghost,
@@ -229,6 +235,7 @@ idem_status idem_ghost_create(const idem_run *run, const idem_rules *rules, idem
     if (!made) {
         return FAIL_MEMORY(error);
     }
+    made->state.size = sizeof made->state;
     made->run = run;
     made->rules = checked;
     made->rules.given.keep_going = NULL;

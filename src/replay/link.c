@@ -12,7 +12,7 @@ void idm_link_init(struct link *link, const struct endpoint *endpoint, uint32_t 
     unsigned char seed[24];
     put_u64(put_u32(put_u32(put_u64(seed, endpoint->nonce), endpoint->number), number), connections);
     *link = (struct link){.number = number,
-                          .state = {.phase = IDEM_LINK_WAITING},
+                          .state = {.size = sizeof(idem_link_state), .phase = IDEM_LINK_WAITING},
                           .connections = connections,
                           .keys = {.receiver = idm_hash_bytes(seed, sizeof seed)}};
 }

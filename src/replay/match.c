@@ -95,7 +95,8 @@ static idem_status fill_match(idem_match *match, const idem_game *game, const id
     match->role = roles[def->role];
     TRY(idm_simulation_init(&match->simulation, game, setup, def, match->role->span(def), error));
     TRY(idem_world_save(match->simulation.world, &match->start, error));
-    match->state = (idem_match_state){.phase = def->role == IDEM_ROLE_SERVER ? IDEM_MATCH_RUNNING
+    match->state = (idem_match_state){.size = sizeof match->state,
+                                      .phase = def->role == IDEM_ROLE_SERVER ? IDEM_MATCH_RUNNING
                                                                              : IDEM_MATCH_CONNECTING,
                                       .player = def->player,
                                       .confirmed_hash = idem_ring_hash(match->simulation.ring, 0)};
@@ -177,7 +178,7 @@ const idem_match_state *idem_match_get_state(const idem_match *match) {
     return match ? &match->state : NULL;
 }
 
-const idem_link_state *idem_match_link(const idem_match *match, uint32_t link) {
+const idem_link_state *idem_match_get_link(const idem_match *match, uint32_t link) {
     const struct link *found = match ? idm_match_find_link(match, link) : NULL;
     return found ? &found->state : NULL;
 }

@@ -12,12 +12,11 @@ struct idem_replayer {
     idem_replayer_def def;
     struct timeline timeline;
     idem_world *world;
-    uint64_t first_tick;
+    idem_recording_info info;
+    idem_replayer_state state;
     uint32_t loaded;  // the point whose image the world was last given
     uint32_t reached; // the last point that it was found to be at
-    uint64_t hash;    // the world's, kept here since a const world cannot be hashed
     idem_error failure;
-    uint64_t first_bad_tick;
     struct buffer image;
 };
 
@@ -36,18 +35,30 @@ static idem_status report(const idem_replayer *replayer, idem_error *error) {
     return replayer->failure.status;
 }
 
+static void update_state(idem_replayer *replayer, idem_status status, uint64_t bad_tick) {
+    replayer->state =
+        (idem_replayer_state){.size = sizeof replayer->state,
+                              .tick = idem_world_tick(replayer->world),
+                              .hash = idem_world_hash(replayer->world),
+                              .ticks_checked = point_at(&replayer->timeline, replayer->reached)->steps -
+                                               point_at(&replayer->timeline, replayer->loaded)->steps,
+                              .at_end = is_at_end(replayer) && status == IDEM_OK,
+                              .diverged = status == IDEM_DIVERGED,
+                              .first_bad_tick = status == IDEM_DIVERGED ? bad_tick : 0};
+}
+
 // Notes how reaching a point went. Commands belong to the tick that they lead to, if there is one.
 static idem_status conclude(idem_replayer *replayer, uint32_t index, idem_status status) {
-    replayer->hash = idem_world_hash(replayer->world);
-    if (status == IDEM_OK) {
-        replayer->reached = index;
-        return IDEM_OK;
-    }
     const struct point *point = point_at(&replayer->timeline, index);
     bool is_before_step = point->kind == ENTRY_MARK && point->steps < last_point(replayer)->steps;
-    replayer->first_bad_tick = replayer->first_tick + point->steps + (is_before_step ? 1 : 0);
-    idm_error_prefix(&replayer->failure, "%s tick %" PRIu64 ": ",
-                     status == IDEM_DIVERGED ? "diverged at" : "at", replayer->first_bad_tick);
+    uint64_t tick = replayer->info.first_tick + point->steps + (is_before_step ? 1 : 0);
+    if (status == IDEM_OK) {
+        replayer->reached = index;
+    } else {
+        idm_error_prefix(&replayer->failure, "%s tick %" PRIu64 ": ",
+                         status == IDEM_DIVERGED ? "diverged at" : "at", tick);
+    }
+    update_state(replayer, status, tick);
     return status;
 }
 
@@ -116,7 +127,7 @@ static idem_status load_keyframe(idem_replayer *replayer, uint32_t index) {
     TRY(load_image(replayer, point));
     replayer->loaded = index;
     replayer->reached = index;
-    if (idem_world_tick(replayer->world) != replayer->first_tick + point->steps) {
+    if (idem_world_tick(replayer->world) != replayer->info.first_tick + point->steps) {
         return FAIL(&replayer->failure, IDEM_DIVERGED, "the keyframe is of tick %" PRIu64,
                     idem_world_tick(replayer->world));
     }
@@ -152,7 +163,7 @@ static idem_status require_finished(const idem_replayer *replayer, idem_error *e
         return IDEM_OK;
     }
     return FAIL(error, IDEM_UNFINISHED, "the recording is unfinished: it stops at tick %" PRIu64,
-                replayer->first_tick + last_point(replayer)->steps);
+                replayer->info.last_tick);
 }
 
 idem_status idem_replayer_step(idem_replayer *replayer, idem_error *error) {
@@ -170,7 +181,7 @@ idem_status idem_replayer_step(idem_replayer *replayer, idem_error *error) {
 
 idem_status idem_replayer_seek(idem_replayer *replayer, uint64_t tick, idem_error *error) {
     TRY(require(replayer, "replayer", error));
-    uint64_t first = replayer->first_tick;
+    uint64_t first = replayer->info.first_tick;
     if (tick < first || tick - first > last_point(replayer)->steps) {
         return FAIL(error, IDEM_INVALID, "tick is %" PRIu64 ", outside %" PRIu64 " to %" PRIu64, tick, first,
                     first + last_point(replayer)->steps);
@@ -213,6 +224,21 @@ static bool read_memory(void *context, uint64_t offset, void *bytes, size_t size
     return true;
 }
 
+static idem_recording_info info_at_start(const idem_replayer *replayer) {
+    uint64_t first_tick = idem_world_tick(replayer->world);
+    return (idem_recording_info){.size = sizeof(idem_recording_info),
+                                 .format_version = IDEM_FORMAT_VERSION,
+                                 .revision = replayer->timeline.revision,
+                                 .dimensions = idem_world_dimensions(replayer->world),
+                                 .finished = replayer->timeline.is_finished,
+                                 .first_tick = first_tick,
+                                 .last_tick = first_tick + last_point(replayer)->steps,
+                                 .final_hash = last_point(replayer)->hash,
+                                 .commands = replayer->timeline.commands,
+                                 .keyframes = replayer->timeline.keyframes,
+                                 .abandoned_ticks = replayer->timeline.abandoned_ticks};
+}
+
 static idem_status open_recording(idem_replayer *replayer) {
     idem_replayer_def *def = &replayer->def;
     idem_world_def world_def = idem_world_def_2d(); // the starting state replaces all but these three
@@ -231,9 +257,9 @@ static idem_status open_recording(idem_replayer *replayer) {
     TRY(idm_timeline_open(&replayer->timeline, &replayer->failure));
     const struct point *start = point_at(&replayer->timeline, 0);
     TRY(load_image(replayer, start));
-    replayer->first_tick = idem_world_tick(replayer->world);
-    replayer->hash = idem_world_hash(replayer->world);
-    if (replayer->hash != start->hash) {
+    replayer->info = info_at_start(replayer);
+    update_state(replayer, IDEM_OK, 0);
+    if (replayer->state.hash != start->hash) {
         return FAIL(&replayer->failure, IDEM_DAMAGED, "the starting state does not match its hash");
     }
     play_to(replayer,
@@ -274,34 +300,12 @@ void idem_replayer_destroy(idem_replayer *replayer) {
     }
 }
 
-idem_recording_info idem_replayer_info(const idem_replayer *replayer) {
-    if (!replayer) {
-        return (idem_recording_info){0};
-    }
-    return (idem_recording_info){.format_version = IDEM_FORMAT_VERSION,
-                                 .revision = replayer->timeline.revision,
-                                 .dimensions = idem_world_dimensions(replayer->world),
-                                 .finished = replayer->timeline.is_finished,
-                                 .first_tick = replayer->first_tick,
-                                 .last_tick = replayer->first_tick + last_point(replayer)->steps,
-                                 .final_hash = last_point(replayer)->hash,
-                                 .commands = replayer->timeline.commands,
-                                 .keyframes = replayer->timeline.keyframes,
-                                 .abandoned_ticks = replayer->timeline.abandoned_ticks};
+const idem_recording_info *idem_replayer_get_info(const idem_replayer *replayer) {
+    return replayer ? &replayer->info : NULL;
 }
 
-idem_playback idem_replayer_playback(const idem_replayer *replayer) {
-    if (!replayer) {
-        return (idem_playback){0};
-    }
-    bool diverged = replayer->failure.status == IDEM_DIVERGED;
-    return (idem_playback){.tick = idem_world_tick(replayer->world),
-                           .hash = replayer->hash,
-                           .ticks_checked = point_at(&replayer->timeline, replayer->reached)->steps -
-                                            point_at(&replayer->timeline, replayer->loaded)->steps,
-                           .at_end = is_at_end(replayer) && replayer->failure.status == IDEM_OK,
-                           .diverged = diverged,
-                           .first_bad_tick = diverged ? replayer->first_bad_tick : 0};
+const idem_replayer_state *idem_replayer_get_state(const idem_replayer *replayer) {
+    return replayer ? &replayer->state : NULL;
 }
 
 const idem_world *idem_replayer_world(const idem_replayer *replayer) {

@@ -46,6 +46,7 @@ static idem_status list_notes(struct parser *parser) {
 static idem_status read_game(struct parser *parser) {
     idem_run_info *info = &parser->run->info;
     bool is_first = info->input_size == 0;
+    info->size = sizeof *info;
     idm_take_name(&parser->body, info->game);
     idm_take_name(&parser->body, info->version);
     info->input_size = take_u32(&parser->body);
@@ -60,7 +61,7 @@ static idem_status read_game(struct parser *parser) {
 
 static idem_status read_level(struct parser *parser) {
     idem_run *run = parser->run;
-    struct run_level level = {0};
+    struct run_level level = {.info.size = sizeof level.info};
     level.info.level_hash = take_u64(&parser->body);
     level.info.seed = take_u64(&parser->body);
     level.info.start_hash = take_u64(&parser->body);

@@ -201,7 +201,7 @@ static uint32_t end_of_chain(const idem_verifier *verifier) {
     return index;
 }
 
-const idem_result *idem_verifier_result(const idem_verifier *verifier, uint32_t level) {
+const idem_result *idem_verifier_get_result(const idem_verifier *verifier, uint32_t level) {
     if (!verifier || level >= LIST_COUNT(verifier->endings, struct ending)) {
         return NULL;
     }
@@ -250,7 +250,7 @@ static idem_status join_segments(const idem_verifier *verifier, idem_verificatio
     found->tick = last->end.tick;
     found->hash = last->hash;
     *reason = last->reason;
-    const idem_result *result = idem_verifier_result(verifier, found->level);
+    const idem_result *result = idem_verifier_get_result(verifier, found->level);
     if (result) {
         found->has_result = true;
         found->result = *result;
@@ -286,7 +286,7 @@ idem_status idem_verifier_conclude(const idem_verifier *verifier, idem_verificat
     return IDEM_OK;
 }
 
-const idem_run *idem_verifier_run(const idem_verifier *verifier) {
+const idem_run *idem_verifier_get_run(const idem_verifier *verifier) {
     return verifier ? verifier->run : NULL;
 }
 

@@ -114,16 +114,16 @@ Test(recording_faults, a_fault_may_end_a_recording_but_not_its_game) {
 
 // A failed step repeats its failure until a seek.
 static void step_player(idem_replayer *player) {
-    uint64_t tick = idem_replayer_playback(player).tick;
+    uint64_t tick = idem_replayer_get_state(player)->tick;
     fault_begin(NULL);
     idem_status status = idem_replayer_step(player, &fault_error);
     if (fault_is_refusal(status, "idem_replayer_step")) {
-        cr_assert(!idem_replayer_playback(player).diverged);
+        cr_assert(!idem_replayer_get_state(player)->diverged);
         MUST(idem_replayer_seek(player, tick, NULL));
         status = idem_replayer_step(player, NULL);
     }
     MUST(fault_conclude(status));
-    fault_note_number(idem_replayer_playback(player).hash);
+    fault_note_number(idem_replayer_get_state(player)->hash);
 }
 
 static void play_back(const void *context) {
@@ -139,7 +139,7 @@ static void play_back(const void *context) {
     ENDURE(NULL, idem_replayer_verify(player, &fault_error));
     ENDURE(NULL, idem_replayer_fork(player, &fork, &fault_error));
     fault_note_number(idem_world_hash(fork));
-    fault_note_number(idem_replayer_playback(player).ticks_checked);
+    fault_note_number(idem_replayer_get_state(player)->ticks_checked);
     idem_world_destroy(fork);
     idem_replayer_destroy(player);
 }

@@ -2,7 +2,7 @@
 //
 // Never change a number: programs built then pass that size for ever, and every function that takes the
 // struct is tried with it. When one grows, give this size to idm_def_read as `first_size`, and put the new
-// members beyond it, not in the padding at its end.
+// members beyond it, not in the padding at its end. Those after idem_world_def are only ever lent.
 #ifndef IDEM_TESTS_MISUSE_FIRST_SIZES_H
 #define IDEM_TESTS_MISUSE_FIRST_SIZES_H
 
@@ -41,6 +41,14 @@
     X(idem_tracker_def, 40) \
     X(idem_rules, 48) \
     X(idem_verification, 13128) \
-    X(idem_world_def, 248)
+    X(idem_world_def, 248) \
+    X(idem_recording_info, 72) \
+    X(idem_replayer_state, 48) \
+    X(idem_run_info, 168) \
+    X(idem_run_level, 80) \
+    X(idem_ghost_state, 56) \
+    X(idem_match_state, 336) \
+    X(idem_link_state, 320) \
+    X(idem_desync, 1016)
 
 #endif

@@ -113,8 +113,8 @@ static void recording_calls(void) {
          IN(replayer_def, def,
             WITH(idem_replayer_def_of_bytes(stage.log.bytes, stage.log.size), def.tasks = &tasks)),
          NEW(replayer, replayer), ERROR);
-    ASK_IF(result.format_version == 0 && result.last_tick == 0, idem_replayer_info, REPLAYER);
-    ASK_IF(result.hash == 0, idem_replayer_playback, REPLAYER);
+    ASK(idem_replayer_get_info, REPLAYER);
+    ASK(idem_replayer_get_state, REPLAYER);
     ASK(idem_replayer_world, REPLAYER);
     CALL(idem_replayer_step, REPLAYER, ERROR);
     CALL(idem_replayer_seek, REPLAYER, U64(tick, 1), ERROR);
@@ -182,8 +182,8 @@ static void verifying_calls(void) {
     ASK(idem_verifier_segments, THE(verifier));
     ASK(idem_verifier_check, THE(verifier), U32(segment, 0));
     CALL(idem_verifier_conclude, THE(verifier), DEF_TO_FILL(verification, blank), ERROR);
-    ASK(idem_verifier_run, THE(verifier));
-    ASK(idem_verifier_result, THE(verifier), U32(level, 0));
+    ASK(idem_verifier_get_run, THE(verifier));
+    ASK(idem_verifier_get_result, THE(verifier), U32(level, 0));
     CALL(idem_ghost_create, THE(run), RULES, NEW(ghost, ghost), ERROR);
     ASK(idem_ghost_get_state, THE(ghost));
     ASK(idem_ghost_world, THE(ghost));
@@ -207,7 +207,7 @@ static void match_calls(void) {
     ASK(idem_match_world, THE(match));
     CALL(idem_match_view, THE(match), U64(tick, 0), NEW(world, lent), ERROR);
     ASK(idem_match_get_state, THE(match));
-    ASK(idem_match_link, THE(match), U32(link, 0));
+    ASK(idem_match_get_link, THE(match), U32(link, 0));
     ASK_IF(!result && must_refuse(), idem_match_desync, THE(match));
 }
 

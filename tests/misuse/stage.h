@@ -364,10 +364,10 @@ static uint64_t stage_digest(void) {
         seen[9] = idem_checkpoint_tick(stage.checkpoint);
         seen[10] = idem_ring_first_tick(stage.ring);
         seen[11] = idem_ring_hash(stage.ring, idem_ring_last_tick(stage.ring));
-        seen[12] = idem_replayer_playback(stage.replayer).hash;
+        seen[12] = idem_replayer_get_state(stage.replayer)->hash;
         seen[13] = idem_ghost_get_state(stage.ghost)->hash;
         seen[14] = idem_level_hash(idem_match_get_state(stage.match), sizeof(idem_match_state));
-        seen[15] = idem_match_link(stage.match, 0)->phase;
+        seen[15] = idem_match_get_link(stage.match, 0)->phase;
     }
     return idem_level_hash(seen, sizeof seen);
 }

@@ -218,6 +218,7 @@ static void block_calls(void) {
          ARRAY(block_field, fields, &score, 1), COUNT(field_count, 1));
     CALL(idem_block_destroy, WORLD, BLOCK);
     CALL(idem_block_resize, WORLD, BLOCK, COUNT(size, 16));
+    ASK(idem_block_exists, ANY_WORLD, BLOCK);
     ASK(idem_block_find, ANY_WORLD, ARG(block_name, name, (const char *)"live"));
     CALL(idem_block_read_info, ANY_WORLD, BLOCK, OUT(idem_block_info, info), ERROR);
     MAKE(idem_block_open, WORLD, BLOCK);

@@ -121,10 +121,10 @@ static void play_back(struct trial *trial, const struct tape *tape) {
         idem_error error;
         cr_assert_eq(idem_replayer_step(player, &error), IDEM_OK, "seed %" PRIu64 ": %s", trial->match.seed,
                      error.message);
-        uint64_t hash = idem_replayer_playback(player).hash;
+        uint64_t hash = idem_replayer_get_state(player)->hash;
         compare(trial, turn, outcome_of(trial, idem_replayer_world(player), turn, hash, IDEM_OK));
     }
-    cr_assert(trial->difference || idem_replayer_playback(player).at_end);
+    cr_assert(trial->difference || idem_replayer_get_state(player)->at_end);
     idem_replayer_destroy(player);
 }
 

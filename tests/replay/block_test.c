@@ -192,6 +192,7 @@ Test(blocks, handles_are_listed_and_go_stale) {
     cr_assert_eq(count_blocks(world, listed, 2), 1);
     cr_assert(listed[0].index == other.index && listed[0].generation == other.generation);
     cr_assert_eq(create_game(world).index, game.index);
+    cr_assert(idem_block_exists(world, other) && !idem_block_exists(world, game));
     assert_refused(idem_block_resize(world, game, 100), IDEM_STALE_HANDLE, "destroyed");
     cr_assert_null(idem_block_open(world, (idem_block){0}));
     cr_assert_null(idem_block_open(NULL, other));

@@ -195,7 +195,7 @@ static uint64_t play(struct plan plan) {
     }
     run_to_the_end(table);
     if (plan.role == IDEM_ROLE_SERVER && plan.delay < plan.window) {
-        cr_assert_lt(idem_match_link(table->sides[0].match, 1)->late_inputs, TICKS / 8);
+        cr_assert_lt(idem_match_get_link(table->sides[0].match, 1)->late_inputs, TICKS / 8);
     }
     cr_assert_eq(idem_match_get_state(table->sides[0].match)->rollbacks > 0,
                  plan.window > 0 && plan.players > 1);

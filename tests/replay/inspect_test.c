@@ -61,6 +61,32 @@ Test(inspection, a_diff_names_the_body_the_field_and_both_values) {
     assert_differs("bodies[3]", "present", "none");
 }
 
+static void assert_is_of(const char *table, uint32_t index, const char *member, idem_body body) {
+    char path[64];
+    snprintf(path, sizeof path, "%s[%u]%s", table, (unsigned)index, member);
+    cr_assert(idem_body_equal(find_difference(path).body, body), "%s", path);
+}
+
+Test(inspection, a_difference_has_the_body_of_its_object) {
+    idem_body bodies[8];
+    idem_shape shape;
+    size_t count;
+    ASSERT_OK(idem_world_bodies(a, bodies, 8, &count, NULL));
+    ASSERT_OK(idem_body_shapes(a, bodies[1], &shape, 1, &count, NULL));
+    ASSERT_OK(idem_shape_set_owner(b, shape, 77));
+    assert_is_of("shapes", shape.index, ".owner", bodies[1]);
+
+    idem_joint2_def hinge = idem_joint2_def_of(IDEM_JOINT_HINGE, IDEM_NULL(idem_body), bodies[1]);
+    assert_is_of("joints", idem_joint2_create(b, &hinge).index, "", bodies[1]);
+
+    ASSERT_OK(idem_body_destroy(a, bodies[2]));
+    assert_is_of("bodies", bodies[2].index, "", bodies[2]);
+
+    open_game(b)->round = 5;
+    close_game(b);
+    cr_assert(idem_body_is_null(find_difference("blocks.game.round").body));
+}
+
 Test(inspection, a_diff_names_the_fields_of_blocks) {
     struct game *game = open_game(b);
     game->round = UINT64_MAX;

@@ -47,7 +47,7 @@ static void mutate(struct network *network, idem_packet *packet) {
 }
 
 static void offer(const struct node *to, uint32_t link, const idem_packet *packet) {
-    if (idem_match_link(to->match, link) &&
+    if (idem_match_get_link(to->match, link) &&
         idem_match_receive(to->match, link, packet->bytes, packet->size, NULL) != IDEM_DAMAGED) {
         cr_assert_fail("%u took a bad packet as from %u", to->number, link);
     }
@@ -101,7 +101,7 @@ Test(match_packets, a_hello_of_another_protocol_revision_role_or_player_is_refus
         struct network *network = started(cases[i].offset, false);
         network->tamper = claim_another_revision;
         network_run(network, 20);
-        const idem_link_state *link = idem_match_link(network->nodes[0].match, 2);
+        const idem_link_state *link = idem_match_get_link(network->nodes[0].match, 2);
         cr_assert(link->phase == IDEM_LINK_REFUSED && strstr(link->reason, cases[i].reason), "%s",
                   link->reason);
         network_destroy(network);

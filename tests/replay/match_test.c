@@ -114,9 +114,9 @@ Test(match, another_game_or_level_is_refused_with_the_reason) {
 }
 
 static void assert_left_together(const struct network *network, uint32_t staying, uint32_t gone) {
-    uint64_t tick = idem_match_link(network->nodes[0].match, gone)->left_tick;
+    uint64_t tick = idem_match_get_link(network->nodes[0].match, gone)->left_tick;
     for (const struct node *node = network->nodes; node < network->nodes + staying; node++) {
-        const idem_link_state *link = idem_match_link(node->match, gone);
+        const idem_link_state *link = idem_match_get_link(node->match, gone);
         cr_assert(link->has_left && link->left_tick == tick && node->state->phase == IDEM_MATCH_RUNNING);
         cr_assert(node->log[tick].present[gone] && node->log[tick + 1].is_confirmed &&
                   !node->log[tick + 1].present[gone]);
@@ -412,6 +412,6 @@ Test(match, bad_arguments_are_refused) {
     }
     cr_assert(issued == IDEM_MAX_SERVER_INPUTS && error.status == IDEM_LIMIT &&
               idem_match_get_state(match)->tick == 0);
-    cr_assert(!idem_match_get_state(NULL) && !idem_match_world(NULL) && !idem_match_link(match, 1));
+    cr_assert(!idem_match_get_state(NULL) && !idem_match_world(NULL) && !idem_match_get_link(match, 1));
     idem_match_destroy(match);
 }

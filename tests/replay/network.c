@@ -103,7 +103,7 @@ void network_add_server_and_clients(struct network *network) {
 }
 
 const idem_link_state *link_between(const struct node *node, const struct node *other) {
-    return idem_match_link(node->match, other->number);
+    return idem_match_get_link(node->match, other->number);
 }
 
 static bool by_chance(struct network *network, uint32_t per_cent) {
@@ -190,7 +190,7 @@ static void check_window(const struct network *network, const struct node *node)
         REQUIRE(state->rollbacks == 0 && node->predicted == 0, node);
     }
     for (uint32_t player = 0; node->def.role == IDEM_ROLE_PEER && player < network->players; player++) {
-        const idem_link_state *link = idem_match_link(node->match, player);
+        const idem_link_state *link = idem_match_get_link(node->match, player);
         REQUIRE(!link || link->has_left || state->tick <= link->input_tick + node->def.window, node);
     }
 }

@@ -60,10 +60,11 @@ static void play_as_peers(struct network *network, bool is_lockstep, struct tall
     for (const struct node *node = network->nodes; node < network->nodes + staying; node++) {
         cr_assert_eq(node->state->phase, IDEM_MATCH_RUNNING, "seed %d", (int)network->seed);
         for (uint32_t other = 0; other < network->players; other++) {
-            const idem_link_state *link = idem_match_link(node->match, other);
-            if (link && (link->has_left != (other >= staying) ||
-                         (link->has_left &&
-                          link->left_tick != idem_match_link(network->nodes[0].match, other)->left_tick))) {
+            const idem_link_state *link = idem_match_get_link(node->match, other);
+            if (link &&
+                (link->has_left != (other >= staying) ||
+                 (link->has_left &&
+                  link->left_tick != idem_match_get_link(network->nodes[0].match, other)->left_tick))) {
                 cr_assert_fail("seed %d: %u is wrong about %u", (int)network->seed, node->number, other);
             }
         }

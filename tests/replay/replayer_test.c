@@ -42,7 +42,7 @@ TestSuite(replayer, .init = record_heap, .fini = tear_down);
 TestSuite(bad_recordings, .init = record_small, .fini = tear_down);
 
 static void assert_at(const idem_replayer *player, uint64_t steps) {
-    idem_playback playback = idem_replayer_playback(player);
+    idem_replayer_state playback = *idem_replayer_get_state(player);
     cr_assert(playback.tick == first_tick + steps && playback.hash == hashes[steps], "at %d", (int)steps);
 }
 
@@ -85,10 +85,10 @@ Test(replayer, steps_to_the_end_in_every_set_of_lanes) {
         cr_assert_eq(used.lanes, def.lanes);
         for (int tick = 0; tick <= TICKS; tick++) {
             assert_at(player, tick);
-            cr_assert(!idem_replayer_playback(player).at_end);
+            cr_assert(!idem_replayer_get_state(player)->at_end);
             ASSERT_OK(idem_replayer_step(player, NULL));
         }
-        idem_playback playback = idem_replayer_playback(player);
+        idem_replayer_state playback = *idem_replayer_get_state(player);
         cr_assert(playback.at_end && playback.hash == final_hash && playback.ticks_checked == TICKS);
         cr_assert_eq(idem_replayer_step(player, NULL), IDEM_INVALID);
         idem_replayer_destroy(player);
@@ -102,14 +102,14 @@ Test(replayer, seeks_either_way_through_keyframes) {
         uint64_t steps = draw_below(&seed, TICKS + 1);
         ASSERT_OK(idem_replayer_seek(player, first_tick + steps, NULL));
         assert_at(player, steps);
-        cr_assert_eq(idem_replayer_playback(player).ticks_checked, steps % KEYFRAME_TICKS);
+        cr_assert_eq(idem_replayer_get_state(player)->ticks_checked, steps % KEYFRAME_TICKS);
     }
     idem_error error;
     cr_assert_eq(idem_replayer_seek(player, first_tick - 1, &error), IDEM_INVALID);
     cr_assert_eq(idem_replayer_seek(player, first_tick + TICKS + 1, &error), IDEM_INVALID);
     assert_says(&error, "outside 20 to 50");
     ASSERT_OK(idem_replayer_verify(player, NULL));
-    cr_assert_eq(idem_replayer_playback(player).ticks_checked, TICKS);
+    cr_assert_eq(idem_replayer_get_state(player)->ticks_checked, TICKS);
     ASSERT_OK(idem_replayer_seek(player, first_tick + TICKS, NULL));
     assert_at(player, TICKS);
     idem_replayer_destroy(player);

@@ -126,10 +126,10 @@ Test(recorded_rollback, random_rollbacks_play_as_the_straight_run) {
             play_input(straight, 1, 0);
             run_ticks(straight, 1);
             ASSERT_OK(idem_replayer_step(player, NULL));
-            cr_assert_eq(idem_replayer_playback(player).hash, idem_world_hash(straight));
+            cr_assert_eq(idem_replayer_get_state(player)->hash, idem_world_hash(straight));
         }
-        cr_assert(idem_replayer_playback(player).at_end);
-        cr_assert_eq(idem_replayer_info(player).abandoned_ticks > 0, !hold);
+        cr_assert(idem_replayer_get_state(player)->at_end);
+        cr_assert_eq(idem_replayer_get_info(player)->abandoned_ticks > 0, !hold);
         idem_replayer_destroy(player);
         idem_world_destroy(straight);
     }
@@ -199,7 +199,7 @@ Test(recorded_rollback, random_jumps_among_timelines_play_the_last) {
         idem_replayer *player = open_tape(&tape);
         for (uint64_t tick = history.ticks; tick > 0; tick--) {
             ASSERT_OK(idem_replayer_seek(player, tick, NULL));
-            cr_assert_eq(idem_replayer_playback(player).hash, history.hashes[tick - 1]);
+            cr_assert_eq(idem_replayer_get_state(player)->hash, history.hashes[tick - 1]);
         }
         idem_replayer_destroy(player);
     }

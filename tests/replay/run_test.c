@@ -253,6 +253,30 @@ Test(runs, a_ghost_keeps_pace_with_a_live_world_and_seeks_through_keyframes) {
     cr_assert_eq(idem_ghost_create(run, &rules, &ghost, NULL), IDEM_INVALID);
 }
 
+static idem_status tick_astray(void *context, idem_world *played, const idem_tick *tick, idem_error *error) {
+    uint64_t bits;
+    MUST(tick->number == 60 ? idem_world_random(played, &bits) : IDEM_OK);
+    return dig_game(1, NULL).tick(context, played, tick, error);
+}
+
+Test(runs, a_ghost_tells_where_it_diverged_until_a_seek_succeeds) {
+    tape = dig_record((struct dig_plan){.levels = 2, .ticks = 70}).tape;
+    run = dig_open(&tape);
+    game.tick = tick_astray;
+    idem_ghost *ghost;
+    MUST(idem_ghost_create(run, &rules, &ghost, NULL));
+    const idem_ghost_state *state = idem_ghost_get_state(ghost);
+    while (idem_ghost_step(ghost, NULL) == IDEM_OK) {
+        cr_assert(!state->diverged);
+    }
+    cr_assert(state->diverged && state->level == 0 && state->first_bad_tick == 60);
+    MUST(idem_ghost_seek(ghost, 0, 5, NULL));
+    cr_assert(!state->diverged && state->first_bad_tick == 0);
+    cr_assert(state->size == sizeof *state && idem_run_get_info(run)->size == sizeof(idem_run_info) &&
+              idem_run_get_level(run, 1)->size == sizeof(idem_run_level));
+    idem_ghost_destroy(ghost);
+}
+
 Test(runs, a_branch_keeps_the_past_and_records_on) {
     struct tape original = dig_record((struct dig_plan){.levels = 2, .ticks = 200}).tape;
     for (uint32_t level = 0; level < 2; level++) {

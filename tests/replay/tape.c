@@ -77,8 +77,8 @@ struct verdict verify_bytes(const void *bytes, size_t size) {
     verdict.opened = verdict.status == IDEM_OK;
     if (verdict.opened) {
         verdict.status = idem_replayer_verify(player, &verdict.error);
-        verdict.info = idem_replayer_info(player);
-        verdict.playback = idem_replayer_playback(player);
+        verdict.info = *idem_replayer_get_info(player);
+        verdict.playback = *idem_replayer_get_state(player);
     }
     idem_replayer_destroy(player);
     return verdict;

@@ -25,7 +25,7 @@ struct verdict {
     bool opened;
     idem_error error;
     idem_recording_info info;
-    idem_playback playback;
+    idem_replayer_state playback;
 };
 
 struct verdict verify_bytes(const void *bytes, size_t size);

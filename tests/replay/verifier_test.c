@@ -120,7 +120,7 @@ Test(verifier, a_teleport_fails_though_the_segments_after_it_are_sound) {
     cr_assert_eq(idem_verifier_segments(verifier), 3);
     cr_assert(idem_verifier_check(verifier, 1) && idem_verifier_check(verifier, 2));
     cr_assert_eq(idem_verifier_conclude(verifier, &found, NULL), IDEM_INVALID);
-    cr_assert(!idem_verifier_check(verifier, 0) && !idem_verifier_result(verifier, 0));
+    cr_assert(!idem_verifier_check(verifier, 0) && !idem_verifier_get_result(verifier, 0));
     idem_verifier_destroy(verifier);
     cr_assert_eq(expect(tape, 1, IDEM_VERDICT_DIVERGED, 100, "diverged at tick 100").ticks_checked, 99);
 }

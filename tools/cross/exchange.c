@@ -44,10 +44,10 @@ static hashes go_on(idem_world *world, const char *what) {
 }
 
 static void play_thirds(idem_replayer *player, uint64_t thirds, const char *recording) {
-    idem_recording_info info = idem_replayer_info(player);
+    idem_recording_info info = *idem_replayer_get_info(player);
     uint64_t tick = info.first_tick + (info.last_tick - info.first_tick) * thirds / 3;
     idem_error error;
-    while (idem_replayer_playback(player).tick < tick) { // a seek would load a keyframe
+    while (idem_replayer_get_state(player)->tick < tick) { // a seek would load a keyframe
         must(idem_replayer_step(player, &error), recording, &error);
     }
 }

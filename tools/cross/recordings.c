@@ -15,7 +15,7 @@ static bool verify(const char *path, idem_lanes lanes) {
     bool verified = idem_replayer_create(&def, &player, &error) == IDEM_OK &&
                     idem_replayer_verify(player, &error) == IDEM_OK;
     if (verified) {
-        idem_playback end = idem_replayer_playback(player);
+        idem_replayer_state end = *idem_replayer_get_state(player);
         printf("%s %s: %" PRIu64 " ticks, hash %016" PRIx64 "\n", idem_lanes_name(lanes), path,
                end.ticks_checked, end.hash);
     } else {

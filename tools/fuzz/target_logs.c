@@ -55,10 +55,10 @@ const struct fuzz_target commands_target = {"commands", apply_commands, mutate_e
 // ---- recording: its entries
 
 static void play(idem_replayer *player) {
-    idem_recording_info info = idem_replayer_info(player);
+    idem_recording_info info = *idem_replayer_get_info(player);
     idem_error error = {0};
     idem_status stepped = IDEM_OK;
-    while (stepped == IDEM_OK && !idem_replayer_playback(player).at_end) {
+    while (stepped == IDEM_OK && !idem_replayer_get_state(player)->at_end) {
         stepped = idem_replayer_step(player, &error);
     }
     accepted(stepped, &error);
@@ -66,7 +66,7 @@ static void play(idem_replayer *player) {
     accepted(idem_replayer_seek(player, info.first_tick + (info.last_tick - info.first_tick) / 2, &error),
              &error);
     if (accepted(idem_replayer_verify(player, &error), &error)) {
-        EXPECT(stepped == IDEM_OK && idem_replayer_playback(player).hash == info.final_hash, "");
+        EXPECT(stepped == IDEM_OK && idem_replayer_get_state(player)->hash == info.final_hash, "");
     } else {
         EXPECT(stepped != IDEM_OK || !info.finished, error.message);
     }
