@@ -78,7 +78,7 @@ static void describe_world(facts *list, timeline *line) {
 }
 
 static void describe_recording(facts *list, const timeline *line, failure *problem) {
-    idem_recording_info info = idem_replayer_info(line->player);
+    idem_recording_info info = *idem_replayer_get_info(line->player);
     state_whole(list, "last_tick", info.last_tick);
     state_hash(list, "final_hash", info.final_hash);
     state_whole(list, "commands", info.commands);

@@ -13,7 +13,7 @@ static void play(const command_line *given, timeline *line, job *file) {
     uint64_t ticks = line->last_tick - line->first_tick;
     progress work = progress_start("verifying", line->first_tick, line->last_tick);
     file->board->ticks = (size_t)ticks;
-    while (!idem_replayer_playback(line->player).at_end && timeline_step(line, &file->problem)) {
+    while (!idem_replayer_get_state(line->player)->at_end && timeline_step(line, &file->problem)) {
         file->board->ticks_done++;
         if (!given->is_batch)
             progress_show(&work, timeline_tick(line));
@@ -40,7 +40,7 @@ static const char *verdict_of(const timeline *line, const failure *problem) {
         break;
     }
     if (line->player)
-        return idem_replayer_info(line->player).finished ? "damaged" : "unfinished";
+        return idem_replayer_get_info(line->player)->finished ? "damaged" : "unfinished";
     if (line->file.descriptor < 0)
         return "unreadable";
     bool is_other =
@@ -49,7 +49,7 @@ static const char *verdict_of(const timeline *line, const failure *problem) {
 }
 
 static void write_json(job *file, const char *verdict, const idem_replayer *player) {
-    idem_playback played = idem_replayer_playback(player);
+    idem_replayer_state played = player ? *idem_replayer_get_state(player) : (idem_replayer_state){0};
     begin_verdict(file, verdict, "consistency");
     put_whole(&file->out, "ticks", played.ticks_checked);
     if (player)
@@ -78,7 +78,7 @@ static void verify(const batch *work, job *file) {
         (void)snprintf(file->board->kind, sizeof file->board->kind, "%s", input_kind_name(&line.file));
     if (line.player)
         play(work->given, &line, file);
-    idem_playback played = idem_replayer_playback(line.player);
+    const idem_replayer_state *played = idem_replayer_get_state(line.player);
     if (work->given->json) {
         write_json(file, verdict_of(&line, &file->problem), line.player);
     } else if (!has_failed(&file->problem)) {
@@ -86,7 +86,7 @@ static void verify(const batch *work, job *file) {
         buffer_format(&file->out,
                       ": verified %" PRIu64 " ticks, hash %016" PRIx64
                       " (only consistency was checked, not fair play)\n",
-                      played.ticks_checked, played.hash);
+                      played->ticks_checked, played->hash);
     }
     timeline_close(&line);
 }

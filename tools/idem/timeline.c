@@ -49,8 +49,8 @@ static bool open_recording(timeline *line, idem_lanes lanes, uint64_t threads, f
     idem_error error;
     if (idem_replayer_create(&def, &line->player, &error) != IDEM_OK)
         return fail_library(problem, line->file.path, &error);
-    line->first_tick = idem_replayer_info(line->player).first_tick;
-    line->last_tick = idem_replayer_info(line->player).last_tick;
+    line->first_tick = idem_replayer_get_info(line->player)->first_tick;
+    line->last_tick = idem_replayer_get_info(line->player)->last_tick;
     return true;
 }
 
@@ -102,7 +102,7 @@ uint64_t timeline_tick(const timeline *line) {
 }
 
 uint64_t timeline_hash(timeline *line) {
-    return line->player ? idem_replayer_playback(line->player).hash : idem_world_hash(line->world);
+    return line->player ? idem_replayer_get_state(line->player)->hash : idem_world_hash(line->world);
 }
 
 idem_world_def timeline_settings(const timeline *line) {
@@ -150,7 +150,7 @@ bool timeline_seek(timeline *line, uint64_t tick, failure *problem) {
 }
 
 bool timeline_play_rest(timeline *line, failure *problem) {
-    return !line->player || idem_replayer_playback(line->player).at_end || timeline_step(line, problem);
+    return !line->player || idem_replayer_get_state(line->player)->at_end || timeline_step(line, problem);
 }
 
 bool timeline_seek_usual(timeline *line, failure *problem) {
@@ -159,7 +159,7 @@ bool timeline_seek_usual(timeline *line, failure *problem) {
 }
 
 bool timeline_require_finished(const timeline *line, failure *problem) {
-    return !line->player || idem_replayer_info(line->player).finished ||
+    return !line->player || idem_replayer_get_info(line->player)->finished ||
            fail(problem, EXIT_BAD_INPUT, "%s: the recording is unfinished: it stops at tick %" PRIu64,
                 line->file.path, line->last_tick);
 }

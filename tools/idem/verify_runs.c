@@ -116,7 +116,7 @@ static void report_unchecked(const batch *work, job *file, const char *verdict) 
 }
 
 static void put_run(buffer *out, const idem_verifier *verifier) {
-    const idem_run *run = idem_verifier_run(verifier);
+    const idem_run *run = idem_verifier_get_run(verifier);
     const idem_run_info *info = idem_run_get_info(run);
     put_string(out, "game", info->game);
     put_string(out, "game_version", info->version);
@@ -127,7 +127,7 @@ static void put_run(buffer *out, const idem_verifier *verifier) {
     for (uint32_t i = 0; i < info->level_count; i++) {
         put_open(out, NULL, '{');
         put_run_level(out, idem_run_get_level(run, i));
-        put_result(out, "result", "splits", idem_verifier_result(verifier, i));
+        put_result(out, "result", "splits", idem_verifier_get_result(verifier, i));
         put_close(out, '}');
     }
     put_close(out, ']');
@@ -150,7 +150,7 @@ static void report(job *file, const idem_verifier *verifier, const idem_verifica
     put_result(out, "result", "splits", found->has_result ? &found->result : NULL);
     put_string(out, "digest", *file->board->digest ? file->board->digest : NULL);
     put_whole(out, "segments", segments);
-    if (idem_verifier_run(verifier))
+    if (idem_verifier_get_run(verifier))
         put_run(out, verifier);
     end_verdict(file);
 }
@@ -197,7 +197,7 @@ static void verify_bytes(const batch *work, job *file, const buffer *bytes) {
     idem_status status =
         idem_verifier_create(bytes->bytes, bytes->size, &rules, segments, &shared.verifier, &error);
     if (status == IDEM_OK) {
-        announce(file->board, idem_run_get_info(idem_verifier_run(shared.verifier)));
+        announce(file->board, idem_run_get_info(idem_verifier_get_run(shared.verifier)));
         check_on_threads(&shared);
         status = idem_verifier_conclude(shared.verifier, &found, &error);
     }
