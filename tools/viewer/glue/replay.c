@@ -24,8 +24,8 @@ static void put_levels(const replay *played) {
             put_level(0, idem_run_get_level(played->run, level)->ticks);
         }
     } else if (played->player) {
-        put_level(idem_replayer_info(played->player).first_tick,
-                  idem_replayer_info(played->player).last_tick);
+        put_level(idem_replayer_get_info(played->player)->first_tick,
+                  idem_replayer_get_info(played->player)->last_tick);
     } else {
         put_level(idem_world_tick(played->saved), idem_world_tick(played->saved));
     }
@@ -40,8 +40,8 @@ static void put_facts(const replay *played) {
         json_fact("players", "%" PRIu32, idem_run_get_level(played->run, 0)->player_count);
         json_fact("seed", "%" PRIu64, idem_run_get_level(played->run, 0)->seed);
     } else if (played->player) {
-        json_fact("commands", "%" PRIu64, idem_replayer_info(played->player).commands);
-        json_fact("keyframes", "%" PRIu64, idem_replayer_info(played->player).keyframes);
+        json_fact("commands", "%" PRIu64, idem_replayer_get_info(played->player)->commands);
+        json_fact("keyframes", "%" PRIu64, idem_replayer_get_info(played->player)->keyframes);
     }
     json_close(']');
 }
@@ -58,7 +58,7 @@ static bool has_end_mark(const replay *played) {
     if (played->run) {
         return idem_run_get_info(played->run)->has_end;
     }
-    return !played->player || idem_replayer_info(played->player).finished;
+    return !played->player || idem_replayer_get_info(played->player)->finished;
 }
 
 // A Description.
@@ -78,14 +78,14 @@ static uint64_t hash_of(const replay *played) {
     if (played->ghost) {
         return idem_ghost_get_state(played->ghost)->hash;
     }
-    return played->player ? idem_replayer_playback(played->player).hash : idem_world_hash(played->world);
+    return played->player ? idem_replayer_get_state(played->player)->hash : idem_world_hash(played->world);
 }
 
 static bool is_at_end(const replay *played) {
     if (played->ghost) {
         return idem_ghost_get_state(played->ghost)->at_end;
     }
-    return !played->player || idem_replayer_playback(played->player).at_end;
+    return !played->player || idem_replayer_get_state(played->player)->at_end;
 }
 
 // A Standing.
@@ -100,8 +100,8 @@ void EXPORT(locate_replay)(const replay *played) {
         json_open("failure", '{');
         json_bool("diverged", played->failure.status == IDEM_DIVERGED);
         json_string("message", played->failure.message);
-        if (idem_replayer_playback(played->player).diverged) {
-            json_whole("tick", idem_replayer_playback(played->player).first_bad_tick);
+        if (played->player && idem_replayer_get_state(played->player)->diverged) {
+            json_whole("tick", idem_replayer_get_state(played->player)->first_bad_tick);
         }
         json_close('}');
     }
