@@ -1,6 +1,7 @@
 // Distances to shapes of any kind, and conservative advancement.
 #include "dynamics/approach.h"
 
+#include "dynamics/vectors.h"
 #include "terrain/meeting.h"
 
 #define MAX_ADVANCES 32
@@ -32,7 +33,7 @@ static bool is_too_far(const struct nearest_search *search, const struct geometr
     idem_vec3 gap = vec3_max(
         vec3_max(vec3_sub(own.low, search->bounds.high), vec3_sub(search->bounds.low, own.high)), VEC3_ZERO);
     idem_fx bar = fx_max(search->nearest->separation.distance, 0) + search->world->tuning.slop;
-    return wide_less(wide_mul(bar, bar), vec3_dot_wide(gap, gap));
+    return vec3_is_longer(gap, bar);
 }
 
 static void consider_part(void *context, const struct part *part) {
@@ -82,8 +83,7 @@ static bool find_nearest_facet(const idem_world *world, const struct geometry *t
 // From a centre inside terrain, the way out is to the nearest facet, and then on by the geometry's thickness.
 static void find_way_out(const idem_world *world, const struct geometry *terrain, idem_vec3 centre,
                          idem_fx thickness, struct nearness *nearest) {
-    struct pose pose = pose_identity(world->dimensions);
-    pose.position = centre;
+    struct pose pose = pose_of_point(world->dimensions, centre);
     if (!find_nearest_facet(world, terrain, &(struct geometry){.kind = IDEM_BALL}, &pose,
                             world->geometry->reach(terrain, centre), nearest)) {
         *nearest = (struct nearness){{0, {0, -FX_ONE, 0}, centre}, IDEM_NO_FEATURE};

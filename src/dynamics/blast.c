@@ -71,8 +71,7 @@ static void hit_body(idem_world *world, const struct blast *blast, const idem_hi
 static bool find_exposed(const idem_world *world, const struct blast *blast, size_t *next,
                          idem_hit *nearest) {
     const struct keyed *shapes = ITEMS(world->scratch->partners, struct keyed);
-    struct pose centre = pose_identity(world->dimensions);
-    centre.position = blast->centre;
+    struct pose centre = pose_of_point(world->dimensions, blast->centre);
     bool is_found = false;
     for (uint64_t body = shapes[*next].key;
          *next < ITEM_COUNT(world->scratch->partners, struct keyed) && shapes[*next].key == body; ++*next) {

@@ -4,6 +4,7 @@
 #include "dynamics/forms.h"
 #include "dynamics/sleep.h"
 #include "dynamics/spin.h"
+#include "dynamics/vectors.h"
 
 #define POSE_ORDER_FIELDS \
     HANDLE_FIELD(struct body_pose_order, body), \
@@ -143,17 +144,12 @@ void idm_apply_impulse(idem_world *world, uint32_t body, idem_vec3 impulse, idem
     kick(world, &(struct body_push){body_handle(world, body), true, impulse, point, VEC3_ZERO});
 }
 
-static idem_vec3 accumulated(idem_vec3 sum, idem_vec3 more) {
-    idem_vec3 most = {MAX_ACCELERATION, MAX_ACCELERATION, MAX_ACCELERATION};
-    return vec3_max(vec3_min(vec3_add(sum, more), most), vec3_negate(most));
-}
-
 static void add_force(idem_world *world, const struct body_push *push) {
     uint32_t body = push->body.index;
     struct force effect = effect_of(world, push);
     struct force *force = edit_force(world, body);
-    *force = (struct force){accumulated(force->linear, effect.linear),
-                            accumulated(force->angular, effect.angular)};
+    force->linear = vec3_within(vec3_add(force->linear, effect.linear), MAX_ACCELERATION);
+    force->angular = vec3_within(vec3_add(force->angular, effect.angular), MAX_ACCELERATION);
     bitset_put(edit_table(world, CACHE_FORCED_BODIES), body, true);
     idm_rouse(world, body);
 }

@@ -18,10 +18,7 @@ static struct bounds shape_bounds(const idem_world *world, uint32_t shape) {
 // With room to move in, most of it ahead.
 static struct grid_box fatten(const idem_world *world, uint32_t body, struct bounds bounds, idem_vec3 shift) {
     idem_fx reach = figure_at(world, body)->reach;
-    idem_vec3 most = {reach, reach, reach};
-    idem_vec3 ahead =
-        vec3_max(vec3_min(vec3_scale(shift, FX_INT(LOOK_AHEAD_TICKS)), most), vec3_negate(most));
-    bounds = bounds_swept(bounds, ahead);
+    bounds = bounds_swept(bounds, vec3_within(vec3_times(shift, LOOK_AHEAD_TICKS), reach));
     return grid_box_round(world, &bounds,
                           world->tuning.margin / 2 + fx_min(reach / 8, 10 * world->tuning.slop));
 }
@@ -136,18 +133,8 @@ static idem_status find_pairs(idem_world *world, uint32_t shape, bool rules_chan
     return IDEM_OK;
 }
 
-static idem_status reserve_marks(idem_world *world) {
-    struct buffer *marks = &world->scratch->marks;
-    size_t had = marks->size;
-    if (ITEM_COUNT(*marks, uint32_t) < table_of(world, TABLE_SHAPES)->count) {
-        TRY(scratch_resize(world, marks, table_of(world, TABLE_SHAPES)->count, sizeof(uint32_t)));
-        memset(marks->data + had, 0, marks->size - had);
-    }
-    return IDEM_OK;
-}
-
 idem_status idm_pair_changed_shapes(idem_world *world) {
-    TRY(reserve_marks(world));
+    TRY(scratch_cover(world, &world->scratch->marks, table_of(world, TABLE_SHAPES)->count, sizeof(uint32_t)));
     FOR_EACH_BIT (shape, table_of(world, CACHE_UNPAIRED_SHAPES)) {
         edit_shape(world, shape)->unpaired = false;
         bitset_put(edit_table(world, CACHE_UNPAIRED_SHAPES), shape, false);
@@ -160,17 +147,11 @@ idem_status idm_pair_changed_shapes(idem_world *world) {
     return IDEM_OK;
 }
 
-static bool holds(const struct grid_box *outer, const struct grid_box *inner) {
-    return (outer->low[0] <= inner->low[0]) & (outer->low[1] <= inner->low[1]) &
-           (outer->low[2] <= inner->low[2]) & (inner->high[0] <= outer->high[0]) &
-           (inner->high[1] <= outer->high[1]) & (inner->high[2] <= outer->high[2]);
-}
-
 static idem_status follow_mover(idem_world *world, const struct mover *mover) {
     FOR_EACH_SHAPE (shape, world, mover->body) {
         struct bounds bounds = shape_bounds(world, shape);
         struct grid_box tight = grid_box_round(world, &bounds, world->tuning.margin / 2);
-        if (!holds(fat_box_at(world, shape), &tight)) {
+        if (!box_holds(fat_box_at(world, shape), &tight)) {
             *edit_fat_box(world, shape) = fatten(world, mover->body, bounds, mover->shift);
             TRY(append_index(world, &world->scratch->moved_shapes, shape));
         }

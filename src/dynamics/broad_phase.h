@@ -28,6 +28,12 @@ ALWAYS_INLINE struct grid_box grid_box_round(const idem_world *world, const stru
     return box;
 }
 
+ALWAYS_INLINE bool box_holds(const struct grid_box *outer, const struct grid_box *inner) {
+    return (outer->low[0] <= inner->low[0]) & (outer->low[1] <= inner->low[1]) &
+           (outer->low[2] <= inner->low[2]) & (inner->high[0] <= outer->high[0]) &
+           (inner->high[1] <= outer->high[1]) & (inner->high[2] <= outer->high[2]);
+}
+
 static inline struct bounds bounds_swept(struct bounds bounds, idem_vec3 shift) {
     return (struct bounds){vec3_add(bounds.low, vec3_min(shift, VEC3_ZERO)),
                            vec3_add(bounds.high, vec3_max(shift, VEC3_ZERO))};

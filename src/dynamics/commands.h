@@ -56,13 +56,13 @@ extern const struct command_type idm_create_shape_command, idm_destroy_shape_com
     idm_set_material_command, idm_set_filter_command, idm_set_shape_owner_command,
     idm_set_surface_velocity_command, idm_set_one_way_command;
 
-// Its last arguments are its fields.
+// Of a command with neither an asset nor a payload. Its last arguments are its fields.
 #define COMMAND_TYPE(id, name, apply_function, record_struct, ...) \
     { \
         id, \
             {name, sizeof(record_struct), (const struct field[]){__VA_ARGS__}, \
              sizeof((const struct field[]){__VA_ARGS__}) / sizeof(struct field)}, \
-            apply_function, (int)(id) == COMMAND_CREATE_SHAPE, false \
+            apply_function, false, false \
     }
 #define HANDLE_FIELD(record, member) ANY_FIELD(record, member, FIELD_U32)
 

@@ -8,6 +8,7 @@
 #include "dynamics/scratch.h"
 #include "dynamics/spin.h"
 #include "dynamics/step.h"
+#include "dynamics/vectors.h"
 #include "terrain/cores.h"
 #include "terrain/meeting.h"
 
@@ -165,10 +166,6 @@ static bool stays_before(const struct sweep *sweep, const struct part *facet) {
            -fx_min(sweep->world->tuning.slop / 8, sweep->form.inner_radius / 16);
 }
 
-static bool is_longer(idem_vec3 v, idem_fx length) {
-    return wide_less(wide_mul(length, length), vec3_dot_wide(v, v));
-}
-
 // Whether a ball round the facet is beyond the body's reach, or too far from where the shape starts.
 static bool stays_clear_of(const struct sweep *sweep, const struct geometry *facet) {
     const idem_world *world = sweep->world;
@@ -178,13 +175,13 @@ static bool stays_clear_of(const struct sweep *sweep, const struct geometry *fac
     idem_vec3 half = vec3_scale(vec3_sub(high, low), FX_ONE / 2);
     idem_vec3 centre = vec3_add(low, half);
     idem_fx within = vec3_length(half) + fx_mul(sweep->travel, sweep->limit) + world->tuning.slop / 8;
-    if (is_longer(vec3_sub(centre, sweep->passage.start.position),
-                  within + figure_at(world, sweep->form.body)->reach)) {
+    if (vec3_is_longer(vec3_sub(centre, sweep->passage.start.position),
+                       within + figure_at(world, sweep->form.body)->reach)) {
         return true;
     }
     idem_vec3 local = pose_unapply(world->dimensions, &sweep->start, centre);
     idem_vec3 nearest = vec3_min(vec3_max(local, sweep->own_bounds.low), sweep->own_bounds.high);
-    return is_longer(vec3_sub(local, nearest), within + fx_mul(sweep->passage.rim_travel, sweep->limit));
+    return vec3_is_longer(vec3_sub(local, nearest), within + fx_mul(sweep->passage.rim_travel, sweep->limit));
 }
 
 static bool may_go_on(struct sweep *sweep) {

@@ -15,13 +15,18 @@ idem_party idm_party_of(const idem_world *world, const uint32_t shapes[2], uint3
                         idm_cell_at(world, shape, feature)};
 }
 
+idem_party idm_body_party(const idem_world *world, uint32_t body) {
+    return body == NO_INDEX
+               ? (idem_party){.body = {0, 0}}
+               : (idem_party){.body = body_handle(world, body), .body_owner = body_at(world, body)->owner};
+}
+
 idem_status idm_report(idem_world *world, const idem_event *event) {
     return scratch_append(world, &world->scratch->events, event, sizeof *event);
 }
 
 idem_status idm_report_body(idem_world *world, idem_event_type type, uint32_t body) {
-    idem_party party = {.body = body_handle(world, body), .body_owner = body_at(world, body)->owner};
-    return idm_report(world, &(idem_event){.type = type, .a = party});
+    return idm_report(world, &(idem_event){.type = type, .a = idm_body_party(world, body)});
 }
 
 // No two events of one type have the same joint, the same shapes, or without either, the same body.

@@ -9,6 +9,9 @@
 // One side of a pair, at the feature of one of its contacts or at IDEM_NO_FEATURE.
 idem_party idm_party_of(const idem_world *world, const uint32_t shapes[2], uint32_t side, uint64_t of_pair);
 
+// A body with no shape; all zero for NO_INDEX.
+idem_party idm_body_party(const idem_world *world, uint32_t body);
+
 // Within a step.
 idem_status idm_report(idem_world *world, const idem_event *event);
 idem_status idm_report_body(idem_world *world, idem_event_type type, uint32_t body);

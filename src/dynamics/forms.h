@@ -43,9 +43,6 @@ struct mass idm_least_mass(void);
 idem_status idm_weigh(const idem_world *world, uint32_t body, struct shape_change change, struct mass *mass,
                       idem_error *error);
 
-// Sets the radii of gyration and the axes from a symmetric tensor of inertia for each kilogram.
-void idm_principal_axes(scaled tensor[3][3], struct mass *mass);
-
 // ---- Caches (figure.c)
 
 void idm_update_form(idem_world *world, uint32_t shape);

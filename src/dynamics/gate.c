@@ -2,6 +2,7 @@
 #include "dynamics/commands.h"
 #include "dynamics/host_limits.h"
 #include "dynamics/scratch.h"
+#include "dynamics/slots.h"
 
 // Another host would have gone on, so no caller may overlook this and play on with another result.
 static idem_status fail_at_limit(idem_world *world, idem_status status) {
@@ -64,12 +65,11 @@ const struct command_type *idm_command_type(const idem_world *world, uint32_t id
 }
 
 bool idem_body_exists(const idem_world *world, idem_body body) {
-    return world && body.generation != 0 && idm_body_generation(&world->store, body.index) == body.generation;
+    return world && is_live_handle(table_of(world, TABLE_BODIES), body.index, body.generation);
 }
 
 bool idem_shape_exists(const idem_world *world, idem_shape shape) {
-    return world && shape.generation != 0 && shape.index < table_of(world, TABLE_SHAPES)->count &&
-           shape_at(world, shape.index)->generation == shape.generation;
+    return world && is_live_handle(table_of(world, TABLE_SHAPES), shape.index, shape.generation);
 }
 
 idem_status idm_refuse_handle(const char *name, uint32_t generation, idem_error *error) {

@@ -5,6 +5,7 @@
 #include "dynamics/solver.h"
 #include "dynamics/spin.h"
 #include "dynamics/team.h"
+#include "dynamics/vectors.h"
 
 // Rounds towards zero, so that damping gets there.
 ALWAYS_INLINE idem_fx shrink(idem_fx value, idem_fx kept) {
@@ -15,10 +16,6 @@ ALWAYS_INLINE idem_fx shrink(idem_fx value, idem_fx kept) {
 ALWAYS_INLINE idem_vec3 damped(idem_vec3 v, const struct damping *damping) {
     idem_fx kept = damping->kept;
     return kept == FX_ONE ? v : (idem_vec3){shrink(v.x, kept), shrink(v.y, kept), shrink(v.z, kept)};
-}
-
-ALWAYS_INLINE idem_vec3 vec3_over_time(idem_vec3 rate, int64_t time) {
-    return (idem_vec3){over_time(rate.x, time), over_time(rate.y, time), over_time(rate.z, time)};
 }
 
 static idem_fx scaled_gravity(idem_fx gravity, idem_fx scale) {
@@ -49,11 +46,11 @@ static bool accelerate(const idem_world *world, struct mover *mover) {
     struct force force = total_force(world, mover->body);
     mover->velocity = damped(mover->velocity, &figure->linear_damping);
     mover->spin = damped(mover->spin, &figure->angular_damping);
-    idem_vec3 velocity = vec3_add(mover->velocity, vec3_over_time(force.linear, figure->linear_damping.time));
+    idem_vec3 velocity = vec3_add(mover->velocity, vec3_during(force.linear, figure->linear_damping.time));
     velocity = limit_speed(&world->tuning, without_locked(velocity, body_at(world, mover->body)->locks));
     mover->velocity_gain = vec3_sub(velocity, mover->velocity);
     if (!vec3_is_zero(force.angular)) {
-        idem_vec3 spin = vec3_add(mover->spin, vec3_over_time(force.angular, figure->angular_damping.time));
+        idem_vec3 spin = vec3_add(mover->spin, vec3_during(force.angular, figure->angular_damping.time));
         mover->spin_gain = vec3_sub(limit_spin(world, mover->body, spin), mover->spin);
         return figure->linear_damping.kept != FX_ONE || figure->angular_damping.kept != FX_ONE;
     }
@@ -121,10 +118,10 @@ idem_status idm_apply_forces(idem_world *world) {
 
 // As the solver's substeps would take it, but for their rounding.
 static void fly(const struct tuning *tuning, struct mover *mover) {
-    mover->shift = vec3_add(vec3_over_time(mover->velocity, tuning->tick_time),
-                            vec3_over_time(mover->velocity_gain, tuning->ramp_time));
-    mover->turn = vec3_add(vec3_over_time(mover->spin, tuning->tick_time),
-                           vec3_over_time(mover->spin_gain, tuning->ramp_time));
+    mover->shift = vec3_add(vec3_during(mover->velocity, tuning->tick_time),
+                            vec3_during(mover->velocity_gain, tuning->ramp_time));
+    mover->turn = vec3_add(vec3_during(mover->spin, tuning->tick_time),
+                           vec3_during(mover->spin_gain, tuning->ramp_time));
     mover->velocity = vec3_add(mover->velocity, mover->velocity_gain);
     mover->spin = vec3_add(mover->spin, mover->spin_gain);
 }
@@ -160,7 +157,7 @@ static bool is_still(const idem_world *world, const struct mover *mover) {
 // Contacts alone hold a body that moves by less than half its inner radius.
 static bool is_fast(const struct figure *figure, const struct mover *mover, idem_fx rim_travel) {
     idem_fx left = figure->inner_radius / 2 - rim_travel;
-    return left < 0 || wide_less(wide_mul(left, left), vec3_dot_wide(mover->shift, mover->shift));
+    return left < 0 || vec3_is_longer(mover->shift, left);
 }
 
 static idem_status move_body(idem_world *world, uint32_t index, bool is_pressed) {

@@ -132,12 +132,6 @@ static bool exceeds(const int32_t v[3], int32_t bound) {
     return (int64_t)v[0] * v[0] + (int64_t)v[1] * v[1] + (int64_t)v[2] * v[2] > (int64_t)bound * bound;
 }
 
-static idem_party party_of(const idem_world *world, uint32_t body) {
-    return body == NO_INDEX
-               ? (idem_party){.body = {0, 0}}
-               : (idem_party){.body = body_handle(world, body), .body_owner = body_at(world, body)->owner};
-}
-
 idem_status idm_break_joints(idem_world *world) {
     const struct buffer *links = &world->scratch->joint_links;
     for (size_t i = 0; i < ITEM_COUNT(*links, struct link); i++) {
@@ -147,8 +141,8 @@ idem_status idm_break_joints(idem_world *world) {
         if (cache->is_breakable && (exceeds(load->force, cache->break_impulses[0]) ||
                                     exceeds(load->torque, cache->break_impulses[1]))) {
             TRY(idm_report(world, &(idem_event){.type = IDEM_EVENT_BREAK,
-                                                .a = party_of(world, cache->bodies[0]),
-                                                .b = party_of(world, cache->bodies[1]),
+                                                .a = idm_body_party(world, cache->bodies[0]),
+                                                .b = idm_body_party(world, cache->bodies[1]),
                                                 .point = idm_joint_frame(world, joint, 1).position,
                                                 .joint = joint_handle(world, joint),
                                                 .joint_owner = joint_at(world, joint)->spec.owner}));

@@ -1,5 +1,6 @@
 // Works out a body's mass, centre and inertia from its shapes.
 #include "dynamics/forms.h"
+#include "dynamics/vectors.h"
 
 #define JACOBI_SWEEPS 6
 
@@ -83,7 +84,7 @@ static bool uncouple_about(scaled seen[3][3], int axis, idem_quat *axes) {
         return false;
     }
     idem_fx angle = idem_fx_atan2(difference < 0 ? -coupling : coupling, fx_abs(difference)) / 2;
-    idem_vec3 turn = without_locked((idem_vec3){angle, angle, angle}, ~(1U << (unsigned)axis));
+    idem_vec3 turn = vec3_scale(vec3_unit(axis), angle);
     *axes = idem_quat_normalize(quat_mul(*axes, idem_quat_from_rotation_vector(turn)));
     return true;
 }
@@ -92,7 +93,8 @@ static idem_fx radius_of(scaled inertia) {
     return idm_scaled_to_fx(idm_scaled_sqrt(inertia));
 }
 
-void idm_principal_axes(scaled tensor[3][3], struct mass *mass) {
+// Sets the radii of gyration and the axes from a symmetric tensor of inertia for each kilogram.
+static void find_principal_axes(scaled tensor[3][3], struct mass *mass) {
     scaled seen[3][3];
     memcpy(seen, tensor, sizeof seen);
     mass->axes = QUAT_IDENTITY;
@@ -123,7 +125,7 @@ static void centre_inertia(const idem_world *world, const struct mass_sum *sum, 
     if (world->dimensions == 2) {
         mass->gyration.z = radius_of(tensor[2][2]);
     } else {
-        idm_principal_axes(tensor, mass);
+        find_principal_axes(tensor, mass);
     }
 }
 
@@ -164,7 +166,7 @@ idem_status idem_mass3_set_inertia(idem_mass3 *mass, const idem_vec3 rows[3], id
     struct mass found = {0};
     bool is_positive = rows[0].x > 0 && rows[1].y > 0 && rows[2].z > 0;
     if (is_positive) {
-        idm_principal_axes(tensor, &found);
+        find_principal_axes(tensor, &found);
     }
     if (found.gyration.x == 0 || found.gyration.y == 0 || found.gyration.z == 0) {
         return FAIL(error, IDEM_INVALID, "rows are not positive definite");

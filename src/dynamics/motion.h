@@ -55,6 +55,12 @@ static inline struct pose pose_of_placement(int dimensions, const struct placeme
                : (struct pose){placement->position, {.spatial = placement->rotation}};
 }
 
+static inline struct pose pose_of_point(int dimensions, idem_vec3 point) {
+    struct pose pose = pose_identity(dimensions);
+    pose.position = point;
+    return pose;
+}
+
 // The same rounded offset is added here and taken away on reading, so a placement reads back exactly.
 static inline void place(int dimensions, struct motion *motion, const struct placement *origin,
                          idem_vec3 centre) {

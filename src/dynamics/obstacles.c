@@ -3,6 +3,7 @@
 
 #include "dynamics/approach.h"
 #include "dynamics/host_limits.h"
+#include "dynamics/pairs.h"
 #include "dynamics/particles.h"
 #include "dynamics/rods.h"
 #include "terrain/meeting.h"
@@ -127,8 +128,7 @@ static void consider_way(void *context, const struct part *part) {
 bool idm_find_way_up(const idem_world *world, const struct geometry *terrain, idem_vec3 centre,
                      idem_fx radius, struct separation *way, uint64_t *feature) {
     idem_fx deepest = radius + WAY_UP_MARGINS * world->tuning.margin;
-    struct way_search search = {world, pose_identity(world->dimensions), deepest, way, feature};
-    search.centre.position = centre;
+    struct way_search search = {world, pose_of_point(world->dimensions, centre), deepest, way, feature};
     *way = (struct separation){0, VEC3_ZERO, centre};
     *feature = 0;
     struct box_cast cast = {bounds_padded(world->dimensions, (struct bounds){centre, centre}, deepest),
@@ -169,36 +169,4 @@ void idm_disturb_near(idem_world *world, uint32_t shape) {
     if (!form_at(world, shape)->sensor) {
         idm_disturb(world, fat_box_at(world, shape));
     }
-}
-
-static uint32_t generation_in(const struct table *slots, uint32_t index) {
-    return *(const uint32_t *)table_read(slots, index);
-}
-
-uint32_t idm_lowest_free_slot(const struct table *slots) {
-    uint32_t index = 0;
-    while (index < slots->count && generation_in(slots, index) != 0) {
-        index++;
-    }
-    return index;
-}
-
-void idm_free_plain_slot(struct table *slots, uint32_t index) {
-    memset(table_write(slots, index), 0, slots->record_size);
-    uint32_t count = slots->count;
-    while (count > 0 && generation_in(slots, count - 1) == 0) {
-        count--;
-    }
-    idm_table_set_count(slots, count);
-}
-
-bool idm_slot_has_generation(const struct table *slots, uint32_t index, uint32_t generation) {
-    return generation != 0 && index < slots->count && generation_in(slots, index) == generation;
-}
-
-idem_status idm_check_list(const idem_world *world, const void *items, const char *name, size_t capacity,
-                           const size_t *count, idem_error *error) {
-    TRY(require_sound(world, error));
-    TRY(require(count, "count", error));
-    return capacity > 0 ? require(items, name, error) : IDEM_OK;
 }

@@ -4,44 +4,10 @@
 
 #include "dynamics/broad_phase.h"
 #include "dynamics/scratch.h"
+#include "dynamics/vectors.h"
 #include "idem/draw.h"
 
 #define MIN_THIN_RADIUS (FX_RATIO(1, 1000) - 2) // metres
-
-// ---- Vectors
-
-ALWAYS_INLINE idem_vec3 vec3_step(idem_vec3 from, idem_vec3 direction, idem_fx distance) {
-    return vec3_add(from, vec3_scale(direction, distance));
-}
-
-ALWAYS_INLINE idem_vec3 vec3_times(idem_vec3 v, int64_t whole) {
-    return (idem_vec3){v.x * whole, v.y * whole, v.z * whole};
-}
-
-ALWAYS_INLINE idem_vec3 vec3_over(idem_vec3 v, int64_t whole) {
-    return (idem_vec3){v.x / whole, v.y / whole, v.z / whole};
-}
-
-ALWAYS_INLINE idem_vec3 vec3_within(idem_vec3 v, idem_fx most) {
-    return (idem_vec3){fx_clamp(v.x, -most, most), fx_clamp(v.y, -most, most), fx_clamp(v.z, -most, most)};
-}
-
-ALWAYS_INLINE idem_vec3 vec3_during(idem_vec3 rate, int64_t time) {
-    return (idem_vec3){over_time(rate.x, time), over_time(rate.y, time), over_time(rate.z, time)};
-}
-
-// What is at right angles to a unit vector.
-ALWAYS_INLINE idem_vec3 vec3_beside(idem_vec3 v, idem_vec3 unit) {
-    return vec3_step(v, unit, -vec3_dot(v, unit));
-}
-
-// Keeps its direction.
-static inline idem_vec3 vec3_no_longer(idem_vec3 v, idem_fx most) {
-    if (vec3_largest(v) <= most / 2 || vec3_length(v) <= most) {
-        return v;
-    }
-    return vec3_scale(idem_vec3_normalize(v), most);
-}
 
 // ---- Finding shapes
 
@@ -83,10 +49,6 @@ idem_status idm_look_out(const struct lookout *lookout, const struct grid_box *b
                             *at##_end = (at) ? (at) + ITEM_COUNT(buffer, struct keyed) : NULL; \
          (at) != at##_end; (at)++)
 
-static inline bool filters_meet(const idem_filter *a, const idem_filter *b) {
-    return (a->layers & b->mask) != 0 && (b->layers & a->mask) != 0;
-}
-
 // ---- Touching them. Points and bounds are in the geometry's frame.
 
 bool idm_has_facets_in(const idem_world *world, const struct geometry *compound, struct bounds bounds);
@@ -110,14 +72,5 @@ struct fall idm_fall_during(const idem_world *world, int64_t time, idem_fx dampi
 // Wakes the rods and particles in a box where something solid has come, gone or changed.
 void idm_disturb(idem_world *world, const struct grid_box *box);
 void idm_disturb_near(idem_world *world, uint32_t shape);
-
-// For a table of slots that has no caches. The lowest free slot may be the one past the end.
-uint32_t idm_lowest_free_slot(const struct table *slots);
-void idm_free_plain_slot(struct table *slots, uint32_t index);
-bool idm_slot_has_generation(const struct table *slots, uint32_t index, uint32_t generation);
-
-// Checks the arguments of a public function that fills a list.
-idem_status idm_check_list(const idem_world *world, const void *items, const char *name, size_t capacity,
-                           const size_t *count, idem_error *error);
 
 #endif

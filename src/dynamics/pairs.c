@@ -7,8 +7,7 @@
 bool idm_filters_allow(const idem_world *world, uint32_t shape, uint32_t other) {
     const struct shape *a = shape_at(world, shape);
     const struct shape *b = shape_at(world, other);
-    if (a->body == b->body || (a->spec.filter.layers & b->spec.filter.mask) == 0 ||
-        (b->spec.filter.layers & a->spec.filter.mask) == 0) {
+    if (a->body == b->body || !filters_meet(&a->spec.filter, &b->spec.filter)) {
         return false;
     }
     bool is_possible = is_dynamic(world, a->body) || is_dynamic(world, b->body);

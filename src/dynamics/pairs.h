@@ -6,6 +6,10 @@
 
 // ---- Pairs (pairs.c)
 
+static inline bool filters_meet(const idem_filter *a, const idem_filter *b) {
+    return (a->layers & b->mask) != 0 && (b->layers & a->mask) != 0;
+}
+
 // Whether two shapes may be a pair, wherever they are.
 bool idm_may_pair(const idem_world *world, uint32_t shape, uint32_t other);
 

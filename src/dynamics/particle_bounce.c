@@ -42,7 +42,7 @@ static void note_impact(struct leg *leg, idem_fx fraction, const struct separati
         return;
     }
     leg->first = (struct impact){fraction, -at->distance, normal, leg->surface_velocity, leg->shape, feature};
-    leg->cast.limit = fx_min(fraction + (FX_ONE >> 16), FX_ONE);
+    leg->cast.limit = fx_min(fraction + CAST_GRACE, FX_ONE);
 }
 
 // Whether it goes deeper, or fails to come out.
@@ -116,7 +116,7 @@ static bool sweep_shape(struct leg *leg, uint32_t shape) {
     }
     leg->cast =
         (struct box_cast){bounds_padded(world->dimensions, (struct bounds){start, start}, hop->radius),
-                          leg->passage.shift, fx_min(leg->first.fraction + (FX_ONE >> 16), FX_ONE)};
+                          leg->passage.shift, fx_min(leg->first.fraction + CAST_GRACE, FX_ONE)};
     idm_visit_parts(world, &form->geometry, &leg->cast, sweep_part, leg);
     return true;
 }

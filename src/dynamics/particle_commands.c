@@ -1,6 +1,7 @@
 // The commands and public functions of swarms.
 #include "core/endian.h"
 #include "dynamics/commands.h"
+#include "dynamics/listing.h"
 #include "dynamics/particles.h"
 #include "dynamics/slots.h"
 
@@ -21,7 +22,7 @@ static idem_status read_spec(const idem_swarm_def *given, struct swarm_spec *spe
 }
 
 bool idem_swarm_exists(const idem_world *world, idem_swarm swarm) {
-    return world && idm_slot_has_generation(table_of(world, TABLE_SWARMS), swarm.index, swarm.generation);
+    return world && is_live_handle(table_of(world, TABLE_SWARMS), swarm.index, swarm.generation);
 }
 
 static idem_status check_swarm(const idem_world *world, idem_swarm swarm, idem_error *error) {
@@ -226,8 +227,7 @@ idem_status idem_swarm_emit(idem_world *world, idem_swarm swarm, const idem_part
 
 idem_status idem_world_swarms(const idem_world *world, idem_swarm *swarms, size_t capacity, size_t *count,
                               idem_error *error) {
-    TRY(idm_check_list(world, swarms, "swarms", capacity, count, error));
-    *count = 0;
+    TRY(begin_list(world, swarms, "swarms", capacity, count, error));
     for (uint32_t i = 0; i < table_of(world, TABLE_SWARMS)->count; i++) {
         if (swarm_at(world, i)->generation != 0 && (*count)++ < capacity) {
             swarms[*count - 1] = (idem_swarm){i, swarm_at(world, i)->generation};
@@ -259,9 +259,8 @@ static idem_particle public_particle(const idem_world *world, uint32_t index) {
 
 idem_status idem_swarm_particles(const idem_world *world, idem_swarm swarm, idem_particle *particles,
                                  size_t capacity, size_t *count, idem_error *error) {
-    TRY(idm_check_list(world, particles, "particles", capacity, count, error));
     TRY(check_swarm(world, swarm, error));
-    *count = 0;
+    TRY(begin_list(world, particles, "particles", capacity, count, error));
     for (uint32_t i = 0; i < particle_count(world); i++) {
         if (particle_at(world, i)->swarm == swarm.index && (*count)++ < capacity) {
             particles[*count - 1] = public_particle(world, i);

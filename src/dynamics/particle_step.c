@@ -21,12 +21,6 @@ struct particle_job {
 
 // ---- Clearings
 
-static bool holds_box(const struct grid_box *outer, const struct grid_box *inner) {
-    return (outer->low[0] <= inner->low[0]) & (outer->low[1] <= inner->low[1]) &
-           (outer->low[2] <= inner->low[2]) & (inner->high[0] <= outer->high[0]) &
-           (inner->high[1] <= outer->high[1]) & (inner->high[2] <= outer->high[2]);
-}
-
 static bool is_clear_of(const idem_world *world, uint32_t shape, const struct grid_box *box) {
     const struct geometry *geometry = &form_at(world, shape)->geometry;
     idem_fx half_cell = INT64_C(1) << (grid_shift(world) - 1);
@@ -38,8 +32,7 @@ static bool is_clear_of(const idem_world *world, uint32_t shape, const struct gr
     }
     struct geometry room = {.kind = IDEM_BOX, .half_extents = {half[0], half[1], half[2]}};
     struct pose frame = shape_pose(world, shape);
-    struct pose pose = pose_identity(world->dimensions);
-    pose.position = (idem_vec3){centre[0], centre[1], centre[2]};
+    struct pose pose = pose_of_point(world->dimensions, (idem_vec3){centre[0], centre[1], centre[2]});
     if (vec3_largest(vec3_sub(pose.position, frame.position)) > world->tuning.max_position / 8) {
         return false;
     }
@@ -168,10 +161,10 @@ static idem_status step_particle(struct particle_job *job, uint32_t index, struc
             return IDEM_OK;
         }
     }
-    if (!holds_box(&clearing_at(world, index)->box, box)) {
+    if (!box_holds(&clearing_at(world, index)->box, box)) {
         TRY(seek_clearing(job, index, hop, box));
     }
-    int kinds = (holds_box(&clearing_at(world, index)->box, box) ? 0 : STATIC_OBSTACLES) |
+    int kinds = (box_holds(&clearing_at(world, index)->box, box) ? 0 : STATIC_OBSTACLES) |
                 (may_be_near(job, box, false) ? RESTING_OBSTACLES | AWAKE_OBSTACLES : 0);
     if (kinds == 0) {
         hop->position = end;

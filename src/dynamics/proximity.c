@@ -66,9 +66,8 @@ idem_status idm_find_near_point(struct search *search, idem_vec3 point, idem_fx 
     TRY(idm_check_query_point(search->world, point, "point", error));
     TRY(idm_require_range(within, 0, IDEM_FX_MAX, "within", error));
     struct probe probe = {search, &(struct geometry){.kind = IDEM_BALL},
-                          pose_identity(search->world->dimensions), fx_min(within, MAX_WITHIN),
+                          pose_of_point(search->world->dimensions, point), fx_min(within, MAX_WITHIN),
                           search->wants_all};
-    probe.pose.position = point;
     run_probe(&probe);
     return IDEM_OK;
 }

@@ -1,6 +1,7 @@
 // The public functions of rods.
 #include "core/endian.h"
 #include "dynamics/commands.h"
+#include "dynamics/listing.h"
 #include "dynamics/query.h"
 #include "dynamics/rods.h"
 
@@ -124,8 +125,7 @@ bool idem_rod_is_awake(const idem_world *world, idem_rod rod) {
 
 idem_status idem_world_rods(const idem_world *world, idem_rod *rods, size_t capacity, size_t *count,
                             idem_error *error) {
-    TRY(idm_check_list(world, rods, "rods", capacity, count, error));
-    *count = 0;
+    TRY(begin_list(world, rods, "rods", capacity, count, error));
     FOR_EACH_ROD(rod, world) {
         if ((*count)++ < capacity) {
             rods[*count - 1] = (idem_rod){rod, rod_at(world, rod)->generation};
@@ -178,8 +178,8 @@ static idem_rod_point public_point(const idem_world *world, const struct rod *ro
 
 idem_status idem_rod_points(const idem_world *world, idem_rod rod, idem_rod_point *points, size_t capacity,
                             size_t *count, idem_error *error) {
-    TRY(idm_check_list(world, points, "points", capacity, count, error));
     TRY(idm_check_rod_handle(world, rod, error));
+    TRY(begin_list(world, points, "points", capacity, count, error));
     const struct rod *record = rod_at(world, rod.index);
     for (uint32_t i = 0; i < record->count && i < capacity; i++) {
         points[i] = public_point(world, record, record->first + i);

@@ -8,7 +8,7 @@
 #define DEFAULT_RADIUS FX_RATIO(1, 50)
 
 bool idem_rod_exists(const idem_world *world, idem_rod rod) {
-    return world && idm_slot_has_generation(table_of(world, TABLE_RODS), rod.index, rod.generation);
+    return world && is_live_handle(table_of(world, TABLE_RODS), rod.index, rod.generation);
 }
 
 idem_status idm_check_rod_handle(const idem_world *world, idem_rod rod, idem_error *error) {

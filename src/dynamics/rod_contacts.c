@@ -259,8 +259,8 @@ static idem_status meet_shape(const struct rod_job *job, int segment, uint32_t s
         return IDEM_OK;
     }
     for (int end = 0; end < 2; end++) {
-        meeting.ends[end] = pose_identity(dimensions);
-        meeting.ends[end].position = pose_unapply(dimensions, &meeting.frame, node[end].position);
+        meeting.ends[end] =
+            pose_of_point(dimensions, pose_unapply(dimensions, &meeting.frame, node[end].position));
     }
     idem_vec3 a = meeting.ends[0].position;
     idem_vec3 b = meeting.ends[1].position;
@@ -284,10 +284,6 @@ static idem_status meet_shape(const struct rod_job *job, int segment, uint32_t s
     return IDEM_OK;
 }
 
-static bool exceeds(idem_vec3 v, idem_fx length) {
-    return wide_less(wide_mul(length, length), vec3_dot_wide(v, v));
-}
-
 // Planes stand for edges and round shapes only near where they were found.
 static bool needs_renewal(const struct rod_job *job, const struct node *node) {
     if (node->range == 0) {
@@ -296,7 +292,8 @@ static bool needs_renewal(const struct rod_job *job, const struct node *node) {
     idem_fx near = node->contact_count > 0 ? job->world->tuning.slop : node->range;
     for (int end = 0; end < 2; end++) {
         idem_vec3 strayed = span_between(job, node->seen[end], node[end].position);
-        if (exceeds(strayed, near) || exceeds(vec3_add(strayed, next_stride(&node[end])), node->range)) {
+        if (vec3_is_longer(strayed, near) ||
+            vec3_is_longer(vec3_add(strayed, next_stride(&node[end])), node->range)) {
             return true;
         }
     }

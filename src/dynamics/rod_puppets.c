@@ -28,8 +28,7 @@ static void take_inertia(const idem_world *world, struct puppet *puppet) {
     puppet->mass = body->mass.mass;
     puppet->locks = body->locks;
     for (int axis = first_spin_axis(world->dimensions); axis < 3; axis++) {
-        idem_vec3 unit = without_locked((idem_vec3){FX_ONE, FX_ONE, FX_ONE}, ~(1U << axis));
-        puppet->axes[axis] = out_of_frame(&frame, unit);
+        puppet->axes[axis] = out_of_frame(&frame, vec3_unit(axis));
         puppet->gyrations[axis] = frame.axes[axis].gyration;
     }
     allow_for_damping(world, puppet);

@@ -53,8 +53,7 @@ static void aim_tie(const struct rod_job *job, struct node *node) {
 static void aim_hold(const struct rod_job *job, int point) {
     struct node *node = &job->nodes[point];
     for (int axis = 0; axis < 3; axis++) {
-        idem_vec3 unit = without_locked((idem_vec3){FX_ONE, FX_ONE, FX_ONE}, ~(1U << axis));
-        node->yields[axis] = (struct yielding){unit, MAX_STIFFNESS, 0};
+        node->yields[axis] = (struct yielding){vec3_unit(axis), MAX_STIFFNESS, 0};
     }
     if (node->is_pinned) {
         idem_vec3 way =

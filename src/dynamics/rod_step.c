@@ -286,12 +286,7 @@ static idem_status load_nodes(const struct rod_job *job) {
 static idem_status load_rods(struct rod_job *job) {
     idem_world *world = job->world;
     struct scratch *scratch = world->scratch;
-    size_t known = scratch->puppet_of.size;
-    if (known / sizeof(uint32_t) < table_of(world, TABLE_BODIES)->count) {
-        TRY(scratch_resize(world, &scratch->puppet_of, table_of(world, TABLE_BODIES)->count,
-                           sizeof(uint32_t)));
-        memset(scratch->puppet_of.data + known, 0, scratch->puppet_of.size - known);
-    }
+    TRY(scratch_cover(world, &scratch->puppet_of, table_of(world, TABLE_BODIES)->count, sizeof(uint32_t)));
     uint32_t node_count = 0;
     FOR_EACH_ROD(rod, world) {
         if (rod_at(world, rod)->awake) {

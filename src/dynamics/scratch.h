@@ -26,7 +26,7 @@ struct scratch {
     struct buffer links;          // struct link: the contacts to solve
     struct buffer overflow;       // keyed: the links of the overflow colour
     struct buffer lane_bodies;    // the solver's arrays
-    struct buffer seats, batches; //
+    struct buffer seats, batches; // see struct solver_job
     struct buffer notable;        // uint32_t: see struct solver_job
     struct buffer impact_marks;   // uint8_t for each mover: see impacts.c
     struct buffer crowded;        // keyed: contacts that are about to bounce in a crowd
@@ -67,6 +67,16 @@ static inline idem_status scratch_resize(idem_world *world, struct buffer *buffe
         return FAIL_MEMORY(&world->error);
     }
     buffer->size = count * size;
+    return IDEM_OK;
+}
+
+// For an array that lasts from step to step: makes it at least this long, with zeros in what is new.
+static inline idem_status scratch_cover(idem_world *world, struct buffer *buffer, size_t count, size_t size) {
+    size_t had = buffer->size;
+    if (had / size < count) {
+        TRY(scratch_resize(world, buffer, count, size));
+        memset(buffer->data + had, 0, buffer->size - had);
+    }
     return IDEM_OK;
 }
 

@@ -52,9 +52,12 @@ static idem_status create_shape(idem_world *world, struct command *command) {
     return IDEM_OK;
 }
 
-const struct command_type idm_create_shape_command =
-    COMMAND_TYPE(COMMAND_CREATE_SHAPE, "create_shape", create_shape, struct new_shape,
-                 HANDLE_FIELD(struct new_shape, body), SHAPE_SPEC_FIELDS(struct new_shape, spec));
+static const struct field new_shape_fields[] = {HANDLE_FIELD(struct new_shape, body),
+                                                SHAPE_SPEC_FIELDS(struct new_shape, spec)};
+
+const struct command_type idm_create_shape_command = {
+    COMMAND_CREATE_SHAPE, RECORD_TYPE("create_shape", struct new_shape, new_shape_fields), create_shape,
+    .takes_asset = true};
 
 // Every other record here begins with its shape.
 static idem_status find_shape(idem_world *world, const struct command *command, uint32_t *shape) {

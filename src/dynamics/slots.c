@@ -165,8 +165,7 @@ idem_status idm_slots_rebuild(idem_world *world, idem_error *error) {
         }
         set_count(world, family, slots->count);
         for (uint32_t index = 0; index < slots->count; index++) {
-            bitset_put(edit_table(world, family->sets[0]), index,
-                       *(const uint32_t *)table_read(slots, index) != 0);
+            bitset_put(edit_table(world, family->sets[0]), index, slot_generation(slots, index) != 0);
         }
     }
     return IDEM_OK;
@@ -174,4 +173,21 @@ idem_status idm_slots_rebuild(idem_world *world, idem_error *error) {
 
 uint32_t idm_next_generation(idem_world *world) {
     return (uint32_t)(edit_clock(world, 0)->creations++ % UINT32_MAX) + 1;
+}
+
+uint32_t idm_lowest_free_slot(const struct table *slots) {
+    uint32_t index = 0;
+    while (index < slots->count && slot_generation(slots, index) != 0) {
+        index++;
+    }
+    return index;
+}
+
+void idm_free_plain_slot(struct table *slots, uint32_t index) {
+    memset(table_write(slots, index), 0, slots->record_size);
+    uint32_t count = slots->count;
+    while (count > 0 && slot_generation(slots, count - 1) == 0) {
+        count--;
+    }
+    idm_table_set_count(slots, count);
 }

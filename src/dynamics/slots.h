@@ -21,7 +21,20 @@ void idm_slot_free(idem_world *world, enum slot_kind kind, uint32_t index);
 // Sizes the empty caches for the state's slots, and notes which are in use.
 idem_status idm_slots_rebuild(idem_world *world, idem_error *error);
 
-// For a new body or shape: never 0.
+// For a new handle: never 0.
 uint32_t idm_next_generation(idem_world *world);
+
+// The first word of a record, which is 0 while its slot is free.
+static inline uint32_t slot_generation(const struct table *slots, uint32_t index) {
+    return *(const uint32_t *)table_read(slots, index);
+}
+
+static inline bool is_live_handle(const struct table *slots, uint32_t index, uint32_t generation) {
+    return generation != 0 && index < slots->count && slot_generation(slots, index) == generation;
+}
+
+// For a table of slots that has no caches. The lowest free slot may be the one past the end.
+uint32_t idm_lowest_free_slot(const struct table *slots);
+void idm_free_plain_slot(struct table *slots, uint32_t index);
 
 #endif

@@ -1,6 +1,8 @@
 // Finds a body's spin frame, and works in it.
 #include "dynamics/spin.h"
 
+#include "dynamics/vectors.h"
+
 #define MAX_ARM_RATIO 32
 
 struct spin_axis idm_spin_axis(const struct tuning *tuning, int reach_shift, idem_fx gyration, idem_fx arm) {
@@ -50,9 +52,9 @@ static void restrict_to_free_axes(const idem_world *world, uint32_t body, struct
     const struct spin_frame principal = *frame;
     idem_vec3 directions[3] = {VEC3_ZERO, VEC3_ZERO, VEC3_ZERO};
     int count = 0;
-    for (unsigned axis = 0; axis < 3; axis++) {
+    for (int axis = 0; axis < 3; axis++) {
         if ((body_at(world, body)->locks & IDEM_LOCK_ROTATION_X << axis) == 0) {
-            directions[count++] = without_locked((idem_vec3){FX_ONE, FX_ONE, FX_ONE}, ~(1U << axis));
+            directions[count++] = vec3_unit(axis);
         }
     }
     if (count == 2) {

@@ -84,8 +84,8 @@ static bool push_out_if_run_over(const idem_world *world, const uint32_t shapes[
     if (!is_awake(world, ground->body)) {
         return false;
     }
-    struct pose centre = pose_identity(world->dimensions);
-    centre.position = centre_seen_from(world, shapes[side], shapes[1 - side]);
+    struct pose centre =
+        pose_of_point(world->dimensions, centre_seen_from(world, shapes[side], shapes[1 - side]));
     struct geometry ball = {.kind = IDEM_BALL, .radius = form_at(world, shapes[side])->inner_radius};
     struct nearness way_out;
     idm_find_nearest(world, &ground->geometry, &ball, &centre, 0, &way_out);
