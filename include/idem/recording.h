@@ -140,15 +140,6 @@ typedef struct idem_replayer_state {
 IDEM_API const idem_recording_info *idem_replayer_get_info(const idem_replayer *replayer);
 IDEM_API const idem_replayer_state *idem_replayer_get_state(const idem_replayer *replayer);
 
-// Former names, until the tools have the new ones.
-typedef idem_replayer_state idem_playback;
-#define idem_replayer_info(replayer) (*idem_replayer_get_info(replayer))
-#define idem_replayer_playback(replayer) \
-    ((replayer) ? *idem_replayer_get_state(replayer) : (idem_playback){0})
-#define idem_verifier_run idem_verifier_get_run
-#define idem_verifier_result idem_verifier_get_result
-#define idem_match_link idem_match_get_link
-
 // The world being played, to read, draw, save or compare. The pointer lasts as long as the replayer. After a
 // divergence it holds what was recomputed.
 IDEM_API const idem_world *idem_replayer_world(const idem_replayer *replayer);

@@ -91,7 +91,7 @@ IDEM_API idem_status idem_world_set_lanes(idem_world *world, idem_lanes lanes);
 // Draws 64 bits from the world's own generator, which rolls back and replays with it.
 IDEM_API idem_status idem_world_random(idem_world *world, uint64_t *bits);
 
-// Throws away and rebuilds all that is derived from the state. No result changes: it is for tests.
+// Rebuilds all that is derived from the state, as a load does. No result changes, which this lets you check.
 IDEM_API idem_status idem_world_drop_caches(idem_world *world);
 
 IDEM_END_C
