@@ -46,7 +46,8 @@ idem_vec3 idm_surface_velocity(const idem_world *world, uint32_t shape, idem_vec
                     belt_velocity(world, shape, normal));
 }
 
-uint32_t idm_carrier_of(const idem_world *world, const struct character *character) {
+// The shape that carries a character, or NO_INDEX.
+static uint32_t carrier_of(const idem_world *world, const struct character *character) {
     for (int level = 0; level < MAX_STACK; level++) {
         idem_shape floor = character->last.floor;
         if (!is_on_floor(character->last.memory.footing) || !idem_shape_exists(world, floor) ||
@@ -74,7 +75,7 @@ static idem_vec3 anchor_of(const idem_world *world, const struct character *char
 }
 
 idem_vec3 idm_floor_velocity(const idem_world *world, const struct character *character) {
-    uint32_t carrier = idm_carrier_of(world, character);
+    uint32_t carrier = carrier_of(world, character);
     if (carrier == NO_INDEX ||
         (!form_at(world, carrier)->conveyor && !is_awake(world, form_at(world, carrier)->body))) {
         return VEC3_ZERO;
@@ -106,11 +107,6 @@ void idm_shift_character(idem_world *world, uint32_t body, idem_vec3 position) {
 }
 
 // ---- Before the step's contacts
-
-static idem_vec3 over_tick(const idem_world *world, idem_vec3 rate) {
-    int64_t time = world->tuning.tick_time;
-    return (idem_vec3){over_time(rate.x, time), over_time(rate.y, time), over_time(rate.z, time)};
-}
 
 // Along the chord, if the floor turns.
 static idem_vec3 expected_velocity(const idem_world *world, const struct rider *rider) {
@@ -182,8 +178,7 @@ idem_status idm_board_riders(idem_world *world) {
     character_buffer(world, BUFFER_RIDERS)->size = world->scratch->carried.size = 0;
     for (uint32_t i = 0; i < table_of(world, TABLE_CHARACTERS)->count; i++) {
         const struct character *character = character_at(world, i);
-        uint32_t carrier =
-            body_at(world, character->body)->enabled ? idm_carrier_of(world, character) : NO_INDEX;
+        uint32_t carrier = body_at(world, character->body)->enabled ? carrier_of(world, character) : NO_INDEX;
         if (carrier != NO_INDEX &&
             (form_at(world, carrier)->conveyor || !is_static(world, form_at(world, carrier)->body))) {
             TRY(board(world, i, carrier));

@@ -101,8 +101,8 @@ static idem_status create_character(idem_world *world, struct command *command) 
     shape.body = command->result.body = part.result.body;
     part = (struct command){.type = &idm_create_shape_command, .record = &shape};
     TRY(part.type->apply(world, &part));
-    struct character *character =
-        idm_insert_record(edit_table(world, TABLE_CHARACTERS), idm_character_place(world, shape.body.index));
+    struct character *character = idm_insert_records(edit_table(world, TABLE_CHARACTERS),
+                                                     idm_character_place(world, shape.body.index), 1);
     *character = (struct character){.body = shape.body.index, .flags = IS_FRESH, .manner = order->manner};
     return IDEM_OK;
 }

@@ -54,7 +54,7 @@ void idm_keep_crossings(idem_world *world, uint32_t body) {
     struct table *crossings = edit_table(world, TABLE_CROSSINGS);
     size_t count = sort_buffer(sensors);
     for (size_t i = 0; i < count; i++) {
-        struct sensor_crossing *crossing = idm_insert_record(crossings, crossings->count);
+        struct sensor_crossing *crossing = idm_insert_records(crossings, crossings->count, 1);
         crossing->sensor = shape_handle(world, (uint32_t)ITEMS(*sensors, struct keyed)[i].item);
         crossing->visitor = shape_handle(world, shape_of_character(world, body));
     }

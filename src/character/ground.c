@@ -19,7 +19,7 @@ static idem_footing footing_on(const struct slider *slider, idem_vec3 position,
     if (is_walkable(slider, contact->normal)) {
         return idm_is_high_edge(slider, position, contact) ? IDEM_IN_AIR : IDEM_STANDING;
     }
-    idem_fx most = fx_max(slider->rules->step_height, slider->rules->roll_height);
+    idem_fx most = climb_height(slider);
     struct tread tread;
     bool holds = most > 0 &&
                  idm_find_tread(slider, position, contact, slider->memory.floor_rise + most, &tread) &&

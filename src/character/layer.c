@@ -9,11 +9,10 @@ static idem_status join_step(idem_world *world, enum step_moment moment) {
         TRY(idm_hand_over_crossings(world));
         return idm_board_riders(world);
     }
-    if (moment == AFTER_MOTION) {
-        return idm_carry_riders(world);
+    if (moment == BEFORE_EVENTS) {
+        idm_drop_repeated_events(world);
     }
-    idm_drop_repeated_events(world);
-    return IDEM_OK;
+    return moment == AFTER_MOTION ? idm_carry_riders(world) : IDEM_OK;
 }
 
 static idem_status refuse_for_character(idem_world *world, idem_body body, const char *name,
@@ -63,7 +62,7 @@ static void applied(idem_world *world, const struct command *command) {
     }
     uint32_t index = idm_find_character(world, body.index);
     if (index != NO_INDEX && id == COMMAND_DESTROY_BODY) {
-        idm_remove_record(edit_table(world, TABLE_CHARACTERS), index);
+        idm_remove_records(edit_table(world, TABLE_CHARACTERS), index, 1);
     } else if (index != NO_INDEX) {
         idm_forget_ground(edit_character(world, index));
     }

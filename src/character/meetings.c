@@ -63,7 +63,7 @@ idem_status idm_reserve_meetings(idem_world *world, uint32_t body, size_t count)
 
 void idm_queue_event(idem_world *world, const idem_event *event) {
     struct table *pending = edit_table(world, TABLE_PENDING_EVENTS);
-    memcpy(idm_insert_record(pending, pending->count), event, sizeof *event);
+    memcpy(idm_insert_records(pending, pending->count, 1), event, sizeof *event);
 }
 
 idem_event idm_event_of(idem_event_type type, const idem_collision *collision) {
@@ -82,8 +82,8 @@ void idm_meet(idem_world *world, const idem_collision *collision) {
         idem_event event = idm_event_of(IDEM_EVENT_TOUCH, collision);
         idm_queue_event(world, &event);
     }
-    struct meeting *meeting = idm_insert_record(edit_table(world, TABLE_MEETINGS),
-                                                first_meeting(world, collision->a.body.index + 1));
+    struct meeting *meeting = idm_insert_records(edit_table(world, TABLE_MEETINGS),
+                                                 first_meeting(world, collision->a.body.index + 1), 1);
     *meeting = (struct meeting){collision->a, collision->b};
 }
 
@@ -107,7 +107,7 @@ static bool has_parted(const idem_world *world, const struct meeting *meeting) {
 
 static void end_meeting(idem_world *world, uint32_t index) {
     struct meeting meeting = *meeting_at(world, index);
-    idm_remove_record(edit_table(world, TABLE_MEETINGS), index);
+    idm_remove_records(edit_table(world, TABLE_MEETINGS), index, 1);
     if (!is_met_otherwise(world, meeting.character.body, meeting.other.body) &&
         !has_parted(world, &meeting)) {
         idm_queue_event(world,

@@ -402,12 +402,8 @@ static idem_vec3 begin(struct move *move, const struct command *command) {
 
     idem_vec3 displacement = order->displacement;
     if (vec3_is_zero(displacement)) {
-        idem_vec3 v = move->own_velocity =
-            limit_speed(tuning, with_slide_kept(&move->character, order->velocity));
-        displacement =
-            vec3_scale((idem_vec3){over_time(v.x, tuning->tick_time), over_time(v.y, tuning->tick_time),
-                                   over_time(v.z, tuning->tick_time)},
-                       order->ticks);
+        move->own_velocity = limit_speed(tuning, with_slide_kept(&move->character, order->velocity));
+        displacement = vec3_scale(over_tick(world, move->own_velocity), order->ticks);
     } else { // a speed beyond the cap must not overflow on its way to it
         idem_fx rate = fx_min(fx_div(FX_INT(tuning->tick_rate), order->ticks),
                               fx_div_sat(2 * tuning->max_speed, vec3_largest(displacement)));
@@ -463,8 +459,10 @@ static const struct field move_fields[] = {
     RANGE_FIELD(struct move_order, ticks, FIELD_FX, MIN_TICKS, MAX_TICKS)};
 
 const struct command_type idm_move_character_command = {
-    COMMAND_MOVE_CHARACTER, RECORD_TYPE("move_character", struct move_order, move_fields), move_character,
-    false, true};
+    .id = COMMAND_MOVE_CHARACTER,
+    .record = RECORD_TYPE("move_character", struct move_order, move_fields),
+    .apply = move_character,
+    .takes_payload = true};
 
 void idem_move_init(idem_move *move, size_t size) {
     idem_move defaults = {.ticks = FX_ONE};

@@ -15,9 +15,14 @@ ALWAYS_INLINE idem_vec3 vec3_across(idem_vec3 v, idem_vec3 unit) {
     return vec3_advance(v, unit, -vec3_dot(v, unit));
 }
 
+// The most that rounding adds to a vector of this size on its way through a few planes.
+static inline idem_fx rounding_at(idem_fx size) {
+    return 16 + (size >> 24);
+}
+
 // By more than rounding could.
 static inline bool enters_plane(const struct plane *plane, idem_vec3 displacement) {
-    return vec3_dot(plane->normal, displacement) + plane->room < -(16 + (vec3_largest(displacement) >> 24));
+    return vec3_dot(plane->normal, displacement) + plane->room < -rounding_at(vec3_largest(displacement));
 }
 
 // Changes the displacement as little as possible. Returns false if the planes leave no room within `reach` of

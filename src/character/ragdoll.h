@@ -30,9 +30,6 @@ struct bone_range {
 
 extern const struct layer idm_ragdoll_layer;
 
-// Where the ragdoll's bones are, or would be.
-struct bone_range idm_find_bones(const idem_world *world, idem_ragdoll ragdoll);
-
 // Refuses a null world, and a handle that is null or stale.
 idem_status idm_check_ragdoll(const idem_world *world, idem_ragdoll ragdoll, struct bone_range *bones,
                               idem_error *error);

@@ -64,10 +64,8 @@ static idem_status check_ragdoll(idem_world *world, const struct command *comman
     *count = (uint32_t)bones;
     TRY(idm_check_axial(world, order->angular_velocity, "angular_velocity", &world->error));
     if (!idem_body_is_null(order->character)) {
-        TRY(idm_check_body(world, order->character, "character", &world->error));
-        if (!idem_body_is_character(world, order->character)) {
-            return FAIL(&world->error, IDEM_INVALID, "character is a body, but no character");
-        }
+        uint32_t index;
+        TRY(idm_check_character(world, order->character, &index, &world->error));
     }
     for (uint32_t i = 0; i < *count; i++) {
         if (check_bone(world, command, i) != IDEM_OK) {
@@ -78,10 +76,6 @@ static idem_status check_ragdoll(idem_world *world, const struct command *comman
     return IDEM_OK;
 }
 
-static bool reserve_more(idem_world *world, int id, uint32_t more) {
-    return idm_table_reserve(edit_table(world, id), table_of(world, id)->count + more);
-}
-
 static idem_status reserve_ragdoll(idem_world *world, const struct new_ragdoll *order, uint32_t count) {
     TRY(idm_slots_reserve(world, BODY_SLOTS, count));
     TRY(idm_slots_reserve(world, SHAPE_SLOTS, count));
@@ -89,9 +83,8 @@ static idem_status reserve_ragdoll(idem_world *world, const struct new_ragdoll *
     TRY(idm_reserve_leaves(world, IDEM_DYNAMIC, count));
     TRY(scratch_resize(world, &world->scratch->flood, table_of(world, TABLE_BODIES)->count + count + 1,
                        sizeof(uint32_t)));
-    bool has_room = reserve_more(world, TABLE_BONES, count) &&
-                    reserve_more(world, TABLE_IGNORED, order->self_collide ? 0 : count * (count - 1) / 2);
-    return has_room ? IDEM_OK : FAIL_MEMORY(&world->error);
+    TRY(idm_reserve_records(world, TABLE_BONES, count));
+    return idm_reserve_records(world, TABLE_IGNORED, order->self_collide ? 0 : count * (count - 1) / 2);
 }
 
 static idem_status apply_part(idem_world *world, const struct command_type *type, const void *record,
@@ -191,8 +184,10 @@ static const struct field new_ragdoll_fields[] = {
 };
 
 const struct command_type idm_create_ragdoll_command = {
-    COMMAND_CREATE_RAGDOLL, RECORD_TYPE("create_ragdoll", struct new_ragdoll, new_ragdoll_fields),
-    create_ragdoll, false, true};
+    .id = COMMAND_CREATE_RAGDOLL,
+    .record = RECORD_TYPE("create_ragdoll", struct new_ragdoll, new_ragdoll_fields),
+    .apply = create_ragdoll,
+    .takes_payload = true};
 
 // ---- Destroying
 
@@ -214,7 +209,7 @@ static idem_status reserve_ends(idem_world *world, const struct body_only *bodie
             }
         }
     }
-    return reserve_more(world, TABLE_PENDING_EVENTS, events) ? IDEM_OK : FAIL_MEMORY(&world->error);
+    return idm_reserve_records(world, TABLE_PENDING_EVENTS, events);
 }
 
 static idem_status destroy_ragdoll(idem_world *world, struct command *command) {

@@ -186,7 +186,7 @@ static idem_status create(idem_world *world, const idem_ragdoll_def *given, idem
     }
     if (world->dimensions == 2 ? def.poses3 != NULL : def.poses2 != NULL) {
         return FAIL(&world->error, IDEM_INVALID, "poses%d is set, but the world is %dD",
-                    5 - world->dimensions, world->dimensions);
+                    world->dimensions == 2 ? 3 : 2, world->dimensions);
     }
     size_t size = def.bone_count * sizeof(struct new_bone);
     struct new_bone *bones = idm_allocate(&world->store.allocator, size);

@@ -1,5 +1,6 @@
 // The table of bones, and what can be read from it.
 #include "character/ragdoll.h"
+#include "character/records.h"
 #include "dynamics/layer.h"
 #include "dynamics/listing.h"
 
@@ -8,15 +9,16 @@ static uint32_t bone_count(const idem_world *world) {
 }
 
 // Generations rise, so new ragdolls go to the end.
-static uint64_t key_of(idem_ragdoll ragdoll) {
+static uint64_t order_of(idem_ragdoll ragdoll) {
     return (uint64_t)ragdoll.generation << 32 | ragdoll.index;
 }
 
-struct bone_range idm_find_bones(const idem_world *world, idem_ragdoll ragdoll) {
+// Where the ragdoll's bones are, or would be.
+static struct bone_range find_bones(const idem_world *world, idem_ragdoll ragdoll) {
     struct bone_range range = {0, 0};
     for (uint32_t high = bone_count(world); range.first < high;) {
         uint32_t middle = range.first + (high - range.first) / 2;
-        if (key_of(bone_at(world, middle)->ragdoll) < key_of(ragdoll)) {
+        if (order_of(bone_at(world, middle)->ragdoll) < order_of(ragdoll)) {
             range.first = middle + 1;
         } else {
             high = middle;
@@ -32,42 +34,30 @@ struct bone_range idm_find_bones(const idem_world *world, idem_ragdoll ragdoll) 
 idem_status idm_check_ragdoll(const idem_world *world, idem_ragdoll ragdoll, struct bone_range *bones,
                               idem_error *error) {
     TRY(require(world, "world", error));
-    *bones = idm_find_bones(world, ragdoll);
+    *bones = find_bones(world, ragdoll);
     return bones->count > 0 ? IDEM_OK : idm_refuse_handle("ragdoll", ragdoll.generation, error);
 }
 
 void idm_insert_bones(idem_world *world, const struct bone *bones, uint32_t count) {
-    idm_remove_bones(world, idm_find_bones(world, bones->ragdoll)); // none, unless generations have wrapped
-    uint32_t first = idm_find_bones(world, bones->ragdoll).first;
-    uint32_t later = bone_count(world) - first;
-    struct table *table = edit_table(world, TABLE_BONES);
-    idm_table_set_count(table, table->count + count);
-    struct bone *place = idm_table_write_range(table, first, count + later);
-    memmove(place + count, place, later * sizeof *place);
-    memcpy(place, bones, count * sizeof *place);
+    idm_remove_bones(world, find_bones(world, bones->ragdoll)); // none, unless generations have wrapped
+    uint32_t first = find_bones(world, bones->ragdoll).first;
+    memcpy(idm_insert_records(edit_table(world, TABLE_BONES), first, count), bones, count * sizeof *bones);
 }
 
 void idm_remove_bones(idem_world *world, struct bone_range bones) {
-    if (bones.count == 0) {
-        return;
-    }
-    struct table *table = edit_table(world, TABLE_BONES);
-    struct bone *place = idm_table_write_range(table, bones.first, table->count - bones.first);
-    memmove(place, place + bones.count, (table->count - bones.first - bones.count) * sizeof *place);
-    idm_table_set_count(table, table->count - bones.count);
+    idm_remove_records(edit_table(world, TABLE_BONES), bones.first, bones.count);
 }
 
 // ---- Reading
 
 bool idem_ragdoll_exists(const idem_world *world, idem_ragdoll ragdoll) {
-    return world && idm_find_bones(world, ragdoll).count > 0;
+    return world && find_bones(world, ragdoll).count > 0;
 }
 
 idem_status idem_world_ragdolls(const idem_world *world, idem_ragdoll *ragdolls, size_t capacity,
                                 size_t *count, idem_error *error) {
     TRY(begin_list(world, ragdolls, "ragdolls", capacity, count, error));
-    for (uint32_t i = 0; i < bone_count(world);
-         i += idm_find_bones(world, bone_at(world, i)->ragdoll).count) {
+    for (uint32_t i = 0; i < bone_count(world); i += find_bones(world, bone_at(world, i)->ragdoll).count) {
         if (++*count <= capacity) {
             ragdolls[*count - 1] = bone_at(world, i)->ragdoll;
         }
@@ -147,7 +137,7 @@ idem_ragdoll idem_body_ragdoll(const idem_world *world, idem_body body, uint32_t
     }
     idem_ragdoll ragdoll = bone_at(world, index)->ragdoll;
     if (bone) {
-        *bone = index - idm_find_bones(world, ragdoll).first;
+        *bone = index - find_bones(world, ragdoll).first;
     }
     return ragdoll;
 }
@@ -159,10 +149,10 @@ static idem_status validate(const idem_world *world, idem_error *error) {
     uint32_t run = 0;
     for (uint32_t i = 0; i < bone_count(world); i++) {
         idem_ragdoll ragdoll = bone_at(world, i)->ragdoll;
-        MUST(!idem_ragdoll_is_null(ragdoll) && key_of(ragdoll) >= last, "bones are out of order");
-        run = key_of(ragdoll) == last ? run + 1 : 1;
+        MUST(!idem_ragdoll_is_null(ragdoll) && order_of(ragdoll) >= last, "bones are out of order");
+        run = order_of(ragdoll) == last ? run + 1 : 1;
         MUST(run <= IDEM_MAX_BONES, "a ragdoll has too many bones");
-        last = key_of(ragdoll);
+        last = order_of(ragdoll);
     }
     return IDEM_OK;
 }
@@ -175,7 +165,7 @@ static void applied(idem_world *world, const struct command *command) {
     if (index == NO_INDEX) {
         return;
     }
-    struct bone_range bones = idm_find_bones(world, bone_at(world, index)->ragdoll);
+    struct bone_range bones = find_bones(world, bone_at(world, index)->ragdoll);
     for (uint32_t i = 0; i < bones.count; i++) {
         if (idem_body_exists(world, bone_at(world, bones.first + i)->body)) {
             return;

@@ -88,17 +88,22 @@ idem_status idm_reserve_records(idem_world *world, int id, size_t more) {
     return has_room ? IDEM_OK : FAIL_MEMORY(&world->error);
 }
 
-void *idm_insert_record(struct table *table, uint32_t index) {
-    idm_table_set_count(table, table->count + 1);
-    unsigned char *place = idm_table_write_range(table, index, table->count - index);
-    memmove(place + table->record_size, place, (size_t)(table->count - 1 - index) * table->record_size);
+void *idm_insert_records(struct table *table, uint32_t first, uint32_t count) {
+    uint32_t after = table->count - first;
+    idm_table_set_count(table, table->count + count);
+    unsigned char *place = idm_table_write_range(table, first, count + after);
+    memmove(place + (size_t)count * table->record_size, place, (size_t)after * table->record_size);
     return place;
 }
 
-void idm_remove_record(struct table *table, uint32_t index) {
-    unsigned char *place = idm_table_write_range(table, index, table->count - index);
-    memmove(place, place + table->record_size, (size_t)(table->count - 1 - index) * table->record_size);
-    idm_table_set_count(table, table->count - 1);
+void idm_remove_records(struct table *table, uint32_t first, uint32_t count) {
+    if (count == 0) {
+        return;
+    }
+    uint32_t after = table->count - first - count;
+    unsigned char *place = idm_table_write_range(table, first, count + after);
+    memmove(place, place + (size_t)count * table->record_size, (size_t)after * table->record_size);
+    idm_table_set_count(table, table->count - count);
 }
 
 idem_status idm_validate_characters(const idem_world *world, idem_error *error) {

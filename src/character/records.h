@@ -122,6 +122,11 @@ static inline uint32_t shape_of_character(const idem_world *world, uint32_t body
     return body_links_at(world, body)->first_shape;
 }
 
+static inline idem_vec3 over_tick(const idem_world *world, idem_vec3 rate) {
+    int64_t time = world->tuning.tick_time;
+    return (idem_vec3){over_time(rate.x, time), over_time(rate.y, time), over_time(rate.z, time)};
+}
+
 // ---- records.c
 
 // Where the body's record is or would be, and its index or NO_INDEX.
@@ -133,8 +138,8 @@ idem_status idm_check_character(const idem_world *world, idem_body body, uint32_
 
 idem_status idm_check_up(idem_vec3 up, idem_error *error);
 idem_status idm_reserve_records(idem_world *world, int id, size_t more);
-void *idm_insert_record(struct table *table, uint32_t index); // after reserving
-void idm_remove_record(struct table *table, uint32_t index);
+void *idm_insert_records(struct table *table, uint32_t first, uint32_t count); // after reserving
+void idm_remove_records(struct table *table, uint32_t first, uint32_t count);
 
 idem_status idm_validate_characters(const idem_world *world, idem_error *error);
 idem_status idm_check_character_shapes(idem_world *world, idem_error *error); // once the caches are there
@@ -164,8 +169,7 @@ void idm_drop_repeated_events(idem_world *world);
 // Of a shape's surface at a point: its body's, and its own if it is a conveyor.
 idem_vec3 idm_surface_velocity(const idem_world *world, uint32_t shape, idem_vec3 point, idem_vec3 normal);
 
-// The shape that carries a character, or NO_INDEX, and its velocity underfoot.
-uint32_t idm_carrier_of(const idem_world *world, const struct character *character);
+// That of the floor that carries a character, underfoot.
 idem_vec3 idm_floor_velocity(const idem_world *world, const struct character *character);
 
 // Puts a character's body at a position that is in range. It cannot fail.

@@ -88,7 +88,7 @@ static idem_vec3 slid(const struct slider *slider, const struct touch *touches, 
         wanted = along_upright_walls(slider, touches, planes, count, wanted);
     }
     wanted = kept_out(planes, count, along_floors(slider, touches, planes, count, wanted));
-    return vec3_largest(wanted) > 16 + (size >> 24) ? wanted : VEC3_ZERO;
+    return vec3_largest(wanted) > rounding_at(size) ? wanted : VEC3_ZERO;
 }
 
 static idem_fx room_from(const struct touch *touch, idem_vec3 position) {
@@ -301,7 +301,7 @@ static void finish(struct slider *slider, idem_slide_memory *memory) {
     } else if (!slider->is_rising) {
         asked = vec3_across(asked, slider->up);
     }
-    idem_fx rounding = 16 + (vec3_largest(slider->def->displacement) >> 24);
+    idem_fx rounding = rounding_at(vec3_largest(slider->def->displacement));
     result->blocked = (result->on_wall || result->on_ceiling) && vec3_largest(asked) > rounding &&
                       vec3_length(travel) < vec3_length(asked) / BLOCKED_SHARE;
     result->velocity = slid_velocity(slider);

@@ -66,6 +66,10 @@ static inline bool is_walking(const struct slider *slider) {
     return is_on_floor(slider->memory.footing) && !slider->is_rising;
 }
 
+static inline idem_fx climb_height(const struct slider *slider) {
+    return fx_max(slider->rules->step_height, slider->rules->roll_height);
+}
+
 // The level direction of a vector, or zero.
 static inline idem_vec3 heading_of(const struct slider *slider, idem_vec3 v) {
     idem_vec3 level = vec3_across(v, slider->up);

@@ -1,5 +1,4 @@
-// The slide core for games with collision of their own: its defaults, and the checks of all that they give
-// it.
+// The slide core for games with collision of their own: its defaults, and the checks of what they give it.
 #include "character/slide.h"
 #include "core/error.h"
 

@@ -18,10 +18,6 @@ static idem_fx nudge(const struct slider *slider) {
     return fx_max(fx_min(slider->rules->skin, slider->def->radius / 16), grace(slider));
 }
 
-static idem_fx climb_height(const struct slider *slider) {
-    return fx_max(slider->rules->step_height, slider->rules->roll_height);
-}
-
 // How far the ground has to go on to be a tread.
 static idem_fx tread_length(const struct slider *slider) {
     return fx_min(slider->def->radius, climb_height(slider)) / 2;

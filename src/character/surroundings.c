@@ -14,7 +14,8 @@ static struct mat3 axes_of(int dimensions, const union rotation *rotation) {
     return (struct mat3){{r.cos, r.sin, 0}, {-r.sin, r.cos, 0}, {0, 0, FX_ONE}};
 }
 
-idem_fx idm_extent_along(const struct surroundings *around, idem_vec3 unit) {
+// How far the character's surface is from its centre, along a unit vector.
+static idem_fx extent_along(const struct surroundings *around, idem_vec3 unit) {
     const struct geometry *geometry = &around->geometry;
     if (geometry->kind == IDEM_BOX) {
         return vec3_dot(vec3_magnitudes(mat3_unapply(&around->axes, unit)), geometry->half_extents);
@@ -54,11 +55,10 @@ void idm_surround(struct surroundings *around, const idem_world *world, struct b
         .floor_cosine = floor_cosine(character->manner.slope_limit),
         .floor_body = idem_shape_exists(world, floor) ? shape_at(world, floor.index)->body : NO_INDEX,
         .ignored_body = NO_INDEX};
-    around->extents =
-        (idem_vec3){idm_extent_along(around, (idem_vec3){FX_ONE, 0, 0}),
-                    idm_extent_along(around, (idem_vec3){0, FX_ONE, 0}),
-                    world->dimensions == 2 ? 0 : idm_extent_along(around, (idem_vec3){0, 0, FX_ONE})};
-    around->half_height = idm_extent_along(around, character->manner.up);
+    around->extents = (idem_vec3){
+        extent_along(around, (idem_vec3){FX_ONE, 0, 0}), extent_along(around, (idem_vec3){0, FX_ONE, 0}),
+        world->dimensions == 2 ? 0 : extent_along(around, (idem_vec3){0, 0, FX_ONE})};
+    around->half_height = extent_along(around, character->manner.up);
     around->radius = level_radius(around);
     around->size = 2 * vec3_largest(around->extents);
     for (int i = 0; i < SURROUNDING_BUFFERS; i++) {
@@ -184,7 +184,7 @@ static void add_facet(void *context, const struct part *facet) {
         memcpy(part->corners, corners, sizeof corners);
         part->face.normal = out_of_obstacle(obstacle, facet->normal);
         part->face_level = vec3_dot(part->face.normal, corners[0]);
-        part->face.offset = part->face_level + idm_extent_along(around, part->face.normal);
+        part->face.offset = part->face_level + extent_along(around, part->face.normal);
     }
 }
 

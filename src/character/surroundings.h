@@ -28,8 +28,7 @@ struct obstacle {
     idem_fx solid_depth;  // how deep in it the character may be and still be on it
 };
 
-// A plane that has a part behind it: wherever the character is, its gap is at least normal · position −
-// offset.
+// A plane that has a part behind it: the gap is everywhere at least normal · position − offset.
 struct barrier {
     idem_vec3 normal;
     idem_fx offset;
@@ -126,9 +125,6 @@ static inline idem_vec3 out_of_obstacle(const struct obstacle *obstacle, idem_ve
 void idm_surround(struct surroundings *around, const idem_world *world, struct buffer *buffers,
                   const struct character *character, const struct geometry *geometry);
 
-// How far the character's surface is from its centre, along a unit vector.
-idem_fx idm_extent_along(const struct surroundings *around, idem_vec3 unit);
-
 // Of the character on a straight way, and this much more all round.
 struct bounds idm_swept_bounds(const struct surroundings *around, idem_vec3 from, idem_vec3 way,
                                idem_fx padding);
@@ -147,10 +143,6 @@ bool idm_is_stopped_by(struct surroundings *around, const idem_slide_hit *hit, b
 void idm_pass_shape(struct surroundings *around, uint32_t shape);
 
 // ---- sweeps.c
-
-// From the part to the character at a position.
-const struct separation *idm_measure(const struct surroundings *around, struct near_part *part,
-                                     idem_vec3 position);
 
 // Null unless the part is solid to the character there, and within the gap.
 const struct separation *idm_measure_near(struct surroundings *around, struct near_part *part,

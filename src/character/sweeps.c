@@ -111,8 +111,9 @@ static struct separation measure_convex(const struct surroundings *around, const
                                vec3_add(obstacle->pose.position, out_of_obstacle(obstacle, own.point))};
 }
 
-const struct separation *idm_measure(const struct surroundings *around, struct near_part *part,
-                                     idem_vec3 position) {
+// From the part to the character at a position.
+static const struct separation *measure(const struct surroundings *around, struct near_part *part,
+                                        idem_vec3 position) {
     if (!part->is_measured || !vec3_is_zero(vec3_sub(position, part->measured_at))) {
         part->measured_at = position;
         part->separation = part->is_facet ? measure_facet(around, part)
@@ -152,7 +153,7 @@ const struct separation *idm_measure_near(struct surroundings *around, struct ne
         return NULL;
     }
     const struct obstacle *obstacle = obstacle_of(around, part);
-    const struct separation *found = idm_measure(around, part, position);
+    const struct separation *found = measure(around, part, position);
     if (found->distance >= gap || is_passing_through(obstacle, found->distance) ||
         !is_solid_from(around, obstacle, found->normal)) {
         return NULL;
@@ -224,7 +225,7 @@ static struct descent back_off(const struct sweep *sweep, struct near_part *part
         if (!wide_less(wide_mul(roundness, sweep->tolerance), vec3_dot_wide(back, back))) {
             break;
         }
-        idm_measure(sweep->around, part, place);
+        measure(sweep->around, part, place);
         struct descent nearer = descent_to(sweep, &part->barrier);
         if (nearer.closing <= 0) { // by rounding alone
             break;
@@ -240,8 +241,7 @@ static void approach(struct sweep *sweep, struct near_part *part, struct descent
     for (int advance = 0; advance < MAX_ADVANCES; advance++) {
         idem_fx fraction =
             fx_min(fx_div_sat(descent.start - bar + sweep->tolerance, descent.closing), FX_ONE);
-        idem_fx gap =
-            idm_measure(sweep->around, part, vec3_advance(sweep->from, sweep->way, fraction))->distance;
+        idem_fx gap = measure(sweep->around, part, vec3_advance(sweep->from, sweep->way, fraction))->distance;
         descent = descent_to(sweep, &part->barrier);
         if (descent.closing <= 0 || stays_clear(sweep, descent)) {
             return;
@@ -264,10 +264,11 @@ static void leave(struct sweep *sweep, struct near_part *part, struct descent de
 
 static void sweep_part(struct sweep *sweep, struct near_part *part) {
     idem_fx bar = sweep->skin - sweep->tolerance;
-    struct descent descent = {IDEM_FX_MIN, 0};
+    struct descent descent = {IDEM_FX_MIN, 0}; // no barrier is known yet
     if (part->is_facet) {
         descent = descent_to(sweep, &part->face);
-        if (descent.start + part->face.offset < part->face_level || stays_clear(sweep, descent)) {
+        bool starts_behind = descent.start + part->face.offset < part->face_level;
+        if (starts_behind || stays_clear(sweep, descent)) {
             return;
         }
     }
@@ -282,7 +283,7 @@ static void sweep_part(struct sweep *sweep, struct near_part *part) {
         return;
     }
     if (descent.start < bar) {
-        idm_measure(sweep->around, part, sweep->from);
+        measure(sweep->around, part, sweep->from);
         descent = descent_to(sweep, &part->barrier);
     }
     if (descent.start < bar) {
