@@ -1,9 +1,8 @@
-// The operations on a state that stay in memory: hash, checkpoint, restore and fork.
+// The operations on a state that stay in memory: hash, checkpoint, fork, and restore with its preview.
 #include "idem/state.h"
 
 #include "core/arguments.h"
 #include "replay/layer.h"
-#include "replay/validate.h"
 
 struct idem_checkpoint {
     struct store store; // it takes its tables from the first world
@@ -47,7 +46,7 @@ uint64_t idem_checkpoint_tick(const idem_checkpoint *checkpoint) {
 }
 
 idem_status idem_world_checkpoint(idem_world *world, idem_checkpoint *checkpoint) {
-    TRY(require_sound_world(world, world ? &world->error : NULL));
+    TRY(require_sound(world, world ? &world->error : NULL));
     TRY(require(checkpoint, "checkpoint", &world->error));
     for (uint32_t i = checkpoint->store.table_count; i < world->store.table_count; i++) {
         idm_store_add_table(&checkpoint->store, world->store.tables[world->store.ids[i]].type);
@@ -58,8 +57,7 @@ idem_status idem_world_checkpoint(idem_world *world, idem_checkpoint *checkpoint
     checkpoint->is_filled = true;
     checkpoint->dimensions = world->dimensions;
     checkpoint->tick = idem_world_tick(world);
-    checkpoint->mark = (struct timeline_mark){0};
-    idm_replay_mark(world, &checkpoint->mark);
+    checkpoint->mark = idm_replay_mark(world);
     return IDEM_OK;
 }
 
@@ -80,7 +78,7 @@ idem_status idem_world_restore(idem_world *world, const idem_checkpoint *checkpo
 }
 
 idem_status idem_world_fork(const idem_world *world, idem_world **fork, idem_error *error) {
-    TRY(require_sound_world(world, error));
+    TRY(require_sound(world, error));
     TRY(require(fork, "fork", error));
     idem_world *made = idm_world_fork(world);
     if (!made) {

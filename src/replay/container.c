@@ -149,13 +149,8 @@ idem_status idm_limit_bytes(uint64_t size, uint64_t most, idem_error *error) {
                       most, size);
 }
 
-idem_status idm_decompress(struct span packed, struct buffer *bytes, const idem_allocator *allocator,
-                           idem_error *error) {
-    return idm_decompress_within(packed, UINT64_MAX, bytes, allocator, error);
-}
-
-idem_status idm_decompress_within(struct span packed, uint64_t most, struct buffer *bytes,
-                                  const idem_allocator *allocator, idem_error *error) {
+idem_status idm_decompress(struct span packed, uint64_t most, struct buffer *bytes,
+                           const idem_allocator *allocator, idem_error *error) {
     size_t frame_size;
     uint64_t size;
     TRY(measure_frame(packed, &frame_size, &size, error));

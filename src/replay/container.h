@@ -16,12 +16,27 @@ static inline struct span span_of(const struct buffer *buffer) {
     return (struct span){buffer->data, buffer->size};
 }
 
+// Takes bytes off the front. Null if there are too few.
+static inline const unsigned char *span_take(struct span *rest, size_t size) {
+    if (size > rest->size) {
+        return NULL;
+    }
+    *rest = (struct span){rest->data + size, rest->size - size};
+    return rest->data - size;
+}
+
+// What would be a bad argument from a caller is damage in a file.
+static inline idem_status as_file_fault(idem_status status) {
+    return status == IDEM_OUT_OF_MEMORY || status == IDEM_UNSUPPORTED || status == IDEM_LIMIT ? status
+                                                                                              : IDEM_DAMAGED;
+}
+
 // zstd passes over a skippable frame: one of sixteen magic numbers, the size of what follows, and that.
 #define SKIPPABLE_MAGIC 0x184D2A50U
 #define SKIPPABLE_HEAD_SIZE 8
 
-// Added to SKIPPABLE_MAGIC. Permanent; those from 3 on are left to recordings.
-enum { FRAME_HEADER = 0, FRAME_PADDING = 1, FRAME_CHECKSUM = 2 };
+// Added to SKIPPABLE_MAGIC. Permanent.
+enum { FRAME_HEADER = 0, FRAME_PADDING = 1, FRAME_CHECKSUM = 2, FRAME_PACKET = 3 };
 
 static inline void store_skippable_head(unsigned char *at, uint32_t frame, uint32_t size) {
     store_u32(at, SKIPPABLE_MAGIC + frame);
@@ -50,13 +65,9 @@ idem_status idm_compress_in_blocks(struct span bytes, struct cuts *cuts, struct 
                                    const idem_allocator *allocator, idem_error *error);
 
 // Appends what one idm_compress was given. The bytes are untrusted, and may unpack to at most 64 MiB and 256
-// times their size.
-idem_status idm_decompress(struct span packed, struct buffer *bytes, const idem_allocator *allocator,
-                           idem_error *error);
-
-// The same, but more than `most` bytes, which is limits.bytes, are IDEM_LIMIT.
-idem_status idm_decompress_within(struct span packed, uint64_t most, struct buffer *bytes,
-                                  const idem_allocator *allocator, idem_error *error);
+// times their size. More than `most` bytes, which is limits.bytes, are IDEM_LIMIT.
+idem_status idm_decompress(struct span packed, uint64_t most, struct buffer *bytes,
+                           const idem_allocator *allocator, idem_error *error);
 
 // IDEM_LIMIT if `size` is above limits.bytes.
 idem_status idm_limit_bytes(uint64_t size, uint64_t most, idem_error *error);

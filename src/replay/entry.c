@@ -110,12 +110,8 @@ idem_status idm_entry_write_command(struct buffer *out, const idem_world *world,
 }
 
 static idem_status take(struct span *rest, size_t size, struct span *taken, idem_error *error) {
-    if (size > rest->size) {
-        return FAIL(error, IDEM_DAMAGED, "an entry is cut short");
-    }
-    *taken = (struct span){rest->data, size};
-    *rest = (struct span){rest->data + size, rest->size - size};
-    return IDEM_OK;
+    *taken = (struct span){span_take(rest, size), size};
+    return taken->data ? IDEM_OK : FAIL(error, IDEM_DAMAGED, "an entry is cut short");
 }
 
 static idem_status take_u32(struct span *rest, uint32_t *value, idem_error *error) {
@@ -125,11 +121,15 @@ static idem_status take_u32(struct span *rest, uint32_t *value, idem_error *erro
     return IDEM_OK;
 }
 
-idem_status idm_entry_read(struct span *rest, struct entry *entry, idem_error *error) {
+idem_status idm_entry_take(struct span *rest, struct entry *entry, idem_error *error) {
     struct span head;
     TRY(take(rest, ENTRY_HEAD_SIZE, &head, error));
     *entry = (struct entry){.kind = head.data[0]};
-    TRY(take(rest, load_u32(head.data + 1), &entry->body, error));
+    return take(rest, load_u32(head.data + 1), &entry->body, error);
+}
+
+idem_status idm_entry_read(struct span *rest, struct entry *entry, idem_error *error) {
+    TRY(idm_entry_take(rest, entry, error));
     if (is_point(entry->kind)) {
         struct span hash;
         TRY(take(&entry->body, HASH_SIZE, &hash, error));
@@ -161,24 +161,23 @@ static idem_status take_asset_in_entry(const idem_world *world, struct span *res
     TRY(take_u32(rest, &type_id, error));
     TRY(take_u32(rest, &size, error));
     TRY(take(rest, size, &bytes, error));
-    if (asset_id_has_children(type_id) && idm_find_asset_type(world->engine->asset_types, type_id)) {
+    const struct asset_type *type = idm_find_asset_type(world->engine->asset_types, type_id);
+    if (!type) {
+        return FAIL(error, IDEM_UNSUPPORTED, "an asset is of type %" PRIu32 ", which this build lacks",
+                    type_id);
+    }
+    if (asset_id_has_children(type_id)) {
         return FAIL(error, IDEM_DAMAGED, "a command's asset is not given as the tree that it is");
     }
-    for (const struct asset_type *const *type = world->engine->asset_types; *type; type++) {
-        if ((*type)->id == type_id) {
-            idem_asset *made = NULL;
-            idem_error cause;
-            idem_status status =
-                idm_asset_create(*type, bytes.data, size, &world->store.allocator, &made, &cause);
-            if (status != IDEM_OK) {
-                status = status == IDEM_OUT_OF_MEMORY ? status : IDEM_DAMAGED;
-                return FAIL(error, status, "a command's asset: %s", cause.message);
-            }
-            *asset = made;
-            return IDEM_OK;
-        }
+    idem_asset *made = NULL;
+    idem_error cause;
+    idem_status status = idm_asset_create(type, bytes.data, size, &world->store.allocator, &made, &cause);
+    if (status != IDEM_OK) {
+        status = status == IDEM_OUT_OF_MEMORY ? status : IDEM_DAMAGED;
+        return FAIL(error, status, "a command's asset: %s", cause.message);
     }
-    return FAIL(error, IDEM_UNSUPPORTED, "an asset is of type %" PRIu32 ", which this build lacks", type_id);
+    *asset = made;
+    return IDEM_OK;
 }
 
 static idem_status take_asset_as_tree(const idem_world *world, struct span *rest, const idem_asset **asset,
@@ -192,9 +191,7 @@ static idem_status take_asset_as_tree(const idem_world *world, struct span *rest
         idem_asset_retain(root);
         *asset = root;
     } else {
-        status = status == IDEM_OUT_OF_MEMORY || status == IDEM_UNSUPPORTED || status == IDEM_LIMIT
-                     ? status
-                     : IDEM_DAMAGED;
+        status = as_file_fault(status);
         idm_error_set(error, status, "a command's asset: %s", cause.message);
     }
     idm_forest_free(&forest);

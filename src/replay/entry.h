@@ -13,7 +13,7 @@ enum entry_kind {
     ENTRY_KEYFRAME = 4,        // the image of the state that was reached
     ENTRY_SNAPSHOT = 5,        // the state was replaced by this image
     ENTRY_RETURN = 6,          // the state was replaced by that of an earlier point
-    ENTRY_END = 7,             //
+    ENTRY_END = 7,             // the state is the last
     FIRST_OPTIONAL_ENTRY = 128 // a reader passes over those from here on that it does not know
 };
 
@@ -45,7 +45,9 @@ idem_status idm_entry_write_point(struct buffer *out, const idem_allocator *allo
 idem_status idm_entry_write_command(struct buffer *out, const idem_world *world,
                                     const struct command *command, idem_error *error);
 
-// Takes the next entry from untrusted bytes.
+// Takes the next entry from untrusted bytes: the first whole, whatever its kind, and the second as one of a
+// recording of commands.
+idem_status idm_entry_take(struct span *rest, struct entry *entry, idem_error *error);
 idem_status idm_entry_read(struct span *rest, struct entry *entry, idem_error *error);
 
 // Submits the untrusted body of a command entry. If the world refuses it, that is IDEM_DIVERGED.

@@ -27,20 +27,6 @@ void idem_tick_init(idem_tick *tick, size_t size, const idem_world *world, uint3
     idm_def_write(tick, size, &filled, sizeof filled);
 }
 
-bool idm_is_game_name(const char *name) {
-    size_t length = 0;
-    while (name && length < IDEM_GAME_NAME_SIZE - 1 && name[length] >= ' ' && name[length] <= '~') {
-        length++;
-    }
-    return length > 0 && name[length] == '\0';
-}
-
-static idem_status check_name(const char *name, const char *what, idem_error *error) {
-    return idm_is_game_name(name)
-               ? IDEM_OK
-               : FAIL(error, IDEM_INVALID, "%s does not have 1 to 31 printable ASCII characters", what);
-}
-
 idem_status idm_require_count(uint64_t count, uint64_t low, uint64_t high, const char *name,
                               idem_error *error) {
     if (count < low || count > high) {
@@ -53,8 +39,8 @@ idem_status idm_require_count(uint64_t count, uint64_t low, uint64_t high, const
 idem_status idm_game_read(const idem_game *given, idem_game *game, idem_error *error) {
     *game = (idem_game){.size = sizeof *game};
     TRY(idm_def_read(game, sizeof *game, sizeof *game, given, "game", error));
-    TRY(check_name(game->name, "game.name", error));
-    TRY(check_name(game->version, "game.version", error));
+    TRY(idm_require_game_name(game->name, "game.name", error));
+    TRY(idm_require_game_name(game->version, "game.version", error));
     TRY(idm_require_count(game->dimensions, 2, 3, "game.dimensions", error));
     TRY(idm_require_count(game->input_size, 1, IDEM_MAX_INPUT_SIZE, "game.input_size", error));
     TRY(idm_require_count(game->server_input_size, 0, IDEM_MAX_INPUT_SIZE, "game.server_input_size", error));
@@ -137,6 +123,7 @@ static idem_status fill_world(const idem_game *game, const idem_setup *setup, id
 
 idem_status idm_game_start(const idem_game *game, const idem_setup *setup, idem_world **world,
                            idem_error *error) {
+    *world = NULL;
     idem_world_def def;
     idem_world_def_init(&def, sizeof def, game->dimensions);
     def.revision = game->revision;
@@ -218,16 +205,11 @@ idem_status idm_game_tick(const idem_game *game, idem_world *world, const idem_t
     return idm_check_advance(status, &said, world, before, "game.tick", error);
 }
 
-static void copy_name(char to[IDEM_GAME_NAME_SIZE], const char *name) {
-    memset(to, 0, IDEM_GAME_NAME_SIZE);
-    memcpy(to, name, strlen(name) + 1);
-}
-
 bool idem_result_add_value(idem_result *result, const char *name, int64_t value) {
     if (!result || result->value_count >= IDEM_RESULT_MAX_VALUES || !idm_is_game_name(name)) {
         return false;
     }
-    copy_name(result->values[result->value_count].name, name);
+    idm_copy_name(result->values[result->value_count].name, name);
     result->values[result->value_count++].value = value;
     return true;
 }
@@ -236,7 +218,7 @@ bool idem_result_add_split(idem_result *result, const char *name, uint64_t tick)
     if (!result || result->split_count >= IDEM_RESULT_MAX_SPLITS || !idm_is_game_name(name)) {
         return false;
     }
-    copy_name(result->splits[result->split_count].name, name);
+    idm_copy_name(result->splits[result->split_count].name, name);
     result->splits[result->split_count++].tick = tick;
     return true;
 }
@@ -253,10 +235,10 @@ idem_status idm_game_result(const idem_game *game, const idem_world *world, idem
     TRY(idm_require_count(result->value_count, 0, IDEM_RESULT_MAX_VALUES, "result.value_count", error));
     TRY(idm_require_count(result->split_count, 0, IDEM_RESULT_MAX_SPLITS, "result.split_count", error));
     for (uint32_t i = 0; i < result->value_count; i++) {
-        TRY(check_name(result->values[i].name, "the name of a result's value", error));
+        TRY(idm_require_game_name(result->values[i].name, "the name of a result's value", error));
     }
     for (uint32_t i = 0; i < result->split_count; i++) {
-        TRY(check_name(result->splits[i].name, "the name of a result's split", error));
+        TRY(idm_require_game_name(result->splits[i].name, "the name of a result's split", error));
     }
     return IDEM_OK;
 }

@@ -3,7 +3,7 @@
 #define IDEM_REPLAY_GAME_H
 
 #include "core/error.h"
-#include "idem/game.h"
+#include "replay/game_name.h"
 
 // These check a caller's struct and copy it at this build's size. The functions below take only such copies.
 idem_status idm_game_read(const idem_game *given, idem_game *game, idem_error *error);
@@ -28,9 +28,7 @@ idem_status idm_game_tick(const idem_game *game, idem_world *world, const idem_t
 idem_status idm_game_result(const idem_game *game, const idem_world *world, idem_result *result,
                             idem_error *error);
 
-// Whether it has 1 to 31 printable ASCII characters. It reads no further than that.
-bool idm_is_game_name(const char *name);
-
+// IDEM_INVALID unless it is from `low` to `high`.
 idem_status idm_require_count(uint64_t count, uint64_t low, uint64_t high, const char *name,
                               idem_error *error);
 

@@ -1,7 +1,7 @@
 // The tree of entries that a recorder holds back.
 #include "replay/held.h"
 
-#include <string.h>
+#include "replay/list.h"
 
 #define NO_NODE SIZE_MAX
 
@@ -13,12 +13,12 @@ struct node {
 };
 
 static size_t node_count(const struct held_entries *held) {
-    return held->nodes.size / sizeof(struct node);
+    return LIST_COUNT(held->nodes, struct node);
 }
 
 static struct node *node_at(const struct held_entries *held, size_t number) {
     CHECK(number >= 1 && number <= node_count(held));
-    return (struct node *)(void *)held->nodes.data + (number - 1);
+    return LIST_ITEMS(held->nodes, struct node) + (number - 1);
 }
 
 static bool is_held(size_t number) {

@@ -2,6 +2,7 @@
 #include "replay/image.h"
 
 #include "core/pages.h"
+#include "dynamics/tables.h"
 #include "replay/image_trees.h"
 #include "replay/layer.h"
 #include "replay/section.h"
@@ -10,8 +11,7 @@
 #include <inttypes.h>
 
 uint32_t idm_world_revision(const idem_world *world) {
-    idem_world_def def = idem_world_def_2d();
-    return idem_world_read(world, &def, NULL) == IDEM_OK ? def.revision : 0;
+    return settings_at(world, 0)->revision;
 }
 
 static bool write_table(const struct table *table, struct buffer *image) {
@@ -24,6 +24,11 @@ static bool write_table(const struct table *table, struct buffer *image) {
                       table->record_size);
     }
     return planes != NULL;
+}
+
+// Null past the end too.
+static const idem_asset *asset_in(const struct store *store, uint32_t slot) {
+    return slot < store->tables[TABLE_ASSET_SLOTS].count ? idm_store_asset(store, slot) : NULL;
 }
 
 static bool write_asset(const struct store *store, uint32_t slot, struct buffer *image) {
@@ -67,7 +72,7 @@ static bool write_store(const struct store *store, struct buffer *image) {
 }
 
 idem_status idm_image_write(const idem_world *world, struct buffer *image, idem_error *error) {
-    TRY(require_sound_world(world, error));
+    TRY(require_sound(world, error));
     size_t start = image->size;
     if (!write_store(&world->store, image)) {
         image->size = start;
@@ -114,8 +119,7 @@ static idem_status read_table(idem_world *world, const struct section *section, 
 // A world that loads a later state of itself has most of its assets already, and need not derive them again.
 static const idem_asset *find_same_asset(const struct store *store, uint32_t slot,
                                          const struct asset_type *type, const struct section *section) {
-    const idem_asset *asset =
-        slot < store->tables[TABLE_ASSET_SLOTS].count ? idm_store_asset(store, slot) : NULL;
+    const idem_asset *asset = asset_in(store, slot);
     bool same = asset && asset->type == type && asset->size == section->count &&
                 memcmp(asset->bytes, section->planes, asset->size) == 0;
     return same ? asset : NULL;
@@ -165,8 +169,7 @@ static idem_status read_roots(struct store *store, const struct store *former, s
                 idm_error_prefix(error, "assets[%" PRIu32 "]: ", slot);
                 return status;
             }
-            const idem_asset *had =
-                slot < former->tables[TABLE_ASSET_SLOTS].count ? idm_store_asset(former, slot) : NULL;
+            const idem_asset *had = asset_in(former, slot);
             root = idm_asset_equal(had, root) ? had : root; // which checkpoints and forks may share
             idem_asset_retain(root);
             *(const idem_asset **)table_write(&store->tables[CACHE_ASSET_POINTERS], slot) = root;
@@ -228,14 +231,7 @@ static idem_status load(idem_world *world, struct span image, uint32_t revision,
 idem_status idm_image_load(idem_world *world, struct span image, uint32_t revision, idem_error *error) {
     idem_error cause = {0};
     idem_status status = load(world, image, revision, &cause);
-    if (status == IDEM_OK) {
-        return IDEM_OK;
-    }
-    // What would be a bad argument from a caller is damage in a file.
-    status = status == IDEM_OUT_OF_MEMORY || status == IDEM_UNSUPPORTED || status == IDEM_LIMIT
-                 ? status
-                 : IDEM_DAMAGED;
-    return FAIL(error, status, "%s", cause.message);
+    return status == IDEM_OK ? IDEM_OK : FAIL(error, as_file_fault(status), "%s", cause.message);
 }
 
 idem_status idm_image_open(struct span image, uint32_t revision, const idem_allocator *allocator,

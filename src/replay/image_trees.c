@@ -2,6 +2,7 @@
 #include "replay/image_trees.h"
 
 #include "core/error.h"
+#include "replay/list.h"
 #include "terrain/chunks.h"
 
 #include <inttypes.h>
@@ -13,28 +14,12 @@ enum form { FORM_KNOWN, FORM_NEW, FORM_ALTERED };
 #define TYPE_IDS 256
 
 // Loose terrain derives its boxes or pieces anew for each root, and a root that shares its chunks takes only
-// a few dozen bytes. So what a forest derives is bounded by this, plus so many times what it has read.
-#define FREE_DERIVED (UINT64_C(256) << 20)
+// a few dozen bytes. So what a forest derives is bounded by a quarter of limits.bytes or at least this,
+// plus so many times what it has read.
+#define LEAST_FREE_DERIVED (UINT64_C(256) << 20)
 #define DERIVED_A_BYTE 16
 
 // ---- Numbers ----
-
-static uint32_t count_of(const struct buffer *assets) {
-    return (uint32_t)(assets->size / sizeof(const idem_asset *));
-}
-
-static const idem_asset *asset_at(const struct buffer *assets, uint32_t index) {
-    return ((const idem_asset *const *)(const void *)assets->data)[index];
-}
-
-static bool append(struct buffer *assets, const idem_asset *asset, const idem_allocator *allocator) {
-    const idem_asset **room =
-        (const idem_asset **)buffer_extend(assets, allocator, sizeof(const idem_asset *));
-    if (room) {
-        *room = asset;
-    }
-    return room != NULL;
-}
 
 static uint32_t number_of(const struct forest *forest, const idem_asset *asset) {
     return idm_index_find(&forest->assets, asset);
@@ -121,12 +106,8 @@ const struct asset_type *idm_find_asset_type(const struct asset_type *const *typ
 }
 
 static idem_status take(struct span *rest, size_t size, const unsigned char **taken, idem_error *error) {
-    if (size > rest->size) {
-        return FAIL(error, IDEM_DAMAGED, "a tree of assets is cut short");
-    }
-    *taken = rest->data;
-    *rest = (struct span){rest->data + size, rest->size - size};
-    return IDEM_OK;
+    *taken = span_take(rest, size);
+    return *taken ? IDEM_OK : FAIL(error, IDEM_DAMAGED, "a tree of assets is cut short");
 }
 
 static idem_status read_named(struct forest *forest, struct span *rest, uint32_t limit,
@@ -149,6 +130,24 @@ struct asset_parts {
     uint32_t child_count;
 };
 
+// A limit, not damage: an honest world may pass it, and what is derived may vary with the build.
+static idem_status limit_derived(struct forest *forest, const idem_asset *made, idem_error *error) {
+    forest->bytes_read += HEAD_SIZE + made->size;
+    forest->bytes_derived += made->type->dimensions != 0 ? made->derived_size : 0;
+    uint64_t allowed = later(LEAST_FREE_DERIVED, forest->limits ? forest->limits->bytes / 4 : 0);
+    return forest->bytes_derived <= allowed + DERIVED_A_BYTE * forest->bytes_read
+               ? IDEM_OK
+               : FAIL(error, IDEM_LIMIT, "limits.bytes is too low for the memory that loose terrain takes");
+}
+
+static idem_status keep(struct forest *forest, const idem_asset *made, idem_error *error) {
+    TRY(limit_derived(forest, made, error));
+    if (number_of(forest, made) != NO_NUMBER) {
+        return FAIL(error, IDEM_DAMAGED, "a %s is given twice", made->type->name);
+    }
+    return give_number(forest, made) ? IDEM_OK : FAIL_MEMORY(error);
+}
+
 static idem_status assemble(struct forest *forest, const struct asset_parts *parts, const idem_asset **asset,
                             idem_error *error) {
     struct span bytes = parts->bytes;
@@ -165,18 +164,8 @@ static idem_status assemble(struct forest *forest, const struct asset_parts *par
                                                  parts->child_count, forest->allocator, &made, error);
     idm_buffer_free(&decoded, forest->allocator);
     TRY(status == IDEM_LIMIT ? IDEM_INVALID : status); // no host's limit: no such asset can exist
-    forest->bytes_read += HEAD_SIZE + made->size;
-    forest->bytes_derived += made->type->dimensions != 0 ? made->derived_size : 0;
-    if (forest->bytes_derived > FREE_DERIVED + DERIVED_A_BYTE * forest->bytes_read) {
-        status =
-            FAIL(error, IDEM_DAMAGED, "loose terrain takes more memory than a file of this size may ask for");
-    } else if (number_of(forest, made) != NO_NUMBER) {
-        status = FAIL(error, IDEM_DAMAGED, "a %s is given twice", parts->type->name);
-    } else if (give_number(forest, made)) {
-        *asset = idm_index_asset(&forest->assets, forest->assets.count - 1);
-    } else {
-        status = FAIL_MEMORY(error);
-    }
+    status = keep(forest, made, error);
+    *asset = status == IDEM_OK ? made : NULL; // the forest holds it now
     idem_asset_release(made);
     return status;
 }
@@ -243,9 +232,7 @@ static idem_status read_run(struct forest *forest, struct span run, struct buffe
     while (run.size > 0) {
         const idem_asset *root;
         TRY(read_tree(forest, &run, 0, &root, error));
-        if (!append(roots, root, forest->allocator)) {
-            return FAIL_MEMORY(error);
-        }
+        TRY(list_append(roots, forest->allocator, (const void *)&root, sizeof(const idem_asset *), error));
     }
     return IDEM_OK;
 }
@@ -254,8 +241,8 @@ static idem_status read_run(struct forest *forest, struct span run, struct buffe
 // one that is gone.
 static const idem_asset *likely_origin(const struct conversion *job, const idem_asset *root) {
     const idem_asset *found = NULL;
-    for (uint32_t i = 0; i < count_of(&job->base_roots); i++) {
-        const idem_asset *old = asset_at(&job->base_roots, i);
+    for (size_t i = 0; i < LIST_COUNT(job->base_roots, const idem_asset *); i++) {
+        const idem_asset *old = LIST_ITEMS(job->base_roots, const idem_asset *)[i];
         if (old->type == root->type && old->size == root->size &&
             memcmp(old->bytes, root->bytes, root->size) == 0) {
             found = old;
@@ -273,8 +260,8 @@ static idem_status run_conversion(struct conversion *job, bool to_delta, struct 
     job->with_base.base_count = job->with_base.assets.count;
     job->with_base.last_named = 0;
     TRY(read_run(to_delta ? &job->alone : &job->with_base, input, &job->roots, error));
-    for (uint32_t i = 0; i < count_of(&job->roots); i++) {
-        const idem_asset *root = asset_at(&job->roots, i);
+    for (size_t i = 0; i < LIST_COUNT(job->roots, const idem_asset *); i++) {
+        const idem_asset *root = LIST_ITEMS(job->roots, const idem_asset *)[i];
         bool is_new = to_delta && number_of(&job->with_base, root) == NO_NUMBER;
         if (!write_tree(to_delta ? &job->with_base : &job->alone, root,
                         is_new ? likely_origin(job, root) : NULL, out)) {

@@ -73,8 +73,8 @@ static idem_status follow(struct keyframe_chain *chain, const struct keyframes *
                           idem_error *error) {
     chain->delta.size = chain->spare.size = 0;
     TRY(limit_time(&chain->limits, error));
-    TRY(idm_decompress_within(idm_keyframe_bytes(keyframes, chain->number + 1), chain->limits.bytes,
-                              &chain->delta, &chain->allocator, error));
+    TRY(idm_decompress(idm_keyframe_bytes(keyframes, chain->number + 1), chain->limits.bytes, &chain->delta,
+                       &chain->allocator, error));
     TRY(idm_image_patch(present_image(chain), span_of(&chain->delta), &chain->spare, &chain->allocator,
                         error));
     TRY(idm_limit_bytes(chain->spare.size, chain->limits.bytes, error));

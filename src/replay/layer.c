@@ -16,8 +16,8 @@ static idem_recorder *recorder_of(const idem_world *world) {
     return world->replay ? world->replay->recorder : NULL;
 }
 
-void idm_replay_mark(idem_world *world, struct timeline_mark *mark) {
-    *mark = recorder_of(world) ? idm_recorder_mark(recorder_of(world)) : (struct timeline_mark){0, false};
+struct timeline_mark idm_replay_mark(idem_world *world) {
+    return recorder_of(world) ? idm_recorder_mark(recorder_of(world)) : (struct timeline_mark){0, false};
 }
 
 void idm_replay_replaced(idem_world *world, const struct timeline_mark *mark) {

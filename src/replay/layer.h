@@ -13,7 +13,7 @@ struct timeline_mark {
 };
 
 // Call it when a checkpoint has been taken. It may hash the world, and does nothing unless that is recorded.
-void idm_replay_mark(idem_world *world, struct timeline_mark *mark);
+struct timeline_mark idm_replay_mark(idem_world *world);
 
 // Call it when a restore (with the checkpoint's mark) or a load (with null) has succeeded, after
 // idm_world_adopt.

@@ -14,6 +14,8 @@ static uint64_t largest_body(const idem_match *match, const struct link *link, e
         return game->input_size;
     case MESSAGE_GONE:
         return players * 2 * VARINT_MAX_SIZE;
+    case MESSAGE_LEAVE:
+        return 0;
     case MESSAGE_STATE:
         return link->exchange.expects_state ? match->def.max_state_size : 0;
     case MESSAGE_TICK:

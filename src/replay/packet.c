@@ -8,8 +8,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { FRAME_PACKET = 3 };
-
 // A packet's head is a skippable frame. The link covers the size, which tells damage from a cut.
 enum { AT_PACKED_SIZE = 8, AT_PACKED_HASH = 12, AT_LINK = 20, HEAD_SIZE = 28 };
 
@@ -38,6 +36,20 @@ idem_status idm_packet_write(struct span entries, struct packet_place *place, st
     *place = (struct packet_place){place->offset + out->size, link_of(head, place->link)};
     store_u64(head + AT_LINK, place->link);
     return IDEM_OK;
+}
+
+void idm_packet_reader_free(struct packet_reader *reader) {
+    idm_buffer_free(&reader->packed, reader->allocator);
+    idm_buffer_free(&reader->entries, reader->allocator);
+}
+
+static bool read_memory(void *context, uint64_t offset, void *bytes, size_t size) {
+    memcpy(bytes, ((const struct span *)context)->data + (size_t)offset, size);
+    return true;
+}
+
+idem_reader idm_memory_reader(struct span *bytes) {
+    return (idem_reader){read_memory, bytes, bytes->size};
 }
 
 idem_status idm_read_bytes(const idem_reader *file, uint64_t offset, void *bytes, size_t size,
@@ -81,9 +93,9 @@ idem_status idm_packet_read(struct packet_reader *reader, struct packet_place *p
     if (idm_hash_bytes(reader->packed.data, size) != load_u64(head + AT_PACKED_HASH)) {
         return FAIL(error, IDEM_DAMAGED, "the frame at byte %" PRIu64 " does not match its checksum", offset);
     }
-    TRY(idm_decompress_within((struct span){reader->packed.data, size},
-                              reader->limits ? reader->limits->bytes : UINT64_MAX, &reader->entries,
-                              reader->allocator, error));
+    TRY(idm_decompress((struct span){reader->packed.data, size},
+                       reader->limits ? reader->limits->bytes : UINT64_MAX, &reader->entries,
+                       reader->allocator, error));
     *place = (struct packet_place){offset + size, load_u64(head + AT_LINK)};
     return IDEM_OK;
 }

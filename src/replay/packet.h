@@ -25,6 +25,11 @@ struct packet_reader {
     struct buffer entries; // of the packet that was read last
 };
 
+void idm_packet_reader_free(struct packet_reader *reader);
+
+// The span must outlast the reader.
+idem_reader idm_memory_reader(struct span *bytes);
+
 idem_status idm_read_bytes(const idem_reader *file, uint64_t offset, void *bytes, size_t size,
                            idem_error *error);
 

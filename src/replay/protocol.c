@@ -2,8 +2,9 @@
 #include "replay/protocol.h"
 
 #include "core/check.h"
+#include "core/error.h"
 #include "core/store.h"
-#include "replay/game.h"
+#include "replay/game_name.h"
 
 #include <inttypes.h>
 
@@ -47,15 +48,6 @@ void idm_write_hello(idem_packet *packet, const struct hello *hello) {
     seal(packet, at, (struct packet_keys){0});
 }
 
-static void take_name(struct wire_reader *body, char name[IDEM_GAME_NAME_SIZE]) {
-    const char *given = (const char *)take_bytes(body, IDEM_GAME_NAME_SIZE);
-    if (idm_is_game_name(given)) {
-        memcpy(name, given, IDEM_GAME_NAME_SIZE);
-    } else {
-        body->has_failed = true;
-    }
-}
-
 idem_status idm_read_hello(struct wire_reader body, struct hello *hello, idem_error *error) {
     *hello = (struct hello){0};
     struct terms *terms = &hello->terms;
@@ -68,8 +60,8 @@ idem_status idm_read_hello(struct wire_reader body, struct hello *hello, idem_er
     hello->from = take_u32(&body);
     hello->to = take_u32(&body);
     hello->nonce = take_u64(&body);
-    take_name(&body, terms->name);
-    take_name(&body, terms->version);
+    idm_take_name(&body, terms->name);
+    idm_take_name(&body, terms->version);
     terms->revision = take_u32(&body);
     terms->input_size = take_u32(&body);
     terms->server_input_size = take_u32(&body);

@@ -6,13 +6,13 @@
 
 #include "replay/held.h"
 #include "replay/image.h"
+#include "replay/list.h"
 #include "replay/packet.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #define PACKET_BYTES 0x40000 // of entries: more go to the writer without waiting for flush_ticks
-#define RECENT_POINTS 4096   // a return to an older one costs a snapshot, which the player joins up again
+#define RECENT_POINTS 4096   // a return to an older one costs a snapshot, which the replayer joins up again
 
 struct idem_recorder {
     idem_world *world; // null once it is let go of, or destroyed
@@ -71,11 +71,7 @@ static idem_status record(void *context, struct span entry) {
         TRY(flush(recorder));
         return write_packet(recorder, entry);
     }
-    void *room = buffer_extend(&recorder->waiting, &recorder->allocator, entry.size);
-    if (!room) {
-        return FAIL_MEMORY(&recorder->failure);
-    }
-    memcpy(room, entry.data, entry.size);
+    TRY(list_append(&recorder->waiting, &recorder->allocator, entry.data, entry.size, &recorder->failure));
     recorder->waiting_ticks += kind == ENTRY_STEP ? 1 : 0;
     bool is_due =
         recorder->waiting_ticks >= recorder->def.flush_ticks || recorder->waiting.size >= PACKET_BYTES;

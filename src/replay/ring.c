@@ -1,4 +1,4 @@
-// A ring of checkpoints by tick, with rollback and resimulation.
+// A ring of checkpoints by tick, with rollback, resimulation and a view of the past.
 #include "replay/ring.h"
 
 #include "core/arguments.h"
@@ -60,6 +60,7 @@ idem_status idem_ring_save(idem_ring *ring, idem_world *world, idem_error *error
     }
     ring->engine = world->engine;
     ring->lanes = world->lanes;
+    ring->limits = world->limits;
     return IDEM_OK;
 }
 
@@ -89,7 +90,7 @@ const idem_checkpoint *idem_ring_checkpoint(const idem_ring *ring, uint64_t tick
     return idem_ring_holds(ring, tick) ? ring->slots[tick % ring->capacity].checkpoint : NULL;
 }
 
-idem_status idm_ring_require_tick(const idem_ring *ring, uint64_t tick, idem_error *error) {
+static idem_status require_tick(const idem_ring *ring, uint64_t tick, idem_error *error) {
     TRY(require(ring, "ring", error));
     if (ring->first == ring->end) {
         return FAIL(error, IDEM_INVALID, "ring holds no tick");
@@ -102,10 +103,25 @@ idem_status idm_ring_restore(const idem_ring *ring, idem_world *world, uint64_t 
 }
 
 idem_status idem_ring_rollback(idem_ring *ring, idem_world *world, uint64_t tick, idem_error *error) {
-    TRY(idm_ring_require_tick(ring, tick, error));
+    TRY(require_tick(ring, tick, error));
     TRY(require(world, "world", error));
     TRY(idm_ring_restore(ring, world, tick, error));
     ring->end = tick + 1;
+    return IDEM_OK;
+}
+
+idem_status idem_ring_view(idem_ring *ring, uint64_t tick, const idem_world **world, idem_error *error) {
+    TRY(require_tick(ring, tick, error));
+    TRY(require(world, "world", error));
+    if (!ring->view) {
+        ring->view = idm_world_create_empty(ring->engine, &ring->allocator, ring->lanes);
+    }
+    if (!ring->view) {
+        return FAIL_MEMORY(error);
+    }
+    TRY(idm_ring_restore(ring, ring->view, tick, error));
+    ring->view->limits = ring->limits;
+    *world = ring->view;
     return IDEM_OK;
 }
 

@@ -18,12 +18,11 @@ struct idem_ring {
     // For the view, which is made on first use like the world that was last saved.
     const struct engine *engine;
     idem_lanes lanes;
+    idem_limits limits;
     idem_world *view;
 
     struct ring_slot slots[]; // by tick, modulo the capacity
 };
-
-idem_status idm_ring_require_tick(const idem_ring *ring, uint64_t tick, idem_error *error);
 
 // Restores a world to a tick that is held, and forgets nothing.
 idem_status idm_ring_restore(const idem_ring *ring, idem_world *world, uint64_t tick, idem_error *error);

@@ -1,24 +1,7 @@
-// Names and results, as a run stores them.
+// Results, as a run stores and compares them.
 #include "replay/run_format.h"
 
-#include "replay/game.h"
-
 #include <inttypes.h>
-
-unsigned char *idm_put_name(unsigned char *at, const char *name) {
-    memset(at, 0, RUN_NAME_SIZE);
-    put_bytes(at, name, strlen(name));
-    return at + RUN_NAME_SIZE;
-}
-
-void idm_take_name(struct wire_reader *reader, char name[RUN_NAME_SIZE]) {
-    const unsigned char *stored = take_bytes(reader, RUN_NAME_SIZE);
-    memset(name, 0, RUN_NAME_SIZE);
-    if (stored && idm_is_game_name((const char *)stored)) {
-        idm_put_name((unsigned char *)name, (const char *)stored);
-    }
-    reader->has_failed = !stored || name[0] == '\0' || memcmp(name, stored, RUN_NAME_SIZE) != 0;
-}
 
 unsigned char *idm_put_result(unsigned char *at, const idem_result *result) {
     *at++ = result->finished ? 1 : 0;

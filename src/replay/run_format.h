@@ -4,8 +4,8 @@
 
 #include "idem/run.h"
 #include "replay/entry.h"
+#include "replay/game_name.h"
 #include "replay/list.h"
-#include "replay/wire.h"
 
 // Permanent, and apart from those of a command log.
 enum run_entry_kind {
@@ -20,21 +20,12 @@ enum run_entry_kind {
 
 #define RUN_MAX_LEVEL_TICKS (UINT32_MAX - 1)
 
-// The bytes of a name, and of a named number, in a result.
-#define RUN_NAME_SIZE IDEM_GAME_NAME_SIZE
-#define RUN_NAMED_SIZE (RUN_NAME_SIZE + 8)
-
 static inline unsigned char check_byte_of(uint64_t hash) {
     return (unsigned char)hash;
 }
 
-unsigned char *idm_put_name(unsigned char *at, const char *name);
-
-// The reader fails unless it is a valid name padded with zeros.
-void idm_take_name(struct wire_reader *reader, char name[RUN_NAME_SIZE]);
-
 static inline size_t result_size(const idem_result *result) {
-    return 9 + ((size_t)result->value_count + result->split_count) * RUN_NAMED_SIZE;
+    return 9 + ((size_t)result->value_count + result->split_count) * (IDEM_GAME_NAME_SIZE + 8);
 }
 
 unsigned char *idm_put_result(unsigned char *at, const idem_result *result);

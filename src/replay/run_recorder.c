@@ -103,23 +103,13 @@ static idem_status follow(idem_run_recorder *recorder, uint64_t tick, uint64_t h
     return IDEM_OK;
 }
 
-// Follows a world to where its level ends. Only a fork of a const world can be hashed.
-static idem_status find_ending(idem_run_recorder *recorder, const idem_world *world, const char *name,
-                               uint64_t *hash, idem_result *result, idem_error *error) {
-    TRY(require(world, name, error));
-    TRY(idm_game_result(&recorder->game, world, result, error));
-    idem_world *fork;
-    TRY(idem_world_fork(world, &fork, error));
-    *hash = idem_world_hash(fork);
-    idem_world_destroy(fork);
-    return follow(recorder, idem_world_tick(world), *hash, name, error);
-}
-
 static idem_status end_level(idem_run_recorder *recorder, const idem_world *world, const char *name,
                              idem_error *error) {
-    uint64_t hash;
+    TRY(require(world, name, error));
     idem_result result;
-    TRY(find_ending(recorder, world, name, &hash, &result, error));
+    TRY(idm_game_result(&recorder->game, world, &result, error));
+    uint64_t hash = idem_world_peek_hash(world);
+    TRY(follow(recorder, idem_world_tick(world), hash, name, error));
     if (is_recording(recorder)) {
         idm_run_write_result(&recorder->writer, hash, &result);
     }

@@ -44,7 +44,7 @@ idem_status idm_run_write_game(struct run_writer *writer, const idem_game *game)
     writer->tree.server_input_size = game->server_input_size;
     writer->credit = FREE_KEYFRAME_BYTES * CREDIT_PER_BYTE;
     unsigned char *at;
-    TRY(begin_entry(writer, 2 * RUN_NAME_SIZE + 8 + IDEM_RUN_MAX_NOTE_BYTES, &at));
+    TRY(begin_entry(writer, 2 * IDEM_GAME_NAME_SIZE + 8 + IDEM_RUN_MAX_NOTE_BYTES, &at));
     at = idm_put_name(idm_put_name(at, game->name), game->version);
     at = put_u32(put_u32(at, game->input_size), game->server_input_size);
     for (uint32_t i = 0; i < writer->def.note_count; i++) {

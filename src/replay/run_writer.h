@@ -22,8 +22,8 @@ struct run_writer {
     struct keyframes archive;   // of every timeline, with the number of its node in place of each one's tick
     struct buffer bases;        // beside those: the node that each is a delta from
     struct keyframe_chain chain;
-    uint64_t credit,
-        wanted_credit; // in thousandths of a byte: what keyframes may take, and the next may need
+    uint64_t credit;        // in thousandths of a byte: what keyframes may take,
+    uint64_t wanted_credit; // and what the next may need
 };
 
 idem_status idm_run_write_game(struct run_writer *writer, const idem_game *game);

@@ -3,7 +3,6 @@
 #include "dynamics/host_limits.h"
 #include "replay/image.h"
 #include "replay/section.h"
-#include "replay/validate.h"
 
 #define TRAILER_SIZE (SKIPPABLE_HEAD_SIZE + 8)
 
@@ -83,7 +82,7 @@ static idem_status unpack(struct job *job, struct span file, idem_file_kind kind
         return FAIL(job->error, IDEM_DAMAGED, "the file does not match its checksum");
     }
     struct span packed = {file.data + IDEM_FILE_HEADER_SIZE, size_before - IDEM_FILE_HEADER_SIZE};
-    return idm_decompress_within(packed, job->most_bytes, content, job->allocator, job->error);
+    return idm_decompress(packed, job->most_bytes, content, job->allocator, job->error);
 }
 
 static idem_status unpack_base(struct job *job, struct span base) {
@@ -126,7 +125,7 @@ static idem_status open_snapshot(struct job *job, struct span snapshot, idem_wor
 }
 
 idem_status idem_world_save(const idem_world *world, idem_bytes *snapshot, idem_error *error) {
-    TRY(require_sound_world(world, error));
+    TRY(require_sound(world, error));
     TRY(require(snapshot, "snapshot", error));
     struct job job = {.allocator = &world->store.allocator, .error = error};
     return finish(&job, save(&job, world, snapshot));
@@ -134,7 +133,7 @@ idem_status idem_world_save(const idem_world *world, idem_bytes *snapshot, idem_
 
 idem_status idem_world_save_delta(const idem_world *world, const void *base, size_t base_size,
                                   idem_bytes *delta, idem_error *error) {
-    TRY(require_sound_world(world, error));
+    TRY(require_sound(world, error));
     TRY(require(delta, "delta", error));
     struct job job = {
         .allocator = &world->store.allocator, .error = error, .most_bytes = world->limits.bytes};

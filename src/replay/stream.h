@@ -29,8 +29,7 @@ struct stream_out {
     struct buffer bytes; // append to it to send
     size_t first;        // of those that are not acknowledged
     struct stream_receipt receipt;
-    uint64_t
-        due[STREAM_WINDOW]; // the beat at which a block may be sent again, by its number modulo the window
+    uint64_t due[STREAM_WINDOW];   // the beat for sending a block again, by its number modulo the window
     uint64_t ends[STREAM_REPEATS]; // of the stream in the last beats, by the beat modulo their number
 };
 

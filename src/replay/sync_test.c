@@ -72,11 +72,9 @@ idem_status idem_sync_test_watch(idem_sync_test *test, const char *name, const v
     TRY(require(test, "test", error));
     TRY(require(memory, "memory", error));
     TRY(require_array(memory, "memory", size, "size", 1, error));
-    if (!idm_is_game_name(name)) {
-        return FAIL(error, IDEM_INVALID, "name does not have 1 to 31 printable ASCII characters");
-    }
+    TRY(idm_require_game_name(name, "name", error));
     struct watch watch = {.memory = memory, .size = size};
-    memcpy(watch.name, name, strlen(name) + 1);
+    idm_copy_name(watch.name, name);
     TRY(list_make_room(&test->watches, &test->allocator, sizeof watch, error));
     TRY(list_append(&test->watched_bytes, &test->allocator, memory, size, error));
     list_put(&test->watches, &watch, sizeof watch);
@@ -185,16 +183,6 @@ static idem_status advance_game(void *context, idem_world *world, idem_error *er
     return idm_game_tick(&tested->game, world, &tick, error);
 }
 
-static idem_status keep_inputs(idem_sync_test *test, const idem_game *game, const idem_tick *tick,
-                               idem_error *error) {
-    struct tick_inputs *kept = &test->inputs[tick->number % test->depth];
-    TRY(tick_inputs_reset(kept, &test->allocator, game, tick->player_count, error));
-    list_put(&kept->inputs, tick->inputs, (size_t)tick->player_count * game->input_size);
-    list_put(&kept->present, tick->present, tick->player_count * sizeof(bool));
-    return list_append(&kept->server_inputs, &test->allocator, tick->server_inputs,
-                       (size_t)tick->server_input_count * game->server_input_size, error);
-}
-
 idem_status idem_sync_test_tick(idem_sync_test *test, const idem_game *game, idem_world *world,
                                 const idem_tick *given, idem_error *error) {
     TRY(require(test, "test", error));
@@ -208,7 +196,8 @@ idem_status idem_sync_test_tick(idem_sync_test *test, const idem_game *game, ide
     TRY(idm_require_count(tick.number, next, next, "tick.number", error));
     TRY(follow(test, world, test->has_inputs, error));
     test->has_inputs = true;
-    TRY(keep_inputs(test, &tested.game, &tick, error));
+    TRY(tick_inputs_copy(&test->inputs[tick.number % test->depth], &test->allocator, &tested.game, &tick,
+                         error));
     tested.tracker = tick.tracker;
     return test_tick(test, world, advance_game, &tested, error);
 }

@@ -18,6 +18,15 @@ static inline idem_status tick_inputs_reset(struct tick_inputs *kept, const idem
     return list_make_room(&kept->present, allocator, player_count * sizeof(bool), error);
 }
 
+static inline idem_status tick_inputs_copy(struct tick_inputs *kept, const idem_allocator *allocator,
+                                           const idem_game *game, const idem_tick *tick, idem_error *error) {
+    TRY(tick_inputs_reset(kept, allocator, game, tick->player_count, error));
+    list_put(&kept->inputs, tick->inputs, (size_t)tick->player_count * game->input_size);
+    list_put(&kept->present, tick->present, tick->player_count * sizeof(bool));
+    return list_append(&kept->server_inputs, allocator, tick->server_inputs,
+                       (size_t)tick->server_input_count * game->server_input_size, error);
+}
+
 static inline bool tick_inputs_equal(const struct tick_inputs *a, const struct tick_inputs *b) {
     return lists_equal(&a->inputs, &b->inputs) && lists_equal(&a->present, &b->present) &&
            lists_equal(&a->server_inputs, &b->server_inputs);

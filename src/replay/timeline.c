@@ -4,12 +4,12 @@
 #include <inttypes.h>
 
 static uint32_t place_count(const struct timeline *timeline) {
-    return (uint32_t)(timeline->packets.size / sizeof(struct packet_place));
+    return (uint32_t)LIST_COUNT(timeline->packets, struct packet_place);
 }
 
 static struct packet_place place_at(const struct timeline *timeline, uint32_t index) {
     CHECK(index < place_count(timeline));
-    return ((const struct packet_place *)(const void *)timeline->packets.data)[index];
+    return LIST_ITEMS(timeline->packets, struct packet_place)[index];
 }
 
 struct scan {
@@ -25,12 +25,7 @@ static idem_status append(const struct scan *scan, struct buffer *list, const vo
         return FAIL(error, IDEM_LIMIT, "limits.bytes is %" PRIu64 ", and the recording's index takes more",
                     scan->limits->bytes);
     }
-    void *room = buffer_extend(list, scan->timeline->reader.allocator, size);
-    if (!room) {
-        return FAIL_MEMORY(error);
-    }
-    memcpy(room, item, size);
-    return IDEM_OK;
+    return list_append(list, scan->timeline->reader.allocator, item, size, error);
 }
 
 static idem_status limit_commands(const idem_limits *limits, uint64_t count, idem_error *error) {
@@ -199,8 +194,7 @@ idem_status idm_timeline_open(struct timeline *timeline, idem_error *error) {
 
 void idm_timeline_free(struct timeline *timeline) {
     const idem_allocator *allocator = timeline->reader.allocator;
-    idm_buffer_free(&timeline->reader.packed, allocator);
-    idm_buffer_free(&timeline->reader.entries, allocator);
+    idm_packet_reader_free(&timeline->reader);
     idm_buffer_free(&timeline->packets, allocator);
     idm_buffer_free(&timeline->points, allocator);
 }

@@ -3,6 +3,7 @@
 #define IDEM_REPLAY_TIMELINE_H
 
 #include "replay/entry.h"
+#include "replay/list.h"
 #include "replay/packet.h"
 
 struct entry_place {
@@ -38,12 +39,12 @@ idem_status idm_timeline_read(struct timeline *timeline, struct entry_place *pla
                               idem_error *error);
 
 static inline uint32_t point_count(const struct timeline *timeline) {
-    return (uint32_t)(timeline->points.size / sizeof(struct point));
+    return (uint32_t)LIST_COUNT(timeline->points, struct point);
 }
 
 static inline struct point *point_at(const struct timeline *timeline, uint32_t index) {
     CHECK(index < point_count(timeline));
-    return (struct point *)(void *)timeline->points.data + index;
+    return LIST_ITEMS(timeline->points, struct point) + index;
 }
 
 #endif

@@ -1,4 +1,4 @@
-// Reading untrusted bytes from the network, and writing them.
+// Reading untrusted bytes from the network or a run, and writing them.
 #ifndef IDEM_REPLAY_WIRE_H
 #define IDEM_REPLAY_WIRE_H
 
@@ -17,13 +17,8 @@ struct wire_reader {
 };
 
 static inline const unsigned char *take_bytes(struct wire_reader *reader, size_t size) {
-    if (reader->has_failed || size > reader->rest.size) {
-        reader->has_failed = true;
-        return NULL;
-    }
-    reader->rest.data += size;
-    reader->rest.size -= size;
-    return reader->rest.data - size;
+    reader->has_failed |= size > reader->rest.size;
+    return reader->has_failed ? NULL : span_take(&reader->rest, size);
 }
 
 static inline unsigned take_byte(struct wire_reader *reader) {

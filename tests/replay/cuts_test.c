@@ -17,7 +17,7 @@ static size_t next_even_cut(struct cuts *cuts) {
 static size_t packed_size(const unsigned char *bytes, struct cuts *cuts) {
     struct buffer packed = {0}, unpacked = {0};
     OK(idm_compress_in_blocks((struct span){bytes, SIZE}, cuts, &packed, NULL, NULL));
-    OK(idm_decompress(span_of(&packed), &unpacked, NULL, NULL));
+    OK(idm_decompress(span_of(&packed), UINT64_MAX, &unpacked, NULL, NULL));
     cr_assert(unpacked.size == SIZE && memcmp(unpacked.data, bytes, SIZE) == 0);
     size_t size = packed.size;
     idm_buffer_free(&packed, NULL);

@@ -217,11 +217,11 @@ Test(image, a_few_bytes_may_not_unpack_to_very_many) {
     idem_allocator allocator = ledger_allocator(&ledger);
     idem_error error;
     struct span unpadded = {packed.data, ZSTD_findFrameCompressedSize(packed.data, packed.size)};
-    cr_assert_eq(idm_decompress(unpadded, &bytes, &allocator, &error), IDEM_DAMAGED);
+    cr_assert_eq(idm_decompress(unpadded, UINT64_MAX, &bytes, &allocator, &error), IDEM_DAMAGED);
     assert_says(&error, "more than the format allows");
     cr_assert_eq(ledger.requests, 0);
 
-    cr_assert_eq(idm_decompress(span_of(&packed), &bytes, NULL, NULL), IDEM_OK);
+    cr_assert_eq(idm_decompress(span_of(&packed), UINT64_MAX, &bytes, NULL, NULL), IDEM_OK);
     cr_assert_eq(bytes.size, size);
     idm_buffer_free(&packed, NULL);
     idm_buffer_free(&bytes, NULL);

@@ -129,3 +129,23 @@ Test(ring, a_view_has_the_terrain_of_its_tick) {
     idem_world_destroy(world);
     idem_ring_destroy(ring);
 }
+
+Test(ring, a_fork_of_the_view_has_the_worlds_limits) {
+    idem_world_def def = idem_world_def_2d();
+    def.limits.bodies = 1;
+    idem_world *world = NULL, *fork = NULL;
+    idem_ring *ring = NULL;
+    const idem_world *past;
+    cr_assert(idem_world_create(&def, &world, NULL) == IDEM_OK &&
+              idem_ring_create(1, NULL, &ring, NULL) == IDEM_OK);
+    cr_assert(idem_ring_save(ring, world, NULL) == IDEM_OK &&
+              idem_ring_view(ring, 0, &past, NULL) == IDEM_OK &&
+              idem_world_fork(past, &fork, NULL) == IDEM_OK);
+    idem_body2_def body = idem_body2_def_of(IDEM_STATIC);
+    cr_assert_not(idem_body_is_null(idem_body2_create(fork, &body)));
+    cr_assert(idem_body_is_null(idem_body2_create(fork, &body)));
+    cr_assert_eq(idem_world_error(fork)->status, IDEM_LIMIT);
+    idem_world_destroy(fork);
+    idem_world_destroy(world);
+    idem_ring_destroy(ring);
+}

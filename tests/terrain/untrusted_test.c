@@ -142,7 +142,9 @@ Test(untrusted_terrain, loose_grids_cannot_ask_for_memory_without_end) {
         count++;
     }
     cr_expect(count >= FITTING && count <= FITTING + 1, "%d were read", count);
-    cr_expect(error.status == IDEM_DAMAGED && strstr(error.message, "loose terrain"));
+    cr_expect(error.status == IDEM_LIMIT && strstr(error.message, "loose terrain"));
+    read.limits = &(idem_limits){.bytes = UINT64_C(2) << 30, .cells = UINT64_MAX};
+    cr_expect_eq(idm_forest_read(&read, &rest, &root, &error), IDEM_OK, "%s", error.message);
     idm_forest_free(&written);
     idm_forest_free(&read);
     idm_buffer_free(&bytes, NULL);
