@@ -3,21 +3,15 @@
 #include "collision2d/measure.h"
 
 ALWAYS_INLINE struct bounds around(idem_vec2 centre, idem_vec2 half) {
-    return (struct bounds){vec3_from2(vec2_sub(centre, half)), vec3_from2(vec2_add(centre, half))};
-}
-
-ALWAYS_INLINE void enclose(struct bounds *bounds, idem_vec2 point) {
-    bounds->low = vec3_min(bounds->low, vec3_from2(point));
-    bounds->high = vec3_max(bounds->high, vec3_from2(point));
+    return bounds_around(vec3_from2(centre), vec3_from2(half));
 }
 
 struct bounds idm_points2_bounds(const idem_vec2 *points, int count, idem_fx border) {
     struct bounds bounds = {vec3_from2(points[0]), vec3_from2(points[0])};
     for (int i = 1; i < count; i++) {
-        enclose(&bounds, points[i]);
+        bounds = bounds_with(bounds, vec3_from2(points[i]));
     }
-    idem_vec3 spare = {border, border, 0};
-    return (struct bounds){vec3_sub(bounds.low, spare), vec3_add(bounds.high, spare)};
+    return bounds_padded(2, bounds, border);
 }
 
 struct corners {
@@ -47,7 +41,7 @@ static struct bounds bounds_of_corners(const struct geometry *geometry, const st
     struct corners corners = corners_of(geometry, room);
     struct bounds bounds = around(place_apply(place, corners.points[0]), (idem_vec2){0, 0});
     for (int i = 1; i < corners.count; i++) {
-        enclose(&bounds, place_apply(place, corners.points[i]));
+        bounds = bounds_with(bounds, vec3_from2(place_apply(place, corners.points[i])));
     }
     return bounds;
 }

@@ -45,7 +45,8 @@ static void collide_chain(const struct chain *chain, const struct geometry *conv
     idm_bvh_visit(&chain->bvh, &cast, meet_segment, &meeting);
 }
 
-void idm_manifolds2_reverse(struct manifold_set *set, const struct place *a_in_b) {
+// Turns manifolds that were found from b to a, in b's frame, into those from a to b in a's.
+static void reverse_manifolds(struct manifold_set *set, const struct place *a_in_b) {
     for (int i = 0; i < set->count; i++) {
         struct manifold *manifold = &set->manifolds[i];
         idem_vec2 normal = vec3_xy(manifold->normal);
@@ -82,7 +83,7 @@ void idm_collide2(const struct geometry *a, const struct geometry *b, const stru
         // An asset stays in its own frame, where its corners are ready.
         struct place a_in_b = place_inverse(&place);
         collide_in_frame(b, a, &a_in_b, set);
-        idm_manifolds2_reverse(set, &a_in_b);
+        reverse_manifolds(set, &a_in_b);
     } else {
         collide_in_frame(a, b, &place, set);
     }

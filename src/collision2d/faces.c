@@ -39,9 +39,9 @@ static struct nearest from_reference_end(const struct faces *faces, idem_fx x) {
     idem_vec2 corner = {x, 0};
     idem_vec2 way = vec2_sub(faces->ends[1], faces->ends[0]);
     wide along = vec2_dot_wide(vec2_sub(corner, faces->ends[0]), way);
-    idem_fx share = fx_clamp(idm_wide_ratio(along, vec2_dot_wide(way, way), FINE_BITS), 0, FINE_ONE);
-    return (struct nearest){corner, vec2_add(faces->ends[0], vec2_scale_fine(way, share)),
-                            share > FINE_ONE / 2};
+    idem_fx share = fx_clamp(idm_wide_ratio(along, vec2_dot_wide(way, way), SHARE_BITS), 0, WHOLE_SHARE);
+    return (struct nearest){corner, vec2_add(faces->ends[0], vec2_share(way, share)),
+                            share > WHOLE_SHARE / 2};
 }
 
 struct nearest idm_faces_nearest(const struct faces *faces) {

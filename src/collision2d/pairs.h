@@ -15,7 +15,4 @@ void idm_collide2(const struct geometry *a, const struct geometry *b, const stru
 void idm_collide_blocks(const struct block *a, const struct block *b, const struct place *b_in_a,
                         struct manifold_set *set);
 
-// Turns manifolds that were found from b to a, in b's frame, into those from a to b in a's.
-void idm_manifolds2_reverse(struct manifold_set *set, const struct place *a_in_b);
-
 #endif

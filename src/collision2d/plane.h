@@ -3,6 +3,7 @@
 #define IDEM_COLLISION2D_PLANE_H
 
 #include "core/geometry.h"
+#include "core/share.h"
 
 // A pose without its third dimension.
 struct place {
@@ -21,28 +22,6 @@ ALWAYS_INLINE idem_vec2 place_apply(const struct place *place, idem_vec2 point) 
 ALWAYS_INLINE struct place place_inverse(const struct place *place) {
     return (struct place){vec2_negate(rot2_unapply(place->rotation, place->position)),
                           rot2_inverse(place->rotation)};
-}
-
-ALWAYS_INLINE bool vec2_equal(idem_vec2 a, idem_vec2 b) {
-    return a.x == b.x && a.y == b.y;
-}
-
-ALWAYS_INLINE idem_vec2 vec2_abs(idem_vec2 a) {
-    return (idem_vec2){fx_abs(a.x), fx_abs(a.y)};
-}
-
-// The larger magnitude of a component.
-ALWAYS_INLINE idem_fx vec2_largest(idem_vec2 a) {
-    return fx_max(fx_abs(a.x), fx_abs(a.y));
-}
-
-// Shares of a length in Q1.62, which lose nothing on the longest face.
-#define FINE_BITS 62
-#define FINE_ONE (INT64_C(1) << FINE_BITS)
-
-static inline idem_vec2 vec2_scale_fine(idem_vec2 a, int64_t share) {
-    return (idem_vec2){wide_narrow(wide_mul(a.x, share), FINE_BITS),
-                       wide_narrow(wide_mul(a.y, share), FINE_BITS)};
 }
 
 static inline idem_vec2 left_normal(idem_vec2 from, idem_vec2 to) {
@@ -71,8 +50,5 @@ ALWAYS_INLINE idem_vec2 turned_half(idem_vec2 half, idem_rot2 rotation) {
     idem_vec2 size = vec2_abs((idem_vec2){rotation.cos, rotation.sin});
     return (idem_vec2){vec2_dot(half, size), vec2_dot(half, (idem_vec2){size.y, size.x})};
 }
-
-// Beyond this distance along an axis, sums of a position and coordinates might overflow.
-#define FAR_APART FX_INT(1 << 28)
 
 #endif

@@ -9,7 +9,7 @@ struct ray {
 };
 
 static idem_vec2 heading_of(idem_vec2 translation) {
-    int spare = FINE_BITS - bit_length((uint64_t)vec2_largest(translation));
+    int spare = SHARE_BITS - bit_length((uint64_t)vec2_largest(translation));
     if (spare < 0) {
         return (idem_vec2){translation.x / 2, translation.y / 2};
     }
@@ -40,9 +40,9 @@ static bool hit_face(const struct ray *ray, idem_vec2 from, idem_vec2 to, struct
     if (wide_sign(travel) <= 0 || wide_sign(distance) < 0 || wide_less(travel, distance)) {
         return false;
     }
-    int64_t share = idm_wide_ratio(left, wide_add(left, right), FINE_BITS);
+    int64_t share = idm_wide_ratio(left, wide_add(left, right), SHARE_BITS);
     hit->fraction = idm_wide_ratio(distance, travel, 32);
-    hit->point = vec3_from2(vec2_add(from, vec2_scale_fine(way, share)));
+    hit->point = vec3_from2(vec2_add(from, vec2_share(way, share)));
     return true;
 }
 
@@ -70,10 +70,10 @@ static bool hit_ball(const struct ray *ray, idem_vec2 centre, idem_fx radius, st
         return false;
     }
     idem_fx half_chord = idm_wide_sqrt(wide_mul(radius - aside, radius + aside));
-    idem_vec2 back = {idm_wide_ratio(wide_from(-ray->heading.x), length, FINE_BITS),
-                      idm_wide_ratio(wide_from(-ray->heading.y), length, FINE_BITS)};
-    idem_vec2 rim = {wide_narrow(vec2_dot_wide(back, (idem_vec2){half_chord, -aside}), FINE_BITS),
-                     wide_narrow(vec2_dot_wide(back, (idem_vec2){aside, half_chord}), FINE_BITS)};
+    idem_vec2 back = {idm_wide_ratio(wide_from(-ray->heading.x), length, SHARE_BITS),
+                      idm_wide_ratio(wide_from(-ray->heading.y), length, SHARE_BITS)};
+    idem_vec2 rim = {wide_narrow(vec2_dot_wide(back, (idem_vec2){half_chord, -aside}), SHARE_BITS),
+                     wide_narrow(vec2_dot_wide(back, (idem_vec2){aside, half_chord}), SHARE_BITS)};
     idem_vec2 point = vec2_add(centre, rim);
     idem_fx fraction =
         idm_wide_ratio(ahead(ray, point, ray->heading), vec2_dot_wide(ray->translation, ray->heading), 32);

@@ -17,18 +17,13 @@ struct segment idm_segment(idem_vec2 before, idem_vec2 from, idem_vec2 to, idem_
                             feature};
 }
 
-// 1 if the point is on the open side of the line, -1 if on the solid side and 0 if on it.
-static int side_of(idem_vec2 from, idem_vec2 to, idem_vec2 point) {
-    return wide_sign(vec2_cross_wide(vec2_sub(to, from), vec2_sub(point, from)));
-}
-
 // Whether a point lies past the end of the way from `from` to `to`.
 static bool is_past(idem_vec2 from, idem_vec2 to, idem_vec2 point) {
     return wide_sign(vec2_dot_wide(vec2_sub(to, from), vec2_sub(point, to))) > 0;
 }
 
 static bool is_convex(idem_vec2 from, idem_vec2 join, idem_vec2 to) {
-    int side = side_of(from, join, to);
+    int side = vec2_side_of(from, join, to);
     return side < 0 || (side == 0 && !is_past(from, join, to));
 }
 
@@ -49,7 +44,7 @@ static bool meet_ball(const struct segment *segment, const struct polygon *ball,
     } else if (is_past(segment->to, segment->from, centre)) {
         // A corner belongs to the segment that ends there, if that one faces the ball.
         if (!is_convex(before, segment->from, segment->to) || !is_past(before, segment->from, centre) ||
-            side_of(before, segment->from, centre) > 0) {
+            vec2_side_of(before, segment->from, centre) > 0) {
             return false;
         }
         normal = idem_vec2_normalize(vec2_sub(centre, base));
@@ -98,9 +93,9 @@ static struct axis allowed_axis(const struct joins *joins, const struct polygon 
 // Whether the polygon is around a convex join, where the neighbour parts it better than this segment can.
 static bool is_around_join(const struct joins *joins, const struct polygon *polygon, idem_fx gap) {
     const struct segment *segment = joins->segment;
-    return (joins->convex_before && side_of(segment->before.point, segment->from, polygon->centre) > 0 &&
+    return (joins->convex_before && vec2_side_of(segment->before.point, segment->from, polygon->centre) > 0 &&
             polygon_gap(polygon, segment->from, segment->before.normal) > gap) ||
-           (joins->convex_after && side_of(segment->to, segment->after.point, polygon->centre) > 0 &&
+           (joins->convex_after && vec2_side_of(segment->to, segment->after.point, polygon->centre) > 0 &&
             polygon_gap(polygon, segment->to, segment->after.normal) > gap);
 }
 
@@ -161,7 +156,7 @@ static bool meet_polygon(const struct segment *segment, const struct polygon *po
 void idm_collide_segment(const struct segment *segment, const struct polygon *polygon,
                          struct manifold_set *set) {
     struct manifold manifold;
-    if (side_of(segment->from, segment->to, polygon->centre) < 0 ||
+    if (vec2_side_of(segment->from, segment->to, polygon->centre) < 0 ||
         !(polygon->count == 1 ? meet_ball(segment, polygon, set->margin, &manifold)
                               : meet_polygon(segment, polygon, set, &manifold))) {
         return;

@@ -6,16 +6,8 @@
 #include "collision3d/space.h"
 #include "collision3d/surface.h"
 
-static idem_vec3 magnitudes(idem_vec3 v) {
-    return vec3_max(v, vec3_negate(v));
-}
-
-static struct bounds around(idem_vec3 centre, idem_vec3 half) {
-    return (struct bounds){vec3_sub(centre, half), vec3_add(centre, half)};
-}
-
 static idem_vec3 turned_box_extents(const struct mat3 *turn, idem_vec3 half) {
-    struct mat3 spread = {magnitudes(turn->x), magnitudes(turn->y), magnitudes(turn->z)};
+    struct mat3 spread = {vec3_magnitudes(turn->x), vec3_magnitudes(turn->y), vec3_magnitudes(turn->z)};
     return mat3_apply(&spread, half);
 }
 
@@ -30,8 +22,7 @@ static idem_vec3 turned_disc_extents(const struct mat3 *turn, idem_fx radius) {
 static struct bounds turned_points_bounds(const struct mat3 *turn, const idem_vec3 *points, int count) {
     struct bounds bounds = {vec3_splat(IDEM_FX_MAX), vec3_splat(IDEM_FX_MIN)};
     for (int i = 0; i < count; i++) {
-        idem_vec3 point = mat3_apply(turn, points[i]);
-        bounds = (struct bounds){vec3_min(bounds.low, point), vec3_max(bounds.high, point)};
+        bounds = bounds_with(bounds, mat3_apply(turn, points[i]));
     }
     return bounds;
 }
@@ -48,7 +39,7 @@ static struct bounds turned_surface_bounds(const struct mat3 *turn, struct bound
 static struct bounds turned_bounds(const struct geometry *geometry, const struct mat3 *turn) {
     switch (geometry->kind) {
     case IDEM_BOX:
-        return around(VEC3_ZERO, turned_box_extents(turn, geometry->half_extents));
+        return bounds_around(VEC3_ZERO, turned_box_extents(turn, geometry->half_extents));
     case IDEM_HULL:
         return turned_points_bounds(turn, hull_of(geometry->asset)->vertices,
                                     hull_of(geometry->asset)->vertex_count);
@@ -60,14 +51,15 @@ static struct bounds turned_bounds(const struct geometry *geometry, const struct
     default: {
         idem_vec3 girth = geometry->kind == IDEM_CYLINDER ? turned_disc_extents(turn, geometry->radius)
                                                           : vec3_splat(geometry->radius);
-        return around(VEC3_ZERO, vec3_add(girth, vec3_scale(magnitudes(turn->y), geometry->half_length)));
+        return bounds_around(VEC3_ZERO,
+                             vec3_add(girth, vec3_scale(vec3_magnitudes(turn->y), geometry->half_length)));
     }
     }
 }
 
 static struct bounds bounds3(const struct geometry *geometry, const struct pose *pose) {
     if (geometry->kind == IDEM_BALL) {
-        return around(pose->position, vec3_splat(geometry->radius));
+        return bounds_around(pose->position, vec3_splat(geometry->radius));
     }
     struct mat3 turn = mat3_from_quat(pose->rotation.spatial);
     struct bounds turned = turned_bounds(geometry, &turn);
@@ -92,7 +84,7 @@ static idem_fx reach3(const struct geometry *geometry, idem_vec3 from) {
     idem_fx to_far_end = fx_abs(from.y) + geometry->half_length;
     switch (geometry->kind) {
     case IDEM_BOX:
-        return reach_of_box(around(VEC3_ZERO, geometry->half_extents), from);
+        return reach_of_box(bounds_around(VEC3_ZERO, geometry->half_extents), from);
     case IDEM_HULL:
         return reach_of_points(hull_of(geometry->asset)->vertices, hull_of(geometry->asset)->vertex_count,
                                from);

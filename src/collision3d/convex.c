@@ -77,7 +77,7 @@ bool idm_convex_face(const struct convex *convex, idem_vec3 toward, struct conve
     }
     idem_vec3 own = convex_unturn(convex, toward);
     if (convex->kind == IDEM_BOX) {
-        int axis = vec3_greatest_axis(vec3_magnitudes(own));
+        int axis = vec3_dominant_axis(own);
         *face = face_on_axis(convex, axis, 2 * axis, vec3_at(own, axis) < 0);
     } else if (convex->kind == IDEM_HULL) {
         *face = hull_face_toward(convex, own);

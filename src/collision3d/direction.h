@@ -1,15 +1,13 @@
-// Directions and shares that keep 60 bits, so that a search is as sure of a 1 cm shape as of a 20 km one.
+// Directions that keep 60 bits, so that a search is as sure of a 1 cm shape as of a 20 km one.
 //
 // A direction is a vector scaled by a power of two until its largest component has 60 bits. Its length is
 // then 1 to 3.5 times 2^59, which does for signs and tolerances, and costs no square root.
 #ifndef IDEM_COLLISION3D_DIRECTION_H
 #define IDEM_COLLISION3D_DIRECTION_H
 
-#include "core/vec3.h"
+#include "core/share.h"
 
 #define DIRECTION_BITS 60
-#define SHARE_BITS 62
-#define WHOLE_SHARE (INT64_C(1) << SHARE_BITS)
 
 // Zero stays zero.
 ALWAYS_INLINE idem_vec3 direction_of(idem_vec3 v) {
@@ -46,44 +44,6 @@ ALWAYS_INLINE idem_fx rough_height(idem_vec3 direction, idem_vec3 v) {
 
 static inline idem_fx true_height(idem_vec3 direction, idem_vec3 v) {
     return idm_wide_ratio(vec3_dot_wide(direction, v), wide_from(vec3_length(direction)), 0);
-}
-
-// part / whole, held between nothing and WHOLE_SHARE. The whole is not negative.
-static inline int64_t share_of(wide part, wide whole) {
-    if (wide_sign(part) <= 0) {
-        return 0;
-    }
-    return wide_less(part, whole) ? idm_wide_ratio(part, whole, SHARE_BITS) : WHOLE_SHARE;
-}
-
-ALWAYS_INLINE idem_vec3 vec3_share(idem_vec3 v, int64_t share) {
-    return (idem_vec3){wide_narrow(wide_mul(v.x, share), SHARE_BITS),
-                       wide_narrow(wide_mul(v.y, share), SHARE_BITS),
-                       wide_narrow(wide_mul(v.z, share), SHARE_BITS)};
-}
-
-ALWAYS_INLINE idem_vec3 vec3_between(idem_vec3 from, idem_vec3 to, int64_t share) {
-    return vec3_add(from, vec3_share(vec3_sub(to, from), share));
-}
-
-ALWAYS_INLINE idem_vec3 vec3_advance(idem_vec3 from, idem_vec3 unit, idem_fx distance) {
-    return vec3_add(from, vec3_scale(unit, distance));
-}
-
-ALWAYS_INLINE idem_vec3 vec3_on_axis(int axis, idem_fx length) {
-    return (idem_vec3){axis == 0 ? length : 0, axis == 1 ? length : 0, axis == 2 ? length : 0};
-}
-
-// The first axis with the greatest component.
-ALWAYS_INLINE int vec3_greatest_axis(idem_vec3 v) {
-    if (v.x >= v.y && v.x >= v.z) {
-        return 0;
-    }
-    return v.y >= v.z ? 1 : 2;
-}
-
-ALWAYS_INLINE idem_vec3 vec3_magnitudes(idem_vec3 v) {
-    return (idem_vec3){fx_abs(v.x), fx_abs(v.y), fx_abs(v.z)};
 }
 
 #endif

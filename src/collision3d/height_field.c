@@ -14,25 +14,25 @@
 #define WALK_SLACK 8 // raw units: covers the rounding of a cast's path
 
 // Index 0 of each pair is for x, and 1 for z.
-struct field {
+struct height_field {
     struct surface surface;
     const unsigned char *heights;
     uint32_t cells[2];
     idem_fx cell_size[2];
 };
 
-ALWAYS_INLINE idem_fx height_at(const struct field *field, uint32_t column, uint32_t row) {
+ALWAYS_INLINE idem_fx height_at(const struct height_field *field, uint32_t column, uint32_t row) {
     return load_i64(field->heights + 8 * ((size_t)row * (field->cells[0] + 1) + column));
 }
 
-static idem_vec3 sample(const struct field *field, uint32_t column, uint32_t row) {
+static idem_vec3 sample(const struct height_field *field, uint32_t column, uint32_t row) {
     return (idem_vec3){column * field->cell_size[0], height_at(field, column, row),
                        row * field->cell_size[1]};
 }
 
 // The second triangle of a cell is the first turned half around, so each edge is the same edge of its
 // neighbour.
-static void corners_in_cell(const struct field *field, uint32_t column, uint32_t row, uint32_t half,
+static void corners_in_cell(const struct height_field *field, uint32_t column, uint32_t row, uint32_t half,
                             idem_vec3 corners[3]) {
     corners[0] = sample(field, column + half, row + half);
     corners[1] = sample(field, column + half, row + 1 - half);
@@ -40,7 +40,7 @@ static void corners_in_cell(const struct field *field, uint32_t column, uint32_t
 }
 
 static void corners_of(const struct surface *surface, uint32_t index, idem_vec3 corners[3]) {
-    const struct field *field = (const struct field *)surface;
+    const struct height_field *field = (const struct height_field *)surface;
     corners_in_cell(field, index / 2 % field->cells[0], index / 2 / field->cells[0], index % 2, corners);
 }
 
@@ -51,7 +51,7 @@ static idem_vec3 normal_of(const struct surface *surface, uint32_t index) {
 }
 
 static uint32_t neighbour_of(const struct surface *surface, uint32_t index, int edge) {
-    const struct field *field = (const struct field *)surface;
+    const struct height_field *field = (const struct height_field *)surface;
     if (edge == 1) {
         return index ^ 1;
     }
@@ -68,7 +68,7 @@ static uint32_t neighbour_of(const struct surface *surface, uint32_t index, int 
 // The path of the centre of a cast's box over the field. It is followed one strip of cells at a time, along
 // the horizontal axis on which it travels farther.
 struct walk {
-    const struct field *field;
+    const struct height_field *field;
     const struct box_cast *cast;
     triangle_visitor *visit;
     void *context;
@@ -83,7 +83,7 @@ struct cell_run {
     int64_t first, last;
 };
 
-static struct cell_run cells_between(const struct field *field, int axis, idem_fx low, idem_fx high) {
+static struct cell_run cells_between(const struct height_field *field, int axis, idem_fx low, idem_fx high) {
     idem_fx size = field->cell_size[axis];
     return (struct cell_run){low <= 0 ? 0 : low / size,
                              high < 0 ? -1 : fx_min(high / size, field->cells[axis] - 1)};
@@ -95,7 +95,7 @@ static bool spans(idem_fx a, idem_fx b, idem_fx c, idem_fx low, idem_fx high) {
 
 // Visits those of its triangles that reach between two heights.
 static void visit_cell(const struct walk *walk, uint32_t column, uint32_t row, idem_fx low, idem_fx high) {
-    const struct field *field = walk->field;
+    const struct height_field *field = walk->field;
     idem_fx a = height_at(field, column + 1, row), b = height_at(field, column, row + 1); // of the diagonal
     for (uint32_t i = 0; i < 2; i++) {
         uint32_t half = walk->to.x < walk->from.x ? 1 - i : i;
@@ -145,7 +145,7 @@ static bool plan_walk(struct walk *walk) {
     struct bounds reach = {vec3_sub(walk->field->surface.bounds.low, half),
                            vec3_add(walk->field->surface.bounds.high, half)};
     struct stretch stretch = {.enter = 0,
-                              .leave = (fx_clamp(cast->limit, 0, FX_ONE - 1) + 1) << (FINE_SHIFT - 32)};
+                              .leave = (fx_clamp(cast->limit, 0, FX_ONE - 1) + 1) << (SHARE_BITS - 32)};
     if (cast->limit < 0 || !idm_stretch_clip_box(&stretch, centre, cast->translation, reach)) {
         return false;
     }
@@ -155,7 +155,7 @@ static bool plan_walk(struct walk *walk) {
 
     idem_vec3 travel = vec3_sub(walk->to, walk->from);
     int steepness = bit_length((uint64_t)vec3_largest(travel)) - bit_length(i64_magnitude(travel.x));
-    walk->slope_shift = (int)fx_max(FINE_SHIFT - 1 - steepness, 1);
+    walk->slope_shift = (int)fx_max(SHARE_BITS - 1 - steepness, 1);
     if (travel.x != 0) {
         walk->slope.y = idm_wide_ratio(wide_from(travel.y), wide_from(travel.x), walk->slope_shift);
         walk->slope.z = idm_wide_ratio(wide_from(travel.z), wide_from(travel.x), walk->slope_shift);
@@ -171,7 +171,7 @@ static struct cell_run strips_of(const struct walk *walk) {
 static void visit_field(const struct surface *surface, const struct box_cast *cast, triangle_visitor *visit,
                         void *context) {
     struct walk walk = {
-        .field = (const struct field *)surface, .cast = cast, .visit = visit, .context = context};
+        .field = (const struct height_field *)surface, .cast = cast, .visit = visit, .context = context};
     walk.major = fx_abs(cast->translation.z) > fx_abs(cast->translation.x);
     if (!plan_walk(&walk)) {
         return;
@@ -224,14 +224,14 @@ static idem_status derive(idem_asset *asset, idem_error *error) {
         bounds.low.y = fx_min(bounds.low.y, height);
         bounds.high.y = fx_max(bounds.high.y, height);
     }
-    struct field *field = allocate_derived(asset, sizeof *field);
+    struct height_field *field = allocate_derived(asset, sizeof *field);
     if (!field) {
         return FAIL_MEMORY(error);
     }
-    *field = (struct field){{&field_surface, bounds, 2 * (columns - 1) * (rows - 1)},
-                            heights,
-                            {columns - 1, rows - 1},
-                            {cell_size.x, cell_size.y}};
+    *field = (struct height_field){{&field_surface, bounds, 2 * (columns - 1) * (rows - 1)},
+                                   heights,
+                                   {columns - 1, rows - 1},
+                                   {cell_size.x, cell_size.y}};
     return IDEM_OK;
 }
 

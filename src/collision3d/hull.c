@@ -66,8 +66,6 @@ static const struct hull_edge box_edges[] = {{{1, 3}, {0, 5}}, {{3, 7}, {0, 2}},
                                              {{6, 2}, {1, 2}}, {{2, 0}, {1, 5}}, {{6, 7}, {2, 4}},
                                              {{3, 2}, {2, 5}}, {{0, 1}, {3, 5}}, {{5, 4}, {3, 4}}};
 static const uint8_t box_corners[] = {1, 3, 7, 5, 0, 4, 6, 2, 2, 6, 7, 3, 0, 1, 5, 4, 4, 5, 7, 6, 0, 2, 3, 1};
-static const uint16_t box_corner_edges[] = {0,  1, 2,  3, 4,  5, 6, 7, 6, 8, 1, 9,
-                                            10, 3, 11, 4, 11, 2, 8, 5, 7, 9, 0, 10};
 static const uint16_t box_first_neighbour[] = {0, 3, 6, 9, 12, 15, 18, 21, 24};
 static const uint8_t box_neighbours[] = {1, 2, 4, 0, 3, 5, 3, 0, 6, 2, 1, 7,
                                          5, 6, 0, 4, 7, 1, 7, 4, 2, 6, 5, 3};
@@ -95,7 +93,6 @@ const struct hull *idm_polyhedron(const struct geometry *geometry, struct box_hu
                                   .edges = box_edges,
                                   .faces = storage->faces,
                                   .corners = box_corners,
-                                  .corner_edges = box_corner_edges,
                                   .first_neighbour = box_first_neighbour,
                                   .neighbours = box_neighbours,
                                   .neighbour_edges = box_neighbour_edges};

@@ -6,15 +6,14 @@
 #include "idem/assets3.h"
 
 #define HULL3_MAX_VERTICES IDEM_HULL3_MAX_VERTICES // 128; one face may have all but one of them
-#define HULL3_MAX_FACES (2 * HULL3_MAX_VERTICES - 4)
 #define HULL3_MAX_EDGES (3 * HULL3_MAX_VERTICES - 6)
 
 // A convex polygon. No vertex of the hull is above its plane, dot(normal, point) = offset. Its own corners
-// may be below it by as much as the rounding that was forgiven when it was merged: see `flatness`.
+// may be below it by as much as the rounding that was forgiven when it was merged.
 struct hull_face {
     idem_vec3 normal; // outwards, of unit length
     idem_fx offset;
-    uint16_t first, count; // its run in `corners` and `corner_edges`
+    uint16_t first, count; // its run in `corners`
 };
 
 // It runs from vertices[0] to vertices[1] counter-clockwise around faces[0], and back around faces[1].
@@ -28,8 +27,7 @@ struct hull {
     const struct hull_edge *edges;
     const struct hull_face *faces;
 
-    const uint8_t *corners;       // the vertices of each face, counter-clockwise from outside
-    const uint16_t *corner_edges; // the edge from each corner to the next
+    const uint8_t *corners; // the vertices of each face, counter-clockwise from outside
 
     // Vertex v has the run from first_neighbour[v] to first_neighbour[v + 1] in the two arrays after it.
     const uint16_t *first_neighbour;
@@ -37,7 +35,6 @@ struct hull {
     const uint16_t *neighbour_edges;
 
     idem_vec3 centroid;
-    idem_fx flatness; // the most that any corner is below the plane of its face
 };
 
 static inline const struct hull *hull_of(const idem_asset *asset) {

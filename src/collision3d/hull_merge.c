@@ -152,7 +152,7 @@ static void merge_faces(struct skin *skin) {
 struct arrays {
     idem_vec3 *vertices;
     struct hull_face *faces;
-    uint16_t *corner_edges, *first_neighbour, *neighbour_edges;
+    uint16_t *first_neighbour, *neighbour_edges;
     struct hull_edge *edges;
     uint8_t *corners, *neighbours;
 };
@@ -165,10 +165,9 @@ static void *take(unsigned char **next, size_t size) {
 // The most strictly aligned come first.
 static bool allocate_arrays(struct arrays *arrays, idem_asset *asset, size_t vertices, size_t edges) {
     size_t faces = edges + 2 - vertices, sides = 2 * edges;
-    unsigned char *next = allocate_derived(asset, sizeof(struct hull_asset) + vertices * sizeof(idem_vec3) +
-                                                      faces * sizeof(struct hull_face) +
-                                                      (2 * sides + vertices + 1) * sizeof(uint16_t) +
-                                                      edges * sizeof(struct hull_edge) + 2 * sides);
+    unsigned char *next = allocate_derived(
+        asset, sizeof(struct hull_asset) + vertices * sizeof(idem_vec3) + faces * sizeof(struct hull_face) +
+                   (sides + vertices + 1) * sizeof(uint16_t) + edges * sizeof(struct hull_edge) + 2 * sides);
     if (!next) {
         return false;
     }
@@ -177,7 +176,6 @@ static bool allocate_arrays(struct arrays *arrays, idem_asset *asset, size_t ver
     hull->edge_count = (int)edges;
     hull->vertices = arrays->vertices = take(&next, vertices * sizeof(idem_vec3));
     hull->faces = arrays->faces = take(&next, faces * sizeof(struct hull_face));
-    hull->corner_edges = arrays->corner_edges = take(&next, sides * sizeof(uint16_t));
     hull->first_neighbour = arrays->first_neighbour = take(&next, (vertices + 1) * sizeof(uint16_t));
     hull->neighbour_edges = arrays->neighbour_edges = take(&next, sides * sizeof(uint16_t));
     hull->edges = arrays->edges = take(&next, edges * sizeof(struct hull_edge));
@@ -201,7 +199,6 @@ static void list_faces(struct hull *hull, const struct arrays *arrays, const str
             edge_of[at] = turn ? edge_of[side->twin] : edge_count++;
             arrays->edges[edge_of[at]].vertices[turn] = side->from;
             arrays->edges[edge_of[at]].faces[turn] = face;
-            arrays->corner_edges[corner_count] = edge_of[at];
             arrays->corners[corner_count++] = side->from;
             arrays->faces[face].count++;
             is_listed[at] = true;
@@ -215,8 +212,6 @@ static void fit_planes(struct hull *hull, const struct arrays *arrays, const str
         const uint8_t *corners = hull->corners + face->first;
         face->normal = polygon_normal(wrap, corners, face->count);
         face->offset = highest(hull->vertices, hull->vertex_count, face->normal);
-        idem_fx lowest = lowest_corner(hull->vertices, corners, face->count, face->normal);
-        hull->flatness = fx_max(hull->flatness, face->offset - lowest);
     }
 }
 

@@ -62,7 +62,7 @@ static bool is_near(const struct wrap *wrap, const struct wrap_triangle *triangl
     if (within == 0 || height_above(wrap, triangle, point) > within) {
         return false;
     }
-    int axis = dominant_axis(triangle->normal);
+    int axis = vec3_dominant_axis(triangle->normal);
     bool is_over = true;
     for (int i = 0; i < 3; i++) {
         idem_vec3 a = wrap->on_grid[triangle->corners[i]], b = wrap->on_grid[triangle->corners[(i + 1) % 3]];
@@ -146,7 +146,7 @@ static idem_fx add_farthest(struct wrapper *wrapper, idem_vec3 direction) {
 
 static idem_status span_tetrahedron(struct wrapper *wrapper, idem_error *error) {
     struct wrap *wrap = wrapper->wrap;
-    struct bounds bounds = idm_bounds_of_points(wrapper->points, wrapper->count);
+    struct bounds bounds = bounds_of_points(wrapper->points, wrapper->count);
     idem_fx width = vec3_largest(vec3_sub(bounds.high, bounds.low));
     wrap->origin = bounds.low;
     wrap->shift = (int)fx_max(bit_length((uint64_t)width) - GRID_BITS, 0);
@@ -347,10 +347,6 @@ static bool is_dispensable(const struct wrap *wrap, int vertex, idem_fx rounding
     return !is_outside;
 }
 
-static bool is_same(idem_vec3 a, idem_vec3 b) {
-    return vec3_is_zero(vec3_sub(a, b));
-}
-
 // The last to be added stood out least, so they go first.
 static void weed(struct wrap *wrap, struct workshop *shop) {
     idem_vec3 queue[WRAP_MAX_VERTICES];
@@ -358,7 +354,7 @@ static void weed(struct wrap *wrap, struct workshop *shop) {
     memcpy(queue, wrap->points, (size_t)wrap->vertex_count * sizeof(idem_vec3));
     for (int i = wrap->vertex_count - 1; i >= 0; i--) {
         for (int vertex = 0; vertex < wrap->vertex_count; vertex++) {
-            if (is_same(wrap->points[vertex], queue[i]) && !stands_out(wrap, vertex) &&
+            if (vec3_equal(wrap->points[vertex], queue[i]) && !stands_out(wrap, vertex) &&
                 is_dispensable(wrap, vertex, rounding, shop)) {
                 *wrap = shop->trial;
             }

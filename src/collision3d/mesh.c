@@ -206,7 +206,7 @@ static struct facet make_facet(const struct mesh *mesh, uint32_t index) {
 static struct bounds measure_triangle(const void *context, uint32_t index) {
     idem_vec3 corners[3];
     corners_of(context, index, corners);
-    return idm_bounds_of_points(corners, 3);
+    return bounds_of_triangle(corners);
 }
 
 static idem_status derive(idem_asset *asset, idem_error *error) {

@@ -1,14 +1,13 @@
 // Pools of contact points that share a normal.
 #include "collision3d/point_pool.h"
 
-#include "collision3d/direction.h"
 #include "collision3d/triangles.h"
 
 // Keeps the deepest point and the outermost in eight directions. Those survive in whatever order points come.
 static void thin_out(struct point_pool *pool) {
     static const int directions[8][2] = {{5, 1},   {2, 3},   {-1, 5}, {-3, 2},
                                          {-5, -1}, {-2, -3}, {1, -5}, {3, -2}};
-    int axis = vec3_greatest_axis(vec3_magnitudes(pool->normal));
+    int axis = vec3_dominant_axis(pool->normal);
     uint64_t keep = 0;
     for (size_t d = 0; d <= COUNT_OF(directions); d++) {
         int best = 0;

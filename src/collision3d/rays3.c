@@ -73,10 +73,10 @@ static bool pass_through_ball(struct ray ray, idem_fx radius, struct stretch *st
         if (to_nearest <= 0 || wide_sign(room) < 0 || to_entry > length) {
             return false;
         }
-        stretch->enter = fx_mul_div(to_entry, FINE_ONE, length);
+        stretch->enter = fx_mul_div(to_entry, WHOLE_SHARE, length);
         stretch->normal = idem_vec3_normalize(point_along(ray.origin, ray.translation, stretch->enter));
     }
-    stretch->leave = fx_mul_div(fx_clamp(to_nearest + half_chord, 0, length), FINE_ONE, length);
+    stretch->leave = fx_mul_div(fx_clamp(to_nearest + half_chord, 0, length), WHOLE_SHARE, length);
     return true;
 }
 
@@ -154,7 +154,7 @@ ALWAYS_INLINE idem_fx aside(const struct sight *sight, int place, const idem_vec
 
 ALWAYS_INLINE struct sight sight_of(const struct ray *ray) {
     struct sight sight;
-    int axis = dominant_axis(ray->translation);
+    int axis = vec3_dominant_axis(ray->translation);
     sight_along(&sight, 2, ray, axis, 0);
     sight.length = fx_abs(sight.travel[2]);
     int gain = 63 - bit_length((uint64_t)sight.length), is_forward = sight.travel[2] > 0;
@@ -174,11 +174,11 @@ ALWAYS_INLINE bool is_all_aside(idem_fx a, idem_fx b, idem_fx c) {
     return (least > EDGE_ROUNDING) | (most < -EDGE_ROUNDING) | (least < -FAR_ASIDE) | (most > FAR_ASIDE);
 }
 
-// Whether the ray grazes the edge between two projected corners, and at what fine fraction of it.
+// Whether the ray grazes the edge between two projected corners, and at what share of it.
 static bool grazes(idem_vec2 from, idem_vec2 to, int64_t *along) {
     idem_vec3 start = vec3_from2(from), edge = vec3_sub(vec3_from2(to), start);
     wide progress = wide_negate(vec3_dot_wide(start, edge));
-    *along = fx_clamp(idm_wide_ratio(progress, vec3_dot_wide(edge, edge), FINE_SHIFT), 0, FINE_ONE);
+    *along = fx_clamp(idm_wide_ratio(progress, vec3_dot_wide(edge, edge), SHARE_BITS), 0, WHOLE_SHARE);
     return vec3_largest(point_along(start, edge, *along)) <= EDGE_ROUNDING;
 }
 
@@ -217,7 +217,7 @@ static bool pierce(const idem_vec3 *corners, const idem_vec2 *seen, idem_vec3 *p
     *point = corners[0];
     for (int i = 1; i < 3 && is_inside; i++) {
         *point = point_along(*point, vec3_sub(corners[i], corners[0]),
-                             idm_wide_ratio(weights[i], total, FINE_SHIFT));
+                             idm_wide_ratio(weights[i], total, SHARE_BITS));
     }
     return is_inside;
 }
@@ -289,7 +289,7 @@ static bool ray_solid(const struct geometry *geometry, struct ray ray, struct ra
     if (!find_entry(geometry, ray, hit)) {
         return false;
     }
-    int axis = dominant_axis(ray.translation);
+    int axis = vec3_dominant_axis(ray.translation);
     idem_fx depth = vec3_at(hit->point, axis) - vec3_at(ray.origin, axis);
     hit->fraction = fx_clamp(fx_div_sat(depth, vec3_at(ray.translation, axis)), 0, FX_ONE);
     return true;

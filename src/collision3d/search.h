@@ -5,10 +5,6 @@
 #include "collision3d/convex.h"
 #include "collision3d/simplex.h"
 
-// Shapes whose origins are farther apart than this along an axis cannot touch, and sums of their coordinates
-// could overflow.
-#define FAR_APART (INT64_C(1) << 60)
-
 // Two shapes in one frame.
 struct convex_pair {
     const struct convex *a, *b;

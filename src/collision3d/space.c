@@ -1,7 +1,7 @@
-// Directions of wide vectors, bounds of points, and the clipping of lines.
+// Directions of wide vectors, and the clipping of lines.
 #include "collision3d/space.h"
 
-#define DIRECTION_BITS 48
+#define KEPT_BITS 48
 
 idem_vec3 idm_wide_direction(const struct wide_vec3 *v) {
     int bits = 0;
@@ -10,8 +10,8 @@ idem_vec3 idm_wide_direction(const struct wide_vec3 *v) {
     }
     idem_fx narrow[3];
     for (int axis = 0; axis < 3; axis++) {
-        narrow[axis] = bits > DIRECTION_BITS ? wide_narrow(v->at[axis], bits - DIRECTION_BITS)
-                                             : wide_saturate(v->at[axis]);
+        narrow[axis] =
+            bits > KEPT_BITS ? wide_narrow(v->at[axis], bits - KEPT_BITS) : wide_saturate(v->at[axis]);
     }
     return idem_vec3_normalize((idem_vec3){narrow[0], narrow[1], narrow[2]});
 }
@@ -22,13 +22,13 @@ bool idm_stretch_clip(struct stretch *stretch, wide height, wide rise, idem_vec3
         return false;
     }
     if (starts >= 0 && wide_sign(rise) < 0) {
-        int64_t enter = idm_wide_ratio(height, wide_negate(rise), FINE_SHIFT);
+        int64_t enter = idm_wide_ratio(height, wide_negate(rise), SHARE_BITS);
         if (enter > stretch->enter) {
             stretch->enter = enter;
             stretch->normal = normal;
         }
     } else if (ends > 0) {
-        stretch->leave = fx_min(stretch->leave, idm_wide_ratio(wide_negate(height), rise, FINE_SHIFT));
+        stretch->leave = fx_min(stretch->leave, idm_wide_ratio(wide_negate(height), rise, SHARE_BITS));
     }
     return stretch->enter <= stretch->leave;
 }
@@ -50,12 +50,4 @@ bool idm_stretch_clip_box(struct stretch *stretch, idem_vec3 origin, idem_vec3 t
         }
     }
     return true;
-}
-
-struct bounds idm_bounds_of_points(const idem_vec3 *points, size_t count) {
-    struct bounds bounds = {points[0], points[0]};
-    for (size_t i = 1; i < count; i++) {
-        bounds = (struct bounds){vec3_min(bounds.low, points[i]), vec3_max(bounds.high, points[i])};
-    }
-    return bounds;
 }

@@ -3,10 +3,7 @@
 #define IDEM_COLLISION3D_SPACE_H
 
 #include "core/geometry.h"
-
-// Fractions of a line are Q1.62 here, which tells apart every raw unit of the longest ray but a few.
-#define FINE_SHIFT 62
-#define FINE_ONE (INT64_C(1) << FINE_SHIFT)
+#include "core/share.h"
 
 struct wide_vec3 {
     wide at[3];
@@ -23,34 +20,18 @@ static inline struct wide_vec3 area_vector(idem_vec3 a, idem_vec3 b, idem_vec3 c
 // Of unit length, or zero for zero.
 idem_vec3 idm_wide_direction(const struct wide_vec3 *v);
 
-static inline int dominant_axis(idem_vec3 v) {
-    idem_fx largest = vec3_largest(v);
-    return fx_abs(v.x) == largest ? 0 : fx_abs(v.y) == largest ? 1 : 2;
+static inline idem_vec3 point_along(idem_vec3 origin, idem_vec3 translation, int64_t share) {
+    return vec3_add(origin, vec3_share(translation, share));
 }
 
-static inline idem_vec3 vec3_splat(idem_fx value) {
-    return (idem_vec3){value, value, value};
-}
-
-static inline idem_vec3 vec3_on_axis(int axis, idem_fx value) {
-    return (idem_vec3){axis == 0 ? value : 0, axis == 1 ? value : 0, axis == 2 ? value : 0};
-}
-
-// origin + translation × fine, where `fine` is a fraction in Q1.62.
-static inline idem_vec3 point_along(idem_vec3 origin, idem_vec3 translation, int64_t fine) {
-    return (idem_vec3){origin.x + wide_narrow(wide_mul(translation.x, fine), FINE_SHIFT),
-                       origin.y + wide_narrow(wide_mul(translation.y, fine), FINE_SHIFT),
-                       origin.z + wide_narrow(wide_mul(translation.z, fine), FINE_SHIFT)};
-}
-
-// The stretch of a line that is inside something, in fine fractions.
+// The stretch of a line that is inside something, in shares of it.
 struct stretch {
     int64_t enter; // -1 while the line starts inside
     int64_t leave;
     idem_vec3 normal; // where it enters
 };
 
-#define WHOLE_STRETCH ((struct stretch){.enter = -1, .leave = FINE_ONE})
+#define WHOLE_STRETCH ((struct stretch){.enter = -1, .leave = WHOLE_SHARE})
 
 // Keeps what is behind a plane, from how far the line starts above it and how much it rises, at any one
 // scale. Returns whether anything is left.
@@ -62,7 +43,5 @@ bool idm_stretch_clip_axis(struct stretch *stretch, int axis, idem_fx start, ide
 
 bool idm_stretch_clip_box(struct stretch *stretch, idem_vec3 origin, idem_vec3 translation,
                           struct bounds box);
-
-struct bounds idm_bounds_of_points(const idem_vec3 *points, size_t count);
 
 #endif

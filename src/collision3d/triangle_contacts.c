@@ -29,7 +29,7 @@ static struct bounds own_bounds_of(const struct geometry *geometry, idem_fx marg
         return bounds_of(&convex, margin);
     }
     idem_fx more = convex.radius + margin;
-    idem_vec3 high = vec3_add(convex.half_extents, (idem_vec3){more, more, more});
+    idem_vec3 high = vec3_add(convex.half_extents, vec3_splat(more));
     return (struct bounds){vec3_negate(high), high};
 }
 
@@ -133,7 +133,7 @@ static void bend(const struct triangle_contacts *contacts, struct manifold *mani
         idem_vec3 on_b = vec3_advance(point.on_a, manifold->normal, point.separation);
         idem_vec3 lowest = lowest_beside(&contacts->convex, on_b, normal);
         idem_fx separation = vec3_dot(normal, vec3_sub(lowest, point.on_a));
-        bool has_slid = !vec3_is_zero(vec3_sub(lowest, on_b));
+        bool has_slid = !vec3_equal(lowest, on_b);
         separation = has_slid ? fx_max(separation, point.separation) : separation;
         idem_vec3 on_a = vec3_advance(lowest, normal, -separation);
         bool is_far = vec3_largest(vec3_sub(on_a, point.on_a)) > 2 * contacts->set->slop;

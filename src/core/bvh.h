@@ -1,5 +1,8 @@
 // A bounding-volume hierarchy over items that never move: the segments of a chain, the triangles of a mesh.
 // In 2D, every z is 0.
+//
+// Unlike a box tree it is no cache. Contacts are merged in the order of its visits, so the way that it is
+// built and walked is part of a revision's results.
 #ifndef IDEM_CORE_BVH_H
 #define IDEM_CORE_BVH_H
 

@@ -6,11 +6,16 @@
 #define IDEM_CORE_GEOMETRY_H
 
 #include "core/asset.h"
+#include "core/bounds.h"
 #include "core/pose.h"
 #include "core/scaled.h"
 
 // The kind of a compound's parts: a segment in 2D, a triangle in 3D.
 #define GEOMETRY_FACET 15
+
+// Shapes whose origins are farther apart than this along an axis cannot touch, and sums of their coordinates
+// could overflow.
+#define FAR_APART FX_INT(1 << 28)
 
 // As idem_geometry, with facets. A ball may have no radius, which makes it a point.
 struct geometry {
@@ -31,17 +36,12 @@ static inline bool geometry_is_compound(const struct geometry *geometry) {
            geometry->kind == IDEM_HEIGHT_FIELD || geometry_is_terrain(geometry);
 }
 
-struct bounds {
-    idem_vec3 low, high;
-};
-
 struct mass_properties {
     scaled volume; // the area, in 2D
     idem_vec3 centroid;
-    scaled inertia[3][3]; // about the centroid, per unit of mass; in 2D only [2][2] is set
-    idem_fx inner_radius; // from the centroid to the nearest point of the surface
-    idem_vec3
-        inner_centre; // terrain only: the centre of a large ball inside it, whose radius is inner_radius
+    scaled inertia[3][3];   // about the centroid, per unit of mass; in 2D only [2][2] is set
+    idem_fx inner_radius;   // from the centroid to the nearest point of the surface
+    idem_vec3 inner_centre; // terrain only: where inner_radius is measured from instead
 };
 
 // How two convex things lie to each other. The nearest or deepest point of b is point + normal × distance.

@@ -17,6 +17,19 @@ ALWAYS_INLINE idem_vec2 vec2_negate(idem_vec2 a) {
     return (idem_vec2){-a.x, -a.y};
 }
 
+ALWAYS_INLINE bool vec2_equal(idem_vec2 a, idem_vec2 b) {
+    return a.x == b.x && a.y == b.y;
+}
+
+ALWAYS_INLINE idem_vec2 vec2_abs(idem_vec2 a) {
+    return (idem_vec2){fx_abs(a.x), fx_abs(a.y)};
+}
+
+// The larger magnitude of a component.
+ALWAYS_INLINE idem_fx vec2_largest(idem_vec2 a) {
+    return fx_max(fx_abs(a.x), fx_abs(a.y));
+}
+
 // A quarter turn counter-clockwise.
 ALWAYS_INLINE idem_vec2 vec2_left(idem_vec2 a) {
     return (idem_vec2){-a.y, a.x};
@@ -40,6 +53,11 @@ ALWAYS_INLINE idem_fx vec2_dot(idem_vec2 a, idem_vec2 b) {
 
 ALWAYS_INLINE idem_fx vec2_cross(idem_vec2 a, idem_vec2 b) {
     return fx_from_wide(vec2_cross_wide(a, b));
+}
+
+// Exactly: 1 if the point is on the left of the way from `from` to `to`, -1 on its right, and 0 in line.
+static inline int vec2_side_of(idem_vec2 from, idem_vec2 to, idem_vec2 point) {
+    return wide_sign(vec2_cross_wide(vec2_sub(to, from), vec2_sub(point, from)));
 }
 
 static inline idem_fx vec2_length(idem_vec2 a) {

@@ -16,12 +16,24 @@ ALWAYS_INLINE idem_vec2 vec3_xy(idem_vec3 a) {
     return (idem_vec2){a.x, a.y};
 }
 
+ALWAYS_INLINE idem_vec3 vec3_splat(idem_fx value) {
+    return (idem_vec3){value, value, value};
+}
+
+ALWAYS_INLINE idem_vec3 vec3_on_axis(int axis, idem_fx length) {
+    return (idem_vec3){axis == 0 ? length : 0, axis == 1 ? length : 0, axis == 2 ? length : 0};
+}
+
 ALWAYS_INLINE idem_fx vec3_at(idem_vec3 a, int axis) {
     return axis == 0 ? a.x : axis == 1 ? a.y : a.z;
 }
 
 ALWAYS_INLINE bool vec3_is_zero(idem_vec3 a) {
     return a.x == 0 && a.y == 0 && a.z == 0;
+}
+
+ALWAYS_INLINE bool vec3_equal(idem_vec3 a, idem_vec3 b) {
+    return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
 ALWAYS_INLINE idem_vec3 vec3_add(idem_vec3 a, idem_vec3 b) {
@@ -44,6 +56,23 @@ ALWAYS_INLINE idem_vec3 vec3_max(idem_vec3 a, idem_vec3 b) {
     return (idem_vec3){fx_max(a.x, b.x), fx_max(a.y, b.y), fx_max(a.z, b.z)};
 }
 
+ALWAYS_INLINE idem_vec3 vec3_magnitudes(idem_vec3 v) {
+    return (idem_vec3){fx_abs(v.x), fx_abs(v.y), fx_abs(v.z)};
+}
+
+// The first axis with the greatest component.
+ALWAYS_INLINE int vec3_greatest_axis(idem_vec3 v) {
+    if (v.x >= v.y && v.x >= v.z) {
+        return 0;
+    }
+    return v.y >= v.z ? 1 : 2;
+}
+
+// The first axis along which it goes farthest, either way.
+ALWAYS_INLINE int vec3_dominant_axis(idem_vec3 v) {
+    return vec3_greatest_axis(vec3_magnitudes(v));
+}
+
 // The largest magnitude of a component.
 ALWAYS_INLINE idem_fx vec3_largest(idem_vec3 a) {
     return fx_max(fx_max(fx_abs(a.x), fx_abs(a.y)), fx_abs(a.z));
@@ -51,6 +80,10 @@ ALWAYS_INLINE idem_fx vec3_largest(idem_vec3 a) {
 
 ALWAYS_INLINE idem_vec3 vec3_scale(idem_vec3 a, idem_fx factor) {
     return (idem_vec3){fx_mul(a.x, factor), fx_mul(a.y, factor), fx_mul(a.z, factor)};
+}
+
+ALWAYS_INLINE idem_vec3 vec3_advance(idem_vec3 from, idem_vec3 unit, idem_fx distance) {
+    return vec3_add(from, vec3_scale(unit, distance));
 }
 
 ALWAYS_INLINE wide vec3_dot_wide(idem_vec3 a, idem_vec3 b) {

@@ -156,10 +156,10 @@ static bool hit_segment(const struct grid *grid, const struct square_segment *se
         wide_less(fall, progress)) {
         return false;
     }
-    int64_t share = idm_wide_ratio(progress, fall, FINE_BITS);
-    bool is_first_half = share < FINE_ONE / 2;
+    int64_t share = idm_wide_ratio(progress, fall, SHARE_BITS);
+    bool is_first_half = share < WHOLE_SHARE / 2;
     *hit = (struct ray_hit){
-        idm_wide_ratio(height, fall, 32), vec3_from2(vec2_add(segment->from, vec2_scale_fine(along, share))),
+        idm_wide_ratio(height, fall, 32), vec3_from2(vec2_add(segment->from, vec2_share(along, share))),
         vec3_from2(normal_between(middle_of(&segment->start), middle_of(&segment->end))),
         side_feature(grid, is_first_half ? &segment->start : &segment->end, is_first_half)};
     return true;

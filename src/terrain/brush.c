@@ -49,10 +49,6 @@ static idem_fx slack(const struct brush *brush, idem_fx distance) {
     return ((brush->radius + brush->half_length + vec3_largest(brush->half_extents) + distance) >> 24) + 16;
 }
 
-static idem_vec3 magnitudes(idem_vec3 v) {
-    return (idem_vec3){fx_abs(v.x), fx_abs(v.y), fx_abs(v.z)};
-}
-
 idem_status idm_brush_from_geometry(struct brush *brush, int dimensions, const idem_geometry *geometry,
                                     const struct pose *pose, idem_error *error) {
     TRY(require(geometry, "brush", error));
@@ -74,23 +70,19 @@ idem_status idm_brush_from_geometry(struct brush *brush, int dimensions, const i
         TRY(idm_require_range(brush->radius, 0, BRUSH_MAX_EXTENT, "brush.radius", error));
         TRY(idm_require_range(brush->half_length, 0, BRUSH_MAX_EXTENT, "brush.half_length", error));
     }
-    struct mat3 spread = {magnitudes(brush->axes.x), magnitudes(brush->axes.y), magnitudes(brush->axes.z)};
+    struct mat3 spread = {vec3_magnitudes(brush->axes.x), vec3_magnitudes(brush->axes.y),
+                          vec3_magnitudes(brush->axes.z)};
     idem_vec3 core = vec3_add(brush->half_extents, (idem_vec3){0, brush->half_length, 0});
     idem_fx margin = brush->radius + slack(brush, 0);
     idem_vec3 reach =
         vec3_add(mat3_apply(&spread, core), (idem_vec3){margin, margin, dimensions == 2 ? 0 : margin});
-    brush->bounds = (struct bounds){vec3_sub(brush->position, reach), vec3_add(brush->position, reach)};
+    brush->bounds = bounds_around(brush->position, reach);
     return IDEM_OK;
-}
-
-// 1 if the point is on the left of the line from a to b, -1 on its right, and 0 on it.
-static int side_of(idem_vec2 a, idem_vec2 b, idem_vec2 point) {
-    return wide_sign(wide_sub(wide_mul(b.x - a.x, point.y - a.y), wide_mul(b.y - a.y, point.x - a.x)));
 }
 
 static bool is_on_edge(idem_vec2 a, idem_vec2 b, idem_vec2 point) {
     return fx_min(a.x, b.x) <= point.x && point.x <= fx_max(a.x, b.x) && fx_min(a.y, b.y) <= point.y &&
-           point.y <= fx_max(a.y, b.y) && side_of(a, b, point) == 0;
+           point.y <= fx_max(a.y, b.y) && vec2_side_of(a, b, point) == 0;
 }
 
 static idem_status require_simple(const idem_vec2 *corners, size_t count, idem_error *error) {
@@ -103,7 +95,8 @@ static idem_status require_simple(const idem_vec2 *corners, size_t count, idem_e
                 return FAIL(error, IDEM_INVALID,
                             "corners are not a simple polygon: corner %zu is on edge %zu", j, i);
             }
-            if (j > i && side_of(a, b, c) * side_of(a, b, d) < 0 && side_of(c, d, a) * side_of(c, d, b) < 0) {
+            if (j > i && vec2_side_of(a, b, c) * vec2_side_of(a, b, d) < 0 &&
+                vec2_side_of(c, d, a) * vec2_side_of(c, d, b) < 0) {
                 return FAIL(error, IDEM_INVALID, "corners are not a simple polygon: edges %zu and %zu cross",
                             i, j);
             }
@@ -124,8 +117,7 @@ idem_status idm_brush_from_polygon(struct brush *brush, const idem_vec2 *corners
         TRY(idm_require_range(corners[i].y, -BRUSH_MAX_EXTENT, BRUSH_MAX_EXTENT, "a corner's y", error));
         brush->corners[i] = rot2_apply((idem_rot2){brush->axes.x.x, brush->axes.x.y}, corners[i]);
         idem_vec3 at = vec3_add(brush->position, vec3_from2(brush->corners[i]));
-        brush->bounds.low = i == 0 ? at : vec3_min(brush->bounds.low, at);
-        brush->bounds.high = i == 0 ? at : vec3_max(brush->bounds.high, at);
+        brush->bounds = i == 0 ? (struct bounds){at, at} : bounds_with(brush->bounds, at);
     }
     brush->corner_count = (uint32_t)count;
     return require_simple(corners, count, error);
@@ -146,7 +138,7 @@ static idem_fx polygon_distance(const struct brush *brush, idem_vec2 point) {
         idem_vec2 away = vec2_sub(from, vec2_scale(edge, share));
         wide squared = vec2_dot_wide(away, away);
         nearest = i == 0 || wide_less(squared, nearest) ? squared : nearest;
-        if ((a.y > point.y) != (b.y > point.y) && (side_of(a, b, point) > 0) == (b.y > a.y)) {
+        if ((a.y > point.y) != (b.y > point.y) && (vec2_side_of(a, b, point) > 0) == (b.y > a.y)) {
             inside = !inside;
         }
     }
@@ -161,7 +153,7 @@ idem_fx idm_brush_distance(const struct brush *brush, idem_vec3 point) {
     if (brush->kind == IDEM_BALL) {
         return vec3_length(from) - brush->radius;
     }
-    idem_vec3 local = magnitudes(mat3_unapply(&brush->axes, from));
+    idem_vec3 local = vec3_magnitudes(mat3_unapply(&brush->axes, from));
     if (brush->kind == IDEM_CAPSULE) {
         local.y = fx_max(local.y - brush->half_length, 0);
         return vec3_length(local) - brush->radius;
@@ -188,7 +180,7 @@ struct cell_box idm_brush_cells(const struct brush *brush, idem_fx cell_size, co
         box.high[axis] =
             centres_below(2 * fx_clamp(vec3_at(brush->bounds.high, axis), 0, end) + 1, cell_size, size[axis]);
     }
-    return cell_box_overlap(&box, &box);
+    return cell_box_is_empty(&box) ? (struct cell_box){{0}, {0}} : box;
 }
 
 static bool is_within(wide dot, idem_fx half_extent) {
@@ -242,7 +234,7 @@ static int centres_before(const struct centres *row, idem_vec2 foot, idem_vec2 h
     int low = 0, high = row->count;
     while (low < high) {
         int middle = (low + high) / 2;
-        if (side_of(foot, head, vec3_xy(centre_at(row, middle))) > 0) {
+        if (vec2_side_of(foot, head, vec3_xy(centre_at(row, middle))) > 0) {
             low = middle + 1;
         } else {
             high = middle;
@@ -267,7 +259,7 @@ static uint64_t polygon_row(const struct brush *brush, const struct centres *row
         }
         int count = centres_before(row, foot, head);
         inside ^= y < head.y ? low_bits(count) : 0;
-        if (count < row->count && side_of(foot, head, vec3_xy(centre_at(row, count))) == 0) {
+        if (count < row->count && vec2_side_of(foot, head, vec3_xy(centre_at(row, count))) == 0) {
             boundary |= UINT64_C(1) << count;
         }
     }
@@ -303,7 +295,7 @@ static enum brush_cover box_cover(const struct brush *brush, idem_vec3 middle, i
     enum brush_cover cover = BRUSH_ALL;
     for (int axis = 0; axis < brush->dimensions; axis++) {
         wide offset = wide_abs(vec3_dot_wide(middle, axes[axis])),
-             spread = vec3_dot_wide(half, magnitudes(axes[axis]));
+             spread = vec3_dot_wide(half, vec3_magnitudes(axes[axis]));
         idem_fx extent = vec3_at(brush->half_extents, axis);
         if (wide_less(spread, offset) && !is_within(wide_sub(offset, spread), extent)) {
             return BRUSH_NONE;

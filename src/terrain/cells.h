@@ -74,4 +74,12 @@ static inline struct cell_box cell_box_moved(struct cell_box box, const int32_t 
     return box;
 }
 
+static inline struct cell_box cell_box_grown(int dimensions, struct cell_box box, int32_t by) {
+    for (int axis = 0; axis < dimensions; axis++) {
+        box.low[axis] -= by;
+        box.high[axis] += by;
+    }
+    return box;
+}
+
 #endif

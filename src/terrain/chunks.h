@@ -61,6 +61,17 @@ static inline int32_t chunk_side(int dimensions) {
     return dimensions == 2 ? 64 : 16;
 }
 
+// The cells of the block of a level that holds a cell.
+static inline struct cell_box block_around(int dimensions, int level, const int32_t cell[3]) {
+    struct cell_box box = {{0, 0, 0}, {1, 1, 1}};
+    int32_t side = INT32_C(1) << block_shift(dimensions, level);
+    for (int axis = 0; axis < dimensions; axis++) {
+        box.low[axis] = cell[axis] & ~(side - 1);
+        box.high[axis] = box.low[axis] + side;
+    }
+    return box;
+}
+
 // A tree of zeros. The size must fit CHUNKS_MAX_LEVEL.
 struct chunk_tree idm_chunks_empty(int dimensions, int width, const int32_t size[3]);
 
@@ -95,16 +106,6 @@ static inline void chunk_cell(int dimensions, const struct cell_box *chunk, uint
     for (int axis = 0; axis < 3; axis++) {
         cell[axis] = chunk->low[axis] + (int32_t)(index >> shift * axis & ((1u << shift) - 1));
     }
-}
-
-// The chunk that holds a cell of the grid.
-static inline struct cell_box chunk_box(int dimensions, const int32_t cell[3]) {
-    struct cell_box box = {{0, 0, 0}, {1, 1, 1}};
-    for (int axis = 0; axis < dimensions; axis++) {
-        box.low[axis] = cell[axis] - cell[axis] % chunk_side(dimensions);
-        box.high[axis] = box.low[axis] + chunk_side(dimensions);
-    }
-    return box;
 }
 
 // Which of the 64 cells from 64 × word are not 0: one row in 2D, four in 3D.

@@ -1,7 +1,5 @@
 // The geometry that worlds use: sends terrain to the code for its kind, and the rest to that of its
 // dimension.
-#include "collision2d/collision2d.h"
-#include "collision3d/collision3d.h"
 #include "terrain/meeting.h"
 
 const struct terrain_functions *idm_terrain_of(const struct geometry *geometry) {
@@ -23,7 +21,7 @@ struct bounds idm_bounds_at(int dimensions, const struct bounds *bounds, const s
                            .half_extents = {(sides.x + 1) / 2, (sides.y + 1) / 2, (sides.z + 1) / 2}};
     struct pose centre = {pose_apply(dimensions, pose, vec3_add(bounds->low, box.half_extents)),
                           pose->rotation};
-    return (dimensions == 2 ? &idm_geometry2 : &idm_geometry3)->bounds(&box, &centre);
+    return plain_geometry(dimensions)->bounds(&box, &centre);
 }
 
 static struct bounds terrain_bounds(const struct geometry *terrain, const struct pose *pose) {

@@ -92,10 +92,6 @@ static inline idem_vec3 field_place(const struct field *field, idem_vec3 point) 
                        field_to_cells(field, offset.z)};
 }
 
-static inline idem_vec3 field_point(const struct field *field, idem_vec3 place) {
-    return vec3_add(field->origin, vec3_scale(place, field->cell_size));
-}
-
 static inline idem_vec3 field_sample_point(const struct field *field, int32_t x, int32_t y, int32_t z) {
     idem_fx cell = field->cell_size;
     return vec3_add(field->origin, (idem_vec3){x * cell, y * cell, z * cell});
@@ -114,9 +110,14 @@ struct field_cell {
 
 #define CELL_FACETS 16 // the features of a cell
 
-static inline uint64_t field_cell_feature(const struct field *field, const int32_t at[3]) {
+// With the ring.
+static inline struct cell_box field_all_cells(const struct field *field) {
     const int32_t *size = field->tree.size;
-    struct cell_box all = {{-1, -1, field->tree.dimensions == 2 ? 0 : -1}, {size[0], size[1], size[2]}};
+    return (struct cell_box){{-1, -1, field->tree.dimensions == 2 ? 0 : -1}, {size[0], size[1], size[2]}};
+}
+
+static inline uint64_t field_cell_feature(const struct field *field, const int32_t at[3]) {
+    struct cell_box all = field_all_cells(field);
     return CELL_FACETS * cell_box_index(&all, at[0], at[1], at[2]);
 }
 
@@ -125,6 +126,14 @@ void idm_field_read_cell(const struct field *field, struct field_cell *cell);
 
 // Sets `at` to the cell of the lattice that is nearest to a place, and returns the place within it, 0 to 1.
 idem_vec3 idm_field_locate(const struct field *field, idem_vec3 place, int32_t at[3]);
+
+// Reads the cell that holds a point of the extent, and returns the place within it.
+static inline idem_vec3 field_read_cell_at(const struct field *field, idem_vec3 point,
+                                           struct field_cell *cell) {
+    idem_vec3 within = idm_field_locate(field, field_place(field, point), cell->at);
+    idm_field_read_cell(field, cell);
+    return within;
+}
 
 // In cells.
 idem_fx idm_cell_value(const struct field_cell *cell, idem_vec3 within);

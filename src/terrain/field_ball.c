@@ -1,7 +1,5 @@
 // A ball against a field, in either dimension. The facets say where it touches and how deeply, and the
 // gradient which way it is pushed, so that it rolls from facet to facet without a bump.
-#include "collision2d/collision2d.h"
-#include "collision3d/collision3d.h"
 #include "terrain/field_surface.h"
 
 #define MAX_TOUCHES 32
@@ -69,13 +67,13 @@ static void touch_cell(void *context, const struct field_cell *cell) {
     idm_cell_facets(field, cell, &facets);
     for (int i = 0; i < facets.count; i++) {
         const idem_vec3 *corners = facets.corners[i];
-        struct bounds bounds = facet_bounds(corners);
+        struct bounds bounds = bounds_of_triangle(corners);
         idem_vec3 normal = is_in_reach(ball, &bounds) ? idm_facet_normal(dimensions, corners) : VEC3_ZERO;
         if (vec3_dot(normal, vec3_sub(ball->centre.position, corners[0])) <= 0) {
             continue;
         }
         struct separation separation =
-            (dimensions == 2 ? &idm_geometry2 : &idm_geometry3)
+            plain_geometry(dimensions)
                 ->separation(&(struct geometry){.kind = GEOMETRY_FACET, .corners = corners},
                              &(struct geometry){.kind = IDEM_BALL}, &ball->centre, ball->slop);
         if (separation.distance <= ball->reach) {

@@ -6,11 +6,6 @@
 #define LEAF_SIDE 8 // cells, whose samples are read at once
 #define LEAF_ROWS ((LEAF_SIDE + 1) * (LEAF_SIDE + 1))
 
-struct cell_box idm_field_all_cells(const struct field *field) {
-    const int32_t *size = field->tree.size;
-    return (struct cell_box){{-1, -1, field->tree.dimensions == 2 ? 0 : -1}, {size[0], size[1], size[2]}};
-}
-
 struct cell_box idm_field_cells_in(const struct field *field, struct bounds bounds) {
     idem_fx rounding = FX_ONE / 1024;
     idem_vec3 low = field_place(field, field_nearest_in_extent(field, bounds.low));
@@ -124,7 +119,7 @@ static bool is_admitted(const struct field *field, struct cell_box box, const st
 }
 
 void idm_field_search(const struct field *field, struct cell_box box, const struct field_search *search) {
-    struct cell_box stack[48]; // a box is halved at most 13 times along each axis
+    struct cell_box stack[48]; // a box is halved at most 14 times along each axis
     int32_t leaf_side = search->admits ? LEAF_SIDE / 4 * 3 : LEAF_SIDE;
     stack[0] = box;
     for (int height = !cell_box_is_empty(&box); height > 0;) {

@@ -1,5 +1,5 @@
 // A loose 3D field against another field, or against the triangles of a mesh, a height field or voxels.
-#include "collision3d/search.h"
+#include "collision3d/convex.h"
 #include "collision3d/triangles.h"
 #include "core/scramble.h"
 #include "terrain/field_patches.h"
@@ -83,7 +83,7 @@ static void meet_field(struct compound_meeting *meeting, const struct pose *pose
     const struct field *other = field_of(meeting->other->asset);
     struct field_pass passes[2] = {{meeting, meeting->field, other, false},
                                    {meeting, other, meeting->field, true}};
-    struct cell_box cells[2] = {idm_field_all_cells(meeting->field),
+    struct cell_box cells[2] = {field_all_cells(meeting->field),
                                 idm_field_cells_in(other, reach_in_other(meeting, pose))};
     for (int i = 0; i < 2; i++) {
         idm_field_search(passes[i].source, cells[i],
@@ -115,7 +115,7 @@ static bool place_facet(struct compound_meeting *meeting, const struct part *par
     for (int i = 0; i < 3; i++) {
         corners[i] = convex_place(&meeting->frame, part->geometry.corners[i]);
     }
-    struct bounds bounds = facet_bounds(corners);
+    struct bounds bounds = bounds_of_triangle(corners);
     idem_vec3 half = half_of(&bounds);
     if (idm_field_is_clear(meeting->field, vec3_add(bounds.low, half),
                            vec3_length(half) + meeting->patches.set->margin)) {
@@ -175,7 +175,7 @@ static void meet_face(void *context, const struct part *part) {
     if (place_facet(context, part, &facet)) {
         const struct field *field = facet.meeting->field;
         struct bounds near =
-            field_bounds_around(field, facet_bounds(facet.corners), facet.meeting->patches.set->margin);
+            field_bounds_around(field, bounds_of_triangle(facet.corners), facet.meeting->patches.set->margin);
         idem_vec3 back = vec3_scale(facet.normal, -facet.depth);
         near = (struct bounds){vec3_add(near.low, vec3_min(back, VEC3_ZERO)),
                                vec3_add(near.high, vec3_max(back, VEC3_ZERO))};

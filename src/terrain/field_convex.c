@@ -1,6 +1,6 @@
 // A 3D field against a convex shape.
 #include "collision3d/collision3d.h"
-#include "collision3d/search.h"
+#include "collision3d/convex.h"
 #include "core/scramble.h"
 #include "terrain/field_patches.h"
 

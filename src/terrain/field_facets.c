@@ -15,8 +15,7 @@ idem_vec3 idm_field_crossing(const struct field *field, const struct field_cell 
         int64_t first = cell->corners[low];
         offset = fx_mul(field->cell_size, first * FX_ONE / (first - cell->corners[high]));
     }
-    return vec3_add(field_sample_point(field, at[0], at[1], at[2]),
-                    (idem_vec3){axis == 0 ? offset : 0, axis == 1 ? offset : 0, axis == 2 ? offset : 0});
+    return vec3_add(field_sample_point(field, at[0], at[1], at[2]), vec3_on_axis(axis, offset));
 }
 
 int idm_square_exit(const int32_t round[4], int side) {
@@ -156,7 +155,7 @@ static void visit_parts_of_cell(void *context, const struct field_cell *cell) {
     uint64_t feature = field_cell_feature(parts->field, cell->at);
     for (int i = 0; i < facets.count; i++) {
         const idem_vec3 *corners = facets.corners[i];
-        struct bounds bounds = facet_bounds(corners);
+        struct bounds bounds = bounds_of_triangle(corners);
         if (parts->cast && !is_swept(context, &bounds)) {
             continue;
         }
@@ -174,14 +173,10 @@ void idm_field_visit_parts(const struct field *field, struct cell_box box, part_
     field_visit_cells(field, box, visit_parts_of_cell, &(struct part_visit){field, NULL, visit, context});
 }
 
-static idem_vec3 add_saturating(idem_vec3 a, idem_vec3 b) {
-    return (idem_vec3){fx_add_sat(a.x, b.x), fx_add_sat(a.y, b.y), fx_add_sat(a.z, b.z)};
-}
-
 void idm_field_cast_parts(const struct field *field, const struct box_cast *cast, part_visitor *visit,
                           void *context) {
-    struct bounds swept = {add_saturating(cast->bounds.low, vec3_min(cast->translation, VEC3_ZERO)),
-                           add_saturating(cast->bounds.high, vec3_max(cast->translation, VEC3_ZERO))};
+    struct bounds swept = {idem_vec3_add(cast->bounds.low, vec3_min(cast->translation, VEC3_ZERO)),
+                           idem_vec3_add(cast->bounds.high, vec3_max(cast->translation, VEC3_ZERO))};
     struct part_visit parts = {field, cast, visit, context};
     idm_field_search(field, idm_field_cells_in(field, swept),
                      &(struct field_search){visit_parts_of_cell, is_swept, &parts, cast->translation});

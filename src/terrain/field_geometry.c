@@ -36,7 +36,7 @@ static void draw_part(void *context, const struct part *part) {
 
 static void outline(const struct geometry *terrain, line_visitor *visit, void *context) {
     const struct field *field = field_of(terrain->asset);
-    idm_field_visit_parts(field, idm_field_all_cells(field), draw_part,
+    idm_field_visit_parts(field, field_all_cells(field), draw_part,
                           &(struct line_visit){field->tree.dimensions, visit, context});
 }
 
@@ -71,7 +71,7 @@ const struct terrain_functions idm_field3_terrain = {SHARED_FIELD_FUNCTIONS, .co
 // The cells whose lowest corner is in a chunk, and the ring before those. False if there is no such chunk.
 static bool cells_of_chunk(const struct field *field, uint32_t chunk, struct cell_box *cells) {
     int32_t side = chunk_side(field->tree.dimensions);
-    *cells = idm_field_all_cells(field);
+    *cells = field_all_cells(field);
     for (int axis = 0; axis < field->tree.dimensions; axis++) {
         uint32_t count = (uint32_t)((field->tree.size[axis] + side - 1) / side);
         int32_t low = (int32_t)(chunk % count) * side;

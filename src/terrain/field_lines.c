@@ -1,5 +1,5 @@
 // Points and lines against a 3D field, which its gradient pushes.
-#include "collision3d/direction.h"
+#include "core/share.h"
 #include "terrain/field_patches.h"
 
 #define MIN_STEPS 4   // along a line, however short
@@ -168,8 +168,7 @@ static bool touch_step(struct walk walk, idem_fx along, const idem_fx levels[3],
 static idem_fx twist_at(const struct walk *walk, idem_vec3 point) {
     const struct field *field = walk->field;
     struct field_cell cell = {0};
-    idm_field_locate(field, field_place(field, field_nearest_in_extent(field, point)), cell.at);
-    idm_field_read_cell(field, &cell);
+    field_read_cell_at(field, field_nearest_in_extent(field, point), &cell);
     const int32_t *c = cell.corners;
     int64_t twist = 0;
     for (int i = 1; i < 8; i++) {

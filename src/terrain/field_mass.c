@@ -1,6 +1,4 @@
 // The mass of a loose field, from the triangles or tetrahedra between sample 0 and its facets.
-#include "collision2d/collision2d.h"
-#include "collision3d/collision3d.h"
 #include "terrain/field_surface.h"
 
 #define PLACE_BITS 12 // which keeps the sums within 128 bits
@@ -135,8 +133,7 @@ static void shrink_to_part(void *context, const struct part *part) {
     if (vec3_length(vec3_sub(part->geometry.corners[0], ball->centre.position)) - 2 * cell > ball->radius) {
         return;
     }
-    const struct geometry_functions *plain =
-        ball->field->tree.dimensions == 2 ? &idm_geometry2 : &idm_geometry3;
+    const struct geometry_functions *plain = plain_geometry(ball->field->tree.dimensions);
     struct separation separation =
         plain->separation(&part->geometry, &(struct geometry){.kind = IDEM_BALL}, &ball->centre, cell / 16);
     ball->radius = fx_min(ball->radius, separation.distance);
@@ -144,7 +141,7 @@ static void shrink_to_part(void *context, const struct part *part) {
 
 void idm_field_mass(const struct field *field, struct mass_properties *mass) {
     struct moments sums = {.field = field};
-    field_visit_cells(field, idm_field_all_cells(field), add_cell, &sums);
+    field_visit_cells(field, field_all_cells(field), add_cell, &sums);
     *mass = (struct mass_properties){0};
     if (wide_sign(sums.weight) <= 0) {
         return;
@@ -152,6 +149,6 @@ void idm_field_mass(const struct field *field, struct mass_properties *mass) {
     set_mass(&sums, mass);
     struct clearance ball = {field, pose_identity(field->tree.dimensions), IDEM_FX_MAX};
     mass->inner_centre = ball.centre.position = inner_centre(field, mass->centroid);
-    idm_field_visit_parts(field, idm_field_all_cells(field), shrink_to_part, &ball);
+    idm_field_visit_parts(field, field_all_cells(field), shrink_to_part, &ball);
     mass->inner_radius = fx_max(ball.radius, field->cell_size / 64);
 }

@@ -175,8 +175,7 @@ static struct bounds snapped_bounds(const struct cell_box *box, int64_t margin) 
     idem_vec3 low = {box->low[0] * SNAP_CELL, box->low[1] * SNAP_CELL, box->low[2] * SNAP_CELL};
     idem_vec3 high = {(box->high[0] - 1) * SNAP_CELL, (box->high[1] - 1) * SNAP_CELL,
                       (box->high[2] - 1) * SNAP_CELL};
-    return (struct bounds){vec3_sub(low, (idem_vec3){margin, margin, margin}),
-                           vec3_add(high, (idem_vec3){margin, margin, margin})};
+    return bounds_padded(3, (struct bounds){low, high}, margin);
 }
 
 // Leaves each sample far inside or far outside.
@@ -286,8 +285,7 @@ static idem_status find_bounds(const struct mesh_input *mesh, struct bounds *bou
             idm_error_prefix(error, "vertices[%" PRIu32 "]", index);
             return IDEM_INVALID;
         }
-        bounds->low = i == 0 ? vertex : vec3_min(bounds->low, vertex);
-        bounds->high = i == 0 ? vertex : vec3_max(bounds->high, vertex);
+        *bounds = i == 0 ? (struct bounds){vertex, vertex} : bounds_with(*bounds, vertex);
     }
     return IDEM_OK;
 }

@@ -1,7 +1,6 @@
 // Decides which of a 3D field's vertices bear on something, and gathers touches into manifolds.
 #include "terrain/field_patches.h"
 
-#include "collision3d/direction.h"
 #include "core/scramble.h"
 
 #define FACING FX_RATIO(3, 10)             // the least cosine between a vertex's gradient and what it bears

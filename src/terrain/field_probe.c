@@ -1,13 +1,6 @@
 // How far points are from a field's surface, and which way it faces there.
 #include "terrain/field_surface.h"
 
-static struct field_cell cell_around(const struct field *field, idem_vec3 point, idem_vec3 *within) {
-    struct field_cell cell = {0};
-    *within = idm_field_locate(field, field_place(field, point), cell.at);
-    idm_field_read_cell(field, &cell);
-    return cell;
-}
-
 // From a point of the lattice to the nearest of its sides.
 static struct field_probe nearest_side(const struct field *field, idem_vec3 point) {
     struct field_probe best = {-IDEM_FX_MAX, VEC3_ZERO};
@@ -17,17 +10,16 @@ static struct field_probe nearest_side(const struct field *field, idem_vec3 poin
         idem_vec3 corner = side % 2 == 0 ? field->extent.low : field->extent.high;
         idem_fx distance = sign * (vec3_at(point, axis) - vec3_at(corner, axis));
         if (distance > best.distance) {
-            idem_fx unit = sign * FX_ONE;
-            best = (struct field_probe){distance,
-                                        {axis == 0 ? unit : 0, axis == 1 ? unit : 0, axis == 2 ? unit : 0}};
+            best = (struct field_probe){distance, vec3_on_axis(axis, sign * FX_ONE)};
         }
     }
     return best;
 }
 
 idem_fx idm_field_level(const struct field *field, idem_vec3 point) {
-    idem_vec3 within, nearest = field_nearest_in_extent(field, point), beyond = vec3_sub(point, nearest);
-    struct field_cell cell = cell_around(field, nearest, &within);
+    idem_vec3 nearest = field_nearest_in_extent(field, point), beyond = vec3_sub(point, nearest);
+    struct field_cell cell;
+    idem_vec3 within = field_read_cell_at(field, nearest, &cell);
     idem_fx level = fx_mul(idm_cell_value(&cell, within), field->cell_size);
     if (!vec3_is_zero(beyond)) {
         return fx_max(level, vec3_length(beyond));
@@ -76,8 +68,8 @@ static idem_fx smooth_slope(const struct field *field, const struct field_cell *
 }
 
 static struct field_probe probe_lattice(const struct field *field, idem_vec3 point) {
-    idem_vec3 within;
-    struct field_cell cell = cell_around(field, point, &within);
+    struct field_cell cell;
+    idem_vec3 within = field_read_cell_at(field, point, &cell);
     idem_vec3 gradient = {smooth_slope(field, &cell, within, 0), smooth_slope(field, &cell, within, 1),
                           field->tree.dimensions == 2 ? 0 : smooth_slope(field, &cell, within, 2)};
     idem_vec3 normal = idem_vec3_normalize(gradient);

@@ -1,6 +1,4 @@
 // Rays and points against a field's facets. Rays get there by John Hart's sphere tracing.
-#include "collision2d/collision2d.h"
-#include "collision3d/collision3d.h"
 #include "terrain/field_surface.h"
 
 #define SAME_DEPTH 16 // raw units, which cover the rounding of a hit
@@ -16,15 +14,12 @@ struct shot {
 };
 
 static struct shot aim(const struct field *field, idem_vec3 origin, idem_vec3 way) {
-    idem_fx largest = vec3_largest(way);
-    int axis = fx_abs(way.x) == largest ? 0 : fx_abs(way.y) == largest ? 1 : 2;
-    return (struct shot){.field = field, .origin = origin, .way = way, .axis = axis};
+    return (struct shot){.field = field, .origin = origin, .way = way, .axis = vec3_dominant_axis(way)};
 }
 
 static void shoot_cell(void *context, const struct field_cell *cell) {
     struct shot *shot = context;
-    const struct geometry_functions *plain =
-        shot->field->tree.dimensions == 2 ? &idm_geometry2 : &idm_geometry3;
+    const struct geometry_functions *plain = plain_geometry(shot->field->tree.dimensions);
     struct cell_facets facets;
     idm_cell_facets(shot->field, cell, &facets);
     idem_fx depths[CELL_FACETS] = {0};
@@ -32,7 +27,7 @@ static void shoot_cell(void *context, const struct field_cell *cell) {
     for (int i = 0; i < facets.count; i++) {
         struct geometry facet = {.kind = GEOMETRY_FACET, .corners = facets.corners[i]};
         struct ray_hit hit;
-        if (vec3_is_zero(vec3_sub(facet.corners[0], facet.corners[1])) ||
+        if (vec3_equal(facet.corners[0], facet.corners[1]) ||
             !plain->ray(&facet, shot->origin, shot->way, &hit)) {
             continue;
         }
@@ -61,13 +56,11 @@ static void shoot_between(struct shot *shot, idem_vec3 from, idem_vec3 to) {
 // The facets between a point and the cell's surest corner tell whether they are on the same side.
 bool idm_field_contains(const struct geometry *terrain, idem_vec3 point) {
     const struct field *field = field_of(terrain->asset);
-    idem_vec3 nearest = field_nearest_in_extent(field, point);
-    if (nearest.x != point.x || nearest.y != point.y || nearest.z != point.z) {
+    if (!vec3_equal(field_nearest_in_extent(field, point), point)) {
         return false;
     }
     struct field_cell cell = {0};
-    idm_field_locate(field, field_place(field, point), cell.at);
-    idm_field_read_cell(field, &cell);
+    field_read_cell_at(field, point, &cell);
     int surest = 0, inside = 0, count = 1 << field->tree.dimensions;
     for (int i = 0; i < count; i++) {
         surest = fx_abs(cell.corners[i]) > fx_abs(cell.corners[surest]) ? i : surest;
@@ -75,7 +68,7 @@ bool idm_field_contains(const struct geometry *terrain, idem_vec3 point) {
     }
     idem_vec3 corner = field_sample_point(field, cell.at[0] + (surest & 1), cell.at[1] + (surest >> 1 & 1),
                                           cell.at[2] + (surest >> 2));
-    if (inside == 0 || inside == count || vec3_is_zero(vec3_sub(corner, point))) {
+    if (inside == 0 || inside == count || vec3_equal(corner, point)) {
         return cell.corners[surest] < 0;
     }
     struct shot out = aim(field, point, vec3_sub(corner, point));
@@ -123,9 +116,7 @@ static bool clip(const struct shot *shot, struct bounds bounds, idem_fx *enter, 
 static idem_fx clear_depth(const struct shot *shot, idem_vec3 point, idem_fx depth, idem_vec3 slope) {
     const struct field *field = shot->field;
     struct field_cell cell = {0};
-    idem_vec3 within =
-        idm_field_locate(field, field_place(field, field_nearest_in_extent(field, point)), cell.at);
-    idm_field_read_cell(field, &cell);
+    idem_vec3 within = field_read_cell_at(field, field_nearest_in_extent(field, point), &cell);
     // Counted along the axes, the corners of every cell on the way must stay nearer than the field's value.
     idem_fx cells =
         fx_div(fx_abs(idm_cell_value(&cell, within)), sample_in_cells(field_steepest_step(field)));

@@ -76,8 +76,7 @@ static void read_near(const struct field *field, idem_vec3 point, struct reading
     idem_vec3 nearest = field_nearest_in_extent(field, point);
     reading->beyond = (idem_vec3){fx_add_sat(point.x, -nearest.x), fx_add_sat(point.y, -nearest.y),
                                   field->tree.dimensions == 2 ? 0 : fx_add_sat(point.z, -nearest.z)};
-    reading->within = idm_field_locate(field, field_place(field, nearest), reading->cell.at);
-    idm_field_read_cell(field, &reading->cell);
+    reading->within = field_read_cell_at(field, nearest, &reading->cell);
     reading->value = fx_mul(idm_cell_value(&reading->cell, reading->within), field->cell_size);
 }
 

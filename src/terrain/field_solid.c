@@ -34,7 +34,7 @@ static idem_fx primitive_distance(const struct term *term, idem_vec3 from) {
     if (term->is_turned_about_y) {
         local = (idem_vec3){vec2_length((idem_vec2){local.x, local.z}), local.y, 0};
     }
-    idem_vec3 out = vec3_sub(vec3_max(local, vec3_negate(local)), term->half_extents);
+    idem_vec3 out = vec3_sub(vec3_magnitudes(local), term->half_extents);
     idem_fx most = fx_max(fx_max(out.x, out.y), term->is_flat ? out.y : out.z);
     return (most <= 0 ? most : vec3_length(vec3_max(out, VEC3_ZERO))) - term->radius;
 }

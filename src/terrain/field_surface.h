@@ -19,16 +19,12 @@ static inline int cell_box_halve(const struct cell_box *box, struct cell_box hal
 
 static inline struct bounds field_bounds_around(const struct field *field, struct bounds bounds,
                                                 idem_fx reach) {
-    idem_vec3 all_round = {reach, reach, field->tree.dimensions == 2 ? 0 : reach};
-    return (struct bounds){vec3_sub(bounds.low, all_round), vec3_add(bounds.high, all_round)};
+    return bounds_padded(field->tree.dimensions, bounds, reach);
 }
 
 // ---- Cells ----
 
 typedef void field_cell_visitor(void *context, const struct field_cell *cell);
-
-// All cells, with the ring around the lattice.
-struct cell_box idm_field_all_cells(const struct field *field);
 
 // Those that touch the bounds, which may be anywhere.
 struct cell_box idm_field_cells_in(const struct field *field, struct bounds bounds);
@@ -61,11 +57,6 @@ struct cell_facets {
 };
 
 void idm_cell_facets(const struct field *field, const struct field_cell *cell, struct cell_facets *facets);
-
-static inline struct bounds facet_bounds(const idem_vec3 corners[3]) {
-    return (struct bounds){vec3_min(vec3_min(corners[0], corners[1]), corners[2]),
-                           vec3_max(vec3_max(corners[0], corners[1]), corners[2])};
-}
 
 // Zero if it has no length or area.
 idem_vec3 idm_facet_normal(int dimensions, const idem_vec3 corners[3]);

@@ -310,7 +310,7 @@ bool idm_flood_from(struct flood *flood, const int32_t cell[3]) {
     uint64_t seed[CHUNK_WORDS] = {0};
     uint32_t index = chunk_index(dimensions, cell[0], cell[1], cell[2]);
     seed[index >> 6] = UINT64_C(1) << (index & 63);
-    struct cell_box box = chunk_box(dimensions, cell);
+    struct cell_box box = block_around(dimensions, 0, cell);
     bool fine = enter(flood, &box, seed);
     while (fine && !flood->held && flood->waiting.size > 0) {
         flood->waiting.size -= sizeof(uint32_t);

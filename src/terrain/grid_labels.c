@@ -31,8 +31,7 @@ static struct cell_side side_under(const struct grid *grid, idem_vec3 point, ide
     struct side_search search = {point, normal, IDEM_FX_MAX, {{0, 0, 0}, 0}};
     idem_fx reach = grid->cell_size / 64;
     for (int i = 0; i < MAX_WIDENINGS && search.least == IDEM_FX_MAX; i++) {
-        idem_vec3 all_round = {reach, reach, reach};
-        struct box_cast cast = {{vec3_sub(point, all_round), vec3_add(point, all_round)}, VEC3_ZERO, 0};
+        struct box_cast cast = {bounds_around(point, vec3_splat(reach)), VEC3_ZERO, 0};
         idm_visit_sides_near(grid, &cast, consider_side, &search);
         reach = fx_min(reach, FX_INT(1 << 24)) * 4;
     }

@@ -76,7 +76,7 @@ static bool search_block(void *context, const struct placed_block *placed) {
         return true;
     }
     struct cell_box part = cell_box_overlap(&placed->box, &search->seeds);
-    struct cell_box first = chunk_box(dimensions, part.low);
+    struct cell_box first = block_around(dimensions, 0, part.low);
     int32_t side = chunk_side(dimensions), by[3];
     for (by[2] = 0; first.low[2] + by[2] < part.high[2]; by[2] += side) {
         for (by[1] = 0; first.low[1] + by[1] < part.high[1]; by[1] += side) {
@@ -94,11 +94,7 @@ static bool search_block(void *context, const struct placed_block *placed) {
 static bool search_around(void *context, const struct placed_block *changed) {
     struct search *search = context;
     const struct chunk_tree *tree = &search->flood.grid->tree;
-    search->seeds = changed->box;
-    for (int axis = 0; axis < tree->dimensions; axis++) {
-        search->seeds.low[axis]--;
-        search->seeds.high[axis]++;
-    }
+    search->seeds = cell_box_grown(tree->dimensions, changed->box, 1);
     return idm_chunks_visit(tree, &search->seeds, search_block, search);
 }
 

@@ -14,8 +14,7 @@ struct facet_bounds {
 static void include_facet(void *context, const struct part *part) {
     struct facet_bounds *found = context;
     for (int i = 0; i < found->corner_count; i++) {
-        found->bounds.low = vec3_min(found->bounds.low, part->geometry.corners[i]);
-        found->bounds.high = vec3_max(found->bounds.high, part->geometry.corners[i]);
+        found->bounds = bounds_with(found->bounds, part->geometry.corners[i]);
     }
 }
 
@@ -62,7 +61,7 @@ struct cover_search {
 static void look_for_cover(void *context, const struct piece *piece) {
     struct cover_search *search = context;
     idem_vec3 offset = vec3_sub(search->point, piece->offset);
-    idem_vec3 beyond = vec3_sub(vec3_max(offset, vec3_negate(offset)), piece->geometry.half_extents);
+    idem_vec3 beyond = vec3_sub(vec3_magnitudes(offset), piece->geometry.half_extents);
     search->is_covered |= beyond.x <= 0 && beyond.y <= 0 && beyond.z <= 0;
 }
 
@@ -233,20 +232,16 @@ uint64_t idm_feature_on_side(const struct geometry *a, const struct geometry *b,
                                  : feature & ((UINT64_C(1) << TERRAIN_FEATURE_BITS) - 1);
 }
 
-static idem_vec3 along(int axis, idem_fx length) {
-    return (idem_vec3){axis == 0 ? length : 0, axis == 1 ? length : 0, axis == 2 ? length : 0};
-}
-
 void idm_hold_still(idem_vec3 centre, idem_fx radius, struct manifold_set *set) {
     int dimensions = set->dimensions;
     for (set->count = 0; set->count < 2 * dimensions; set->count++) {
         int axis = set->count / 2;
         struct manifold *manifold = &set->manifolds[set->count];
-        *manifold = (struct manifold){.normal = along(axis, set->count % 2 == 0 ? FX_ONE : -FX_ONE),
+        *manifold = (struct manifold){.normal = vec3_on_axis(axis, set->count % 2 == 0 ? FX_ONE : -FX_ONE),
                                       .feature = IDEM_NO_FEATURE,
                                       .point_count = 2 * (dimensions - 1)};
         for (int i = 0; i < manifold->point_count; i++) {
-            idem_vec3 lever = along((axis + 1 + i / 2) % dimensions, i % 2 == 0 ? radius : -radius);
+            idem_vec3 lever = vec3_on_axis((axis + 1 + i / 2) % dimensions, i % 2 == 0 ? radius : -radius);
             manifold->points[i] = (struct manifold_point){vec3_add(centre, lever), 0, (uint32_t)i};
         }
     }

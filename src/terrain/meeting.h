@@ -12,19 +12,6 @@ static inline bool is_loose_terrain(const struct geometry *geometry) {
     return geometry_is_terrain(geometry) && idm_terrain_of(geometry)->is_loose(geometry);
 }
 
-static inline struct bounds bounds_shared(struct bounds a, struct bounds b) {
-    return (struct bounds){vec3_max(a.low, b.low), vec3_min(a.high, b.high)};
-}
-
-static inline bool bounds_are_empty(struct bounds bounds) {
-    return bounds.low.x > bounds.high.x || bounds.low.y > bounds.high.y || bounds.low.z > bounds.high.z;
-}
-
-static inline struct bounds bounds_padded(int dimensions, struct bounds bounds, idem_fx padding) {
-    idem_vec3 all_round = {padding, padding, dimensions == 2 ? 0 : padding};
-    return (struct bounds){vec3_sub(bounds.low, all_round), vec3_add(bounds.high, all_round)};
-}
-
 // Encloses the facets of a compound that a cast may touch. False if there are none.
 bool idm_bound_facets(int dimensions, const struct geometry *compound, struct box_cast cast,
                       struct bounds *bounds);

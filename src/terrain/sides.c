@@ -22,14 +22,6 @@ static int32_t border_of(const struct grid *grid) {
     return grid->tree.dimensions == 2 ? 2 : 1;
 }
 
-static struct cell_box grown(const struct grid *grid, struct cell_box box, int32_t by) {
-    for (int axis = 0; axis < grid->tree.dimensions; axis++) {
-        box.low[axis] -= by;
-        box.high[axis] += by;
-    }
-    return box;
-}
-
 // How far a cell's surface may stand out of it, as the contour does in an inner corner.
 static idem_fx overhang_of(const struct grid *grid) {
     return grid->tree.dimensions == 2 ? grid->cell_size / 4 + 1 : 0;
@@ -99,7 +91,7 @@ static bool is_featureless(const struct grid *grid, const struct cell_box *box) 
         return false;
     }
     struct cell_box uniform = block_around(grid->tree.dimensions, level, box->low);
-    struct cell_box needed = grown(grid, *box, block.value != 0);
+    struct cell_box needed = cell_box_grown(grid->tree.dimensions, *box, block.value != 0);
     return cell_box_holds(&uniform, &needed);
 }
 
@@ -130,7 +122,7 @@ static void visit_if_touched(void *context, const struct window *window, const s
 }
 
 static void open_window(struct walk *walk, const struct cell_box *box) {
-    struct cell_box outer = grown(walk->grid, *box, border_of(walk->grid));
+    struct cell_box outer = cell_box_grown(walk->grid->tree.dimensions, *box, border_of(walk->grid));
     struct window window;
     window.grid = walk->grid;
     window.box = *box;

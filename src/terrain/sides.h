@@ -21,9 +21,7 @@ static inline idem_vec3 vec3_of(const idem_fx at[3]) {
 }
 
 static inline idem_vec3 face_normal(int face) {
-    idem_fx normal[3] = {0, 0, 0};
-    normal[face / 2] = face_sign(face) * FX_ONE;
-    return vec3_of(normal);
+    return vec3_on_axis(face / 2, face_sign(face) * FX_ONE);
 }
 
 // The same side of the next cell that way.
@@ -49,17 +47,6 @@ static inline uint8_t side_material(const struct grid *grid, const struct cell_s
 // Which of `count` cells a coordinate is in, or -1 or `count` if it is beyond them.
 static inline int32_t cell_at(idem_fx coordinate, idem_fx cell_size, int32_t count) {
     return coordinate < 0 ? -1 : (int32_t)fx_min(coordinate / cell_size, count);
-}
-
-// The cells of the block of the tree that holds a cell.
-static inline struct cell_box block_around(int dimensions, int level, const int32_t cell[3]) {
-    struct cell_box box = {{0, 0, 0}, {1, 1, 1}};
-    int32_t side = INT32_C(1) << block_shift(dimensions, level);
-    for (int axis = 0; axis < dimensions; axis++) {
-        box.low[axis] = cell[axis] & ~(side - 1);
-        box.high[axis] = box.low[axis] + side;
-    }
-    return box;
 }
 
 #define WINDOW_SIDE3 32

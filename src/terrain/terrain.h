@@ -9,13 +9,14 @@
 #ifndef IDEM_TERRAIN_TERRAIN_H
 #define IDEM_TERRAIN_TERRAIN_H
 
-#include "core/geometry.h"
+#include "collision2d/collision2d.h"
+#include "collision3d/collision3d.h"
 #include "core/manifold.h"
 #include "idem/shape.h"
 
-// Every feature of terrain is below 2^TERRAIN_FEATURE_BITS, and of loose terrain below 2^LOOSE_FEATURE_BITS.
+// Every feature of terrain is below 2^TERRAIN_FEATURE_BITS, and of loose terrain below 2^28: so 64 bits
+// hold both features of a pair.
 #define TERRAIN_FEATURE_BITS 36
-#define LOOSE_FEATURE_BITS 28
 
 // A convex solid of loose terrain, of one material.
 struct piece {
@@ -78,7 +79,11 @@ extern const struct terrain_functions idm_bitmask_terrain, idm_voxel_terrain, id
 // Null unless the geometry is terrain.
 const struct terrain_functions *idm_terrain_of(const struct geometry *geometry);
 
-// idm_geometry2 and idm_geometry3, with terrain.
+static inline const struct geometry_functions *plain_geometry(int dimensions) {
+    return dimensions == 2 ? &idm_geometry2 : &idm_geometry3;
+}
+
+// The same with terrain.
 extern const struct geometry_functions idm_world_geometry2, idm_world_geometry3;
 
 #endif

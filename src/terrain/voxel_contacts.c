@@ -1,6 +1,5 @@
 // The contacts of voxels. Open faces in one plane are merged into rectangles, so that flat ground costs a
 // triangle or two however many cells a body covers.
-#include "collision3d/search.h"
 #include "collision3d/triangle_contacts.h"
 #include "terrain/grid_geometry.h"
 
@@ -10,8 +9,8 @@ struct layer {
     int face, bit_axis, row_axis;
     int32_t level;               // the coordinate of its cells
     uint64_t open[WINDOW_SIDE3]; // faces that no rectangle has taken yet
-    uint64_t
-        drops[WINDOW_SIDE3]; // where the cell and the one over it are empty: a face beside it has a ridge
+    // Where the cell and the one over it are empty: a face beside it has a ridge.
+    uint64_t drops[WINDOW_SIDE3];
 };
 
 // Each of its sides is a ridge all along, or nowhere.

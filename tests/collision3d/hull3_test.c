@@ -5,6 +5,18 @@
 #include <gmp.h>
 #include <string.h>
 
+// The most that any corner is below the plane of its face.
+static idem_fx flatness_of(const struct hull *hull) {
+    idem_fx most = 0;
+    for (const struct hull_face *face = hull->faces; face < hull->faces + hull->face_count; face++) {
+        for (int i = 0; i < face->count; i++) {
+            idem_vec3 corner = hull->vertices[hull->corners[face->first + i]];
+            most = fx_max(most, face->offset - vec3_dot(face->normal, corner));
+        }
+    }
+    return most;
+}
+
 static void check_face(const struct hull *hull, int index, int round) {
     const struct hull_face *face = &hull->faces[index];
     const uint8_t *corners = hull->corners + face->first;
@@ -17,8 +29,11 @@ static void check_face(const struct hull *hull, int index, int round) {
         real3 in = to_real(vec3_sub(hull->vertices[b], hull->vertices[a]));
         real3 out = to_real(vec3_sub(hull->vertices[c], hull->vertices[b]));
         HOLDS(dot(cross(in, out), to_real(face->normal)) > 0, round, index);
-        HOLDS(vec3_dot(face->normal, hull->vertices[a]) >= face->offset - hull->flatness, round, index);
-        const struct hull_edge *edge = &hull->edges[hull->corner_edges[face->first + i]];
+        int at = hull->first_neighbour[a];
+        while (at + 1 < hull->first_neighbour[a + 1] && hull->neighbours[at] != b) {
+            at++;
+        }
+        const struct hull_edge *edge = &hull->edges[hull->neighbour_edges[at]];
         int side = edge->faces[1] == index;
         HOLDS(edge->faces[side] == index && edge->faces[1 - side] != index, round, index);
         HOLDS(edge->vertices[side] == a && edge->vertices[1 - side] == b, round, index);
@@ -80,7 +95,7 @@ Test(hull3, a_box_is_presented_as_a_polyhedron) {
     struct box_hull storage;
     const struct hull *hull = idm_polyhedron(&box, &storage);
     check_polyhedron(hull, 0);
-    cr_assert(hull->face_count == 6 && hull->flatness == 0);
+    cr_assert(hull->face_count == 6 && flatness_of(hull) == 0);
 }
 
 Test(hull3, a_turned_and_rounded_box_has_six_faces) {
@@ -199,7 +214,7 @@ Test(hull3, any_cloud_gives_a_valid_hull_or_names_the_cause) {
         double rounding = fmax(fmin(2 * size, 1) / 4096, (size + norm(centre)) / (1 << 21));
         double outside = check_hull(asset, points, count, round);
         HOLDS(outside <= 3 * rounding, round, outside / rounding);
-        HOLDS((double)hull_of(asset)->flatness * RAW <= 1.1 * rounding, round, rounding);
+        HOLDS((double)flatness_of(hull_of(asset)) * RAW <= 1.1 * rounding, round, rounding);
         idem_asset_release(asset);
         built++;
     }
