@@ -76,6 +76,16 @@ struct dig_run dig_record(struct dig_plan plan) {
     return run;
 }
 
+void record_no_ticks(const idem_game *game, const idem_setup *setup, const idem_run_recorder_def *def) {
+    idem_run_recorder *recorder;
+    idem_world *world;
+    MUST(idem_run_recorder_create(game, def, &recorder, NULL));
+    MUST(idem_run_recorder_begin_level(recorder, setup, &world, NULL));
+    MUST(idem_run_recorder_finish(recorder, world, NULL));
+    idem_run_recorder_destroy(recorder);
+    idem_world_destroy(world);
+}
+
 idem_verification dig_verify(const struct tape *tape, uint32_t levels, uint32_t segments) {
     idem_game game = dig_game(1, NULL);
     idem_setup setups[] = {dig_setup(0), dig_setup(1), dig_setup(2)};

@@ -45,6 +45,9 @@ struct dig_run {
 
 struct dig_run dig_record(struct dig_plan plan);
 
+// A run that ends where it starts.
+void record_no_ticks(const idem_game *game, const idem_setup *setup, const idem_run_recorder_def *def);
+
 // By the honest game. Segments are checked last to first.
 idem_verification dig_verify(const struct tape *tape, uint32_t levels, uint32_t segments);
 

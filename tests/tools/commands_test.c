@@ -63,6 +63,14 @@ Test(tool_commands, a_later_revision_has_its_own_status) {
     kit_failed(RUN_TOOL("run", "a.json"), 3, "revision");
 }
 
+// Or a later release would give an old scene other results.
+Test(tool_commands, a_scene_without_a_revision_is_of_the_first) {
+    kit_scene("a.json", 2, "");
+    kit_scene("b.json", 2, "'revision':1");
+    cr_expect_eq(kit_number(KIT_SUMMARY("info", "a.json"), "revision"), 1);
+    KIT_SUCCEED("diff", "a.json", "b.json");
+}
+
 // ---- Output files
 
 Test(tool_commands, an_output_may_not_be_an_input_or_another_output) {
@@ -167,6 +175,13 @@ Test(tool_commands, verify_goes_through_every_file) {
     cr_expect(json_is_false(kit_at(lines, "0.ok")) && json_is_true(kit_at(lines, "1.ok")));
 }
 
+// Opening this pipe would wait for good.
+Test(tool_commands, verify_reads_no_file_that_a_scene_names) {
+    cr_assert_eq(mkfifo(scratch_path("pipe"), 0600), 0);
+    kit_scene("a.json", 2, "'bodies':[{'shapes':[{'type':'bitmask','cell_size':1,'file':'pipe'}]}]");
+    kit_failed(RUN_TOOL("verify", "a.json", "--max-seconds", "20"), 2, "this is a scene");
+}
+
 Test(tool_commands, bench_reports_every_figure) {
     static const char *const keys[] = {"step_us", "checkpoint_us", "restore_us", "hash_us",
                                        "fork_us", "save_us",       "load_us"};
@@ -234,4 +249,29 @@ Test(tool_commands, diff_names_the_first_tick_and_the_field) {
         KIT_SUCCEED("diff", "a", "a.end");
         kit_failed(RUN_TOOL("diff", "short", "a.end"), 2, "ends at tick 10");
     }
+}
+
+Test(tool_commands, diff_and_dump_give_each_kind_of_thing_its_own_names) {
+    static const char *const format =
+        "'bodies':[{'name':'b','shapes':[{'type':'ball','radius':1,'owner':%d}]}],"
+        "'joints':[{'name':'joint','type':'weld','b':'b','owner':%d}],"
+        "'ragdolls':[{'name':'ragdoll'}],'swarms':[{'name':'swarm','owner':%d}],"
+        "'rods':[{'name':'rod','points':[<0,0,0>,<1,0,0>],'owner':%d}]";
+    static const char *const names[] = {NULL, "joint", "swarm", "rod"}; // the shape has none
+    char members[512];
+    (void)snprintf(members, sizeof members, format, 0, 0, 0, 0);
+    kit_scene("a.json", 2, members);
+    for (int i = 0; i < 4; i++) {
+        (void)snprintf(members, sizeof members, format, i == 0, i == 1, i == 2, i == 3);
+        kit_scene("b.json", 2, members);
+        json_t *name =
+            kit_at(kit_json(RUN_TOOL("diff", "a.json", "b.json", "--json")->out), "differences.0.name");
+        cr_expect(names[i] ? json_is_string(name) && strcmp(json_string_value(name), names[i]) == 0
+                           : json_is_null(name),
+                  "case %d", i);
+    }
+    json_t *state = kit_json(KIT_SUCCEED("dump", "a.json")->out);
+    cr_expect_eq(kit_number(state, "names.joints.joint"), kit_number(state, "state.joints.10.index"));
+    cr_expect(kit_number(state, "names.ragdolls.ragdoll") == kit_number(state, "state.bones.0.ragdoll.0") &&
+              kit_number(state, "names.rods.rod") == 0 && kit_number(state, "names.swarms.swarm") == 0);
 }

@@ -67,7 +67,6 @@ Test(remake_runs, a_mistake_is_named_with_its_line_and_nothing_is_written) {
         {"5 0100\n5 0100 0100", "text:2: there are inputs for 2 players, not 1"},
         {"5\n", "text:1: the number of ticks is not followed"},
         {"1.5 0100", "text:1: the number of ticks is \"1.5\""},
-        {"99999999 0100", "--max-ticks is 16777216"},
         {"5 0100\n2 0900", "text:2: the input of player 0 is illegal"},
         {"5 0100 server ff", "text:1: an input of the server is illegal"},
         {"5 0100\nseed 3", "text:2: \"seed\" may come once"},
@@ -85,6 +84,9 @@ Test(remake_runs, a_mistake_is_named_with_its_line_and_nothing_is_written) {
         scratch_write_text("text", cases[i][0]);
         kit_failed(RUN_TOOL("import", "text", ON_ONE, "-o", "out"), 2, cases[i][1]);
     }
+    scratch_write_text("long", "99999999 0100");
+    kit_failed(RUN_TOOL("import", "long", ON_ONE, "-o", "out"), 6, "--max-ticks is 16777216");
+    kit_failed(RUN_TOOL("import", "text", ON_ONE, "-o", "out", "--max", "bodies=1"), 6, "limits.bodies is 1");
     cr_expect_str_eq(scratch_read("out", NULL), "kept");
     kit_failed(RUN_TOOL("import", "text", ON_ONE, "-o", "one"), 2, "may not be one of the inputs");
     kit_failed(RUN_TOOL("import", "text", ON_ONE), 2, "-o FILE is missing");

@@ -209,26 +209,48 @@ Test(tool_actions, names_of_the_destroyed_do_not_pile_up) {
     scene_free(loaded);
 }
 
-Test(tool_actions, the_feature_scenes_and_the_manual_have_every_action) {
-    static const action_type *const tables[] = {body_actions, shape_actions, query_actions, world_actions,
-                                                block_actions};
-    buffer texts[2] = {{0}}, word = {0};
+static void append_file(buffer *text, const char *path) {
+    buffer bytes = {0};
     failure problem = {0};
-    cr_assert(read_whole_file("tests/recordings/features3d.json", &texts[0], &problem) &&
-                  read_whole_file("docs/scenes.md", &texts[1], &problem),
-              "%s", problem.message);
-    for (size_t i = 0; i < LENGTH_OF(tables); i++) {
-        for (const action_type *type = tables[i]; type->name; type++) {
-            for (size_t k = 0; k < 2 && type->perform; k++) {
-                buffer_clear(&word);
-                buffer_format(&word, k ? "`%s`" : "\"do\": \"%s\"", type->name);
-                cr_expect_not_null(strstr(buffer_string(&texts[k]), word.bytes), "%s", word.bytes);
-            }
-        }
+    cr_assert(read_whole_file(path, &bytes, &problem), "%s", problem.message);
+    buffer_append(text, bytes.bytes, bytes.size);
+    buffer_free(&bytes);
+}
+
+static void expect_actions_in(const buffer *text, const action_type *table, const char *before,
+                              const char *after) {
+    for (const action_type *type = table; type->name; type++) {
+        char word[64];
+        (void)snprintf(word, sizeof word, "%s%s%s", before, type->name, after);
+        cr_expect_not_null(strstr(buffer_string(text), word), "%s", word);
     }
-    buffer_free(&word);
-    buffer_free(&texts[0]);
-    buffer_free(&texts[1]);
+}
+
+Test(tool_actions, the_feature_scenes_and_the_manual_have_every_action) {
+    static const action_type *const featured[] = {body_actions, shape_actions, query_actions, world_actions,
+                                                  block_actions};
+    buffer features = {0}, manual = {0};
+    append_file(&features, "tests/recordings/features3d.json");
+    for (size_t i = 0; i < LENGTH_OF(featured); i++)
+        expect_actions_in(&features, featured[i], "\"do\": \"", "\"");
+    append_file(&manual, "docs/scenes.md");
+    append_file(&manual, "docs/characters.md");
+    append_file(&manual, "docs/ropes.md");
+    for (size_t i = 0; action_tables[i]; i++)
+        expect_actions_in(&manual, action_tables[i], "`", "`");
+    buffer_free(&features);
+    buffer_free(&manual);
+}
+
+Test(tool_actions, the_tool_keeps_its_blocks_and_a_turn_must_be_given) {
+    kit_scene("a.json", 2, "'blocks':[{'name':'idem-walks','type':'u8','count':48}]");
+    kit_failed(RUN_TOOL("run", "a.json"), 2, "blocks[0].name: a block whose name begins with \"idem-\"");
+    IN_BOTH_DIMENSIONS(d) {
+        kit_scene("a.json", d,
+                  "'characters':[{'name':'c','shape':" KIT_CUBE "}],"
+                  "'actions':[{'tick':0,'do':'turn_character','character':'c'}]");
+        kit_failed(RUN_TOOL("run", "a.json"), 2, d == 2 ? "\"angle\" is missing" : "\"rotation\" is missing");
+    }
 }
 
 Test(tool_actions, the_feature_scenes_make_every_event_and_roll_back) {

@@ -30,6 +30,8 @@ Test(scene_joint, each_kind_and_action_does_what_mechanics_says) {
         {JOINT("'type':'distance','anchor_a':<2,1,0>,'limits':[0,3]"), "90.joints.j.travel", 3, 0.002},
         {JOINT("'type':'distance','anchor_a':<2,1,0>,'spring_hertz':1,'spring_damping_ratio':1"),
          "90.joints.j.travel", 1.2533, 0.002},
+        {JOINT("'type':'distance','frame_a':{'position':<2,3,0>},'frame_b':{'position':<0,0.5,0>}"),
+         "90.joints.j.travel", 2.5, 0.002},
         {JOINT("'type':'weld','anchor':<0,0,0>"), "90.bodies.bob.position.1", 0, 0.002},
         {JOINT("'type':'wheel','linear':{'limits':[-0.2,0]}"), "90.bodies.bob.position.1", -0.2, 0.002},
         {JOINT("'type':'wheel','angular':{'motor_speed':-4,'motor_torque':99}"), "30.joints.j.angular_speed",

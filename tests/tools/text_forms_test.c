@@ -231,13 +231,7 @@ Test(text_forms, notes_in_runs_are_escaped) {
     def.notes = &(idem_note){NAME, NAME};
     def.note_count = 1;
     idem_setup setup = dig_setup(0);
-    idem_run_recorder *recorder;
-    idem_world *world;
-    MUST(idem_run_recorder_create(&game, &def, &recorder, NULL));
-    MUST(idem_run_recorder_begin_level(recorder, &setup, &world, NULL));
-    MUST(idem_run_recorder_finish(recorder, world, NULL));
-    idem_run_recorder_destroy(recorder);
-    idem_world_destroy(world);
+    record_no_ticks(&game, &setup, &def);
     save_tape("run", tape);
     expect_escaped(RUN_TOOL("info", "run"), NAME_IN_JSON);
     expect_escaped(RUN_TOOL("export", "run"), NAME_IN_JSON);

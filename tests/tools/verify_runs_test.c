@@ -143,7 +143,7 @@ Test(verify_runs, a_run_of_the_first_revision_verifies_beside_a_second) {
 
     setenv("IDEM_TOOL", ordinary, 1);
     verdict_line(RUN_TOOL("verify", "--game", "dig2.so", "--level", "one", "second"), 3, "other_revision");
-    kit_failed(RUN_TOOL("import", "text", "--game", "dig2.so", "--level", "one", "-o", "x"), 2,
+    kit_failed(RUN_TOOL("import", "text", "--game", "dig2.so", "--level", "one", "-o", "x"), 3,
                "revision is 2");
 }
 

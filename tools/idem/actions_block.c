@@ -1,6 +1,7 @@
 // A scene's blocks, and the actions on them. Each is an array of numbers of one type.
 #include "stage.h"
 
+#include "core/endian.h"
 #include "json_exact.h"
 
 #include <inttypes.h>
@@ -53,8 +54,7 @@ static void put_value(buffer *out, const struct value_type *type, uint64_t bits)
 
 // Where the low `size` bytes of a uint64_t are, in this host's order.
 static void *low_bytes(uint64_t *bits, size_t size) {
-    const uint16_t one = 1;
-    return (char *)bits + (*(const char *)&one ? 0 : sizeof *bits - size);
+    return (char *)bits + (host_is_little_endian() ? 0 : sizeof *bits - size);
 }
 
 static uint64_t load_value(const char *values, size_t index, size_t size) {
@@ -108,8 +108,8 @@ void make_block(stage *at, object *keys) {
     if (!object_finish(keys))
         return;
     json_t *earlier = json_object_get(at->scene->block_types, name);
-    if (strcmp(name, NAMES_BLOCK) == 0)
-        refuse(place, "the block \"" NAMES_BLOCK "\" is the tool's own");
+    if (strncmp(name, TOOL_BLOCK_PREFIX, strlen(TOOL_BLOCK_PREFIX)) == 0)
+        refuse(place, "a block whose name begins with \"" TOOL_BLOCK_PREFIX "\" is the tool's own");
     else if (earlier && (size_t)json_integer_value(earlier) != type)
         refuse(place, "another block named \"%s\" has another type", name);
     else if (json_object_set_new(at->scene->block_types, name, json_integer((json_int_t)type)) != 0)

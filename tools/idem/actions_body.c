@@ -6,15 +6,13 @@ static idem_body body_of(stage *at, object *keys) {
 }
 
 static void spawn(stage *at, object *keys) {
-    node body = required(keys, "body");
-    if (object_finish(keys))
-        make_body(at, body);
+    make_from_key(at, keys, "body", make_body);
 }
 
 static void destroy(stage *at, object *keys) {
     idem_body body = body_of(at, keys);
-    if (ready(at, keys) && changed(at, keys, idem_body_destroy(at->world, body)))
-        at->scene->names.unsaved = true;
+    if (ready(at, keys))
+        destroyed(at, keys, idem_body_destroy(at->world, body));
 }
 
 // ---- Pushing
@@ -82,13 +80,13 @@ static bool read_new_pose(stage *at, object *keys, idem_body body, either_pose *
     *pose = read_pose(keys, position);
     if (!ready(at, keys))
         return false;
-    either_body now = either_body_read(at->world, body);
+    either_pose now = pose_of_body(at->world, body);
     if (!position.json)
-        pose->position = now.def.position;
+        pose->position = now.position;
     if (!json_object_get(keys->at.json, "angle"))
         pose->angle = now.angle;
     if (!json_object_get(keys->at.json, "rotation"))
-        pose->rotation = now.def.rotation;
+        pose->rotation = now.rotation;
     return true;
 }
 

@@ -20,8 +20,8 @@ static void create_shape(stage *at, object *keys) {
 
 static void destroy_shape(stage *at, object *keys) {
     idem_shape shape = shape_of(at, keys);
-    if (ready(at, keys) && changed(at, keys, idem_shape_destroy(at->world, shape)))
-        at->scene->names.unsaved = true;
+    if (ready(at, keys))
+        destroyed(at, keys, idem_shape_destroy(at->world, shape));
 }
 
 static void set_density(stage *at, object *keys) {

@@ -20,7 +20,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { WATCH_MILLISECONDS = 10, POLL_MILLISECONDS = 100, GRACE_SECONDS = 5, PROGRESS_WIDTH = 76 };
+enum { POLL_MILLISECONDS = 100, GRACE_SECONDS = 5 };
 
 // What a process sends: this, and then its output.
 typedef struct report_head {
@@ -212,7 +212,7 @@ static void attend(crew *team, size_t slot) {
 
 static void wipe_progress(crew *team) {
     if (team->is_showing)
-        (void)fprintf(stderr, "\r%*s\r", PROGRESS_WIDTH, "");
+        progress_wipe();
     team->is_showing = false;
 }
 
@@ -234,7 +234,7 @@ static void show_progress(crew *team) {
     if (share > 0 && share < 1)
         buffer_format(&line, ", %.0f s left", (now - team->start_time) * (1 - share) / share);
     if (team->is_terminal)
-        (void)fprintf(stderr, "\r%-*.*s", PROGRESS_WIDTH, PROGRESS_WIDTH, buffer_string(&line));
+        progress_print(buffer_string(&line));
     else
         (void)fprintf(stderr, "%s\n", buffer_string(&line));
     buffer_free(&line);

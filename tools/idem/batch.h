@@ -7,8 +7,6 @@
 
 #include <stdatomic.h>
 
-enum { EXIT_ILLEGAL_INPUT = 4, EXIT_UNFINISHED = 5, EXIT_GAME_FAILED = 7 };
-
 // What a file's process tells as it goes. It outlives a crash.
 typedef struct job_board {
     atomic_size_t ticks_done, ticks;

@@ -93,7 +93,7 @@ static const vox_node *find(const buffer *list, uint32_t id) {
 static bool place_shape(layout *plan, const vox_node *shape, const vox_transform *transform) {
     if (shape->child_count == 0)
         return true;
-    uint32_t index = vox_word(shape->children);
+    uint32_t index = load_u32(shape->children);
     if (index >= plan->file.models.size / sizeof(vox_model))
         return REFUSE(plan, shape->offset, "there is no model %u", index);
     const vox_model *models = (const void *)plan->file.models.bytes;
@@ -114,7 +114,7 @@ static bool visit(layout *plan, uint32_t id, size_t offset, const vox_transform 
     if (node->is_shape)
         return place_shape(plan, node, &transform);
     for (size_t i = 0; i < node->child_count; i++) {
-        if (!visit(plan, vox_word(node->children + 4 * i), node->offset, &transform, depth + 1))
+        if (!visit(plan, load_u32(node->children + 4 * i), node->offset, &transform, depth + 1))
             return false;
     }
     return true;

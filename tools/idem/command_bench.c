@@ -150,8 +150,7 @@ int command_bench(const command_line *given) {
     failure problem = {0};
     timeline line;
     const char *path = given->files[0];
-    if (timeline_open(&line, path, given->lanes, &problem) &&
-        timeline_use_threads(&line, given->threads, &problem)) {
+    if (timeline_open(&line, path, given->lanes, given->threads, &problem)) {
         figures measured = {.ticks =
                                 given->ticks == NOT_GIVEN ? line.last_tick - line.first_tick : given->ticks,
                             .threads = given->threads};

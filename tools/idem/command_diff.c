@@ -130,8 +130,8 @@ static void put_text(buffer *out, const comparison *work) {
 int command_diff(const command_line *given) {
     failure problem = {0};
     comparison work = {.lengths_differ = false};
-    bool opened = timeline_open(&work.a, given->files[0], IDEM_LANES_BEST, &problem);
-    opened = timeline_open(&work.b, given->files[1], IDEM_LANES_BEST, &problem) && opened;
+    bool opened = timeline_open(&work.a, given->files[0], IDEM_LANES_BEST, 1, &problem);
+    opened = timeline_open(&work.b, given->files[1], IDEM_LANES_BEST, 1, &problem) && opened;
     if (opened && compare(&work, (size_t)given->limit, &problem)) {
         buffer out = {0};
         (given->json ? put_json : put_text)(&out, &work);

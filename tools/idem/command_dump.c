@@ -36,12 +36,14 @@ static bool value(void *context, const char *name, const idem_value *field) {
     return true;
 }
 
-// The index of each named body and shape, and the number of each zone.
+// The index of each named thing, and the number of each zone.
 static void put_names(buffer *out, const idem_world *world, const name_book *names) {
-    static const char *const groups[] = {"bodies", "shapes", "zones"};
+
     put_open(out, "names", '{');
-    for (size_t kind = 0; kind < LENGTH_OF(groups); kind++) {
-        put_open(out, groups[kind], '{');
+    for (size_t kind = 0; kind < NAME_KINDS; kind++) {
+        if (!kind_words[kind].many)
+            continue;
+        put_open(out, kind_words[kind].many, '{');
         for (size_t i = 0; i < names->count; i++) {
             const name_entry *entry = &names->entries[i];
             if (entry->kind == kind && name_is_live(entry, world))
@@ -77,7 +79,7 @@ static void print_state(timeline *line, failure *problem) {
 int command_dump(const command_line *given) {
     failure problem = {0};
     timeline line;
-    if (timeline_open(&line, given->files[0], IDEM_LANES_BEST, &problem) &&
+    if (timeline_open(&line, given->files[0], IDEM_LANES_BEST, 1, &problem) &&
         (given->tick == NOT_GIVEN ? timeline_seek_usual(&line, &problem)
                                   : timeline_seek(&line, given->tick, &problem))) {
         print_state(&line, &problem);

@@ -1,7 +1,7 @@
 // idem info: what a file is and what it holds.
 #include "commands.h"
 
-#include "idem.h"
+#include "either.h"
 #include "run_file.h"
 #include "timeline.h"
 
@@ -43,9 +43,7 @@ static void state_hash(facts *list, const char *key, uint64_t value) {
 
 static void describe_contents(facts *list, const idem_world *world) {
     size_t body_count = 0, shape_count = 0;
-    idem_world_bodies(world, NULL, 0, &body_count, NULL);
-    idem_body *bodies = allocate_zeroed(body_count, sizeof *bodies);
-    idem_world_bodies(world, bodies, body_count, &body_count, NULL);
+    idem_body *bodies = bodies_of(world, &body_count);
     for (size_t i = 0; i < body_count; i++) {
         size_t count = 0;
         idem_body_shapes(world, bodies[i], NULL, 0, &count, NULL);
@@ -132,7 +130,7 @@ static void describe_run(facts *list, const input *file, failure *problem) {
 
 static void describe(const command_line *given, const char *path, failure *problem) {
     timeline line;
-    bool opened = timeline_open(&line, path, IDEM_LANES_BEST, problem);
+    bool opened = timeline_open(&line, path, IDEM_LANES_BEST, 1, problem);
     // The header alone still says something of a delta, or of a file that is damaged or too new.
     if (opened || line.file.info.kind) {
         facts list = {.json = given->json};

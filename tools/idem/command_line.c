@@ -4,8 +4,8 @@
 #include "guard.h"
 #include "idem/run.h"
 #include "output.h"
-#include "reader.h"
 #include "scene.h"
+#include "words.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -22,7 +22,7 @@ typedef enum option_id {
     THREADS,
     SYNC_TEST,
     LIMIT,
-    OUTPUT,
+    PICTURE_FILE,
     PICTURE_TICKS,
     SHEET,
     COLUMNS,
@@ -66,12 +66,12 @@ static const struct option {
     [TRACE] = {"--trace", "FILE", "write a line of JSON for every tick"},
     [RECORD] = {"--record", "FILE", "write a recording"},
     [SAVE] = {"--save", "FILE", "write a snapshot after the last tick"},
-    [LANES] = {"--lanes", "SET", "scalar, avx2, avx512 or neon (the best that the processor has)"},
+    [LANES] = {"--lanes", "SET", "scalar, avx2, avx512, neon or best (best); no result changes"},
     [THREADS] = {"--threads", "N", "use up to N threads (1); no result changes"},
     [SYNC_TEST] = {"--sync-test", "DEPTH",
                    "at every tick, roll back DEPTH ticks, run them again and compare"},
     [LIMIT] = {"--limit", "N", "list at most N fields (10)"},
-    [OUTPUT] = {"-o", "FILE", "write the PNG picture there; also --output"},
+    [PICTURE_FILE] = {"-o", "FILE", "write the PNG picture there; also --output"},
     [PICTURE_TICKS] = {"--tick", "N,...",
                        "the state after N steps (a scene's start, a recording's end); several make a sheet"},
     [SHEET] = {"--sheet", "N", "a sheet of N ticks, spread from the first to the last, or to --tick"},
@@ -88,17 +88,17 @@ static const struct option {
     [SETTINGS] = {"--settings", "FILE", "accept only runs whose settings are the bytes of this file"},
     [PLAYERS] = {"--players", "N", "accept only runs with places for N players"},
     [SEGMENT_THREADS] = {"--threads", "N", "check each file on up to N threads (1); no verdict changes"},
-    [JOBS] = {"--jobs", "N", "check N files at once (1)"},
+    [JOBS] = {"--jobs", "N", "check N files at once (1); this, --progress or a limit makes a batch"},
     [MAX] = {"--max", "NAME=N,...", "limit bodies, shapes, pairs, contacts, joints, cells, bytes and others"},
     [MAX_TICKS] = {"--max-ticks", "N", "fail a recording or run with more ticks (16777216)"},
     [MAX_SECONDS] = {"--max-seconds", "N",
-                     "fail if it takes longer (600 with a game or --jobs, else no limit)"},
+                     "fail if it takes longer (600 with a game or in a batch, else no limit)"},
     [MAX_MEMORY] = {"--max-memory", "MIB",
-                    "fail if it takes more memory (2048 with a game or --jobs, else no limit)"},
+                    "fail if it takes more memory (2048 with a game or in a batch, else no limit)"},
     [PROGRESS] = {"--progress", NULL, "report progress even if standard error is no terminal"},
     [LEVEL_NUMBER] = {"--level-number", "N", "the level that ticks are of, counted from 0 (the last)"},
     [FROM] = {"--from", "N", "begin at tick N (0)"},
-    [LAST_TICK] = {"--tick", "N", "keep the run up to tick N (the level's last)"},
+    [LAST_TICK] = {"--tick", "N", "end at tick N (the level's last)"},
     [OUTPUT_FILE] = {"-o", "FILE", "write it there; also --output"},
     [JSON] = {"--json", NULL, "print one JSON object for each file"},
 };
@@ -126,7 +126,7 @@ static const struct command {
     {"diff", "FILE FILE", "Find the first tick and the fields at which two files differ", 2,
      WITH(LIMIT) | ALL_LIMITS | WITH(JSON), command_diff},
     {"render", "FILE", "Draw a scene, snapshot or recording at one tick, or a sheet of several", 1,
-     WITH(OUTPUT) | WITH(PICTURE_TICKS) | WITH(SHEET) | WITH(COLUMNS) | WITH(SIZE) | WITH(CENTRE) |
+     WITH(PICTURE_FILE) | WITH(PICTURE_TICKS) | WITH(SHEET) | WITH(COLUMNS) | WITH(SIZE) | WITH(CENTRE) |
          WITH(SPAN) | WITH(ANGLES) | WITH(EYE) | WITH(SHOW) | ALL_LIMITS,
      command_render},
     {"export", "RUN", "Print a run's inputs as text to edit", 1, WITH(OUTPUT_FILE) | ALL_LIMITS,
@@ -164,7 +164,7 @@ static void print_help(const struct command *command) {
             printf("  %s %-*s%s\n", option->name, 19 - (int)strlen(option->name),
                    option->value ? option->value : "", option->help);
     }
-    printf("\nThe file - is standard input or output.\n");
+    printf("\nThe file - is standard input or output. After --, every argument is a file.\n");
 }
 
 static void print_version(void) {
@@ -218,7 +218,7 @@ static const char **text_of(command_line *given, option_id id) {
         [TRACE] = &given->trace,
         [RECORD] = &given->record,
         [SAVE] = &given->save,
-        [OUTPUT] = &picture->output,
+        [PICTURE_FILE] = &given->output,
         [PICTURE_TICKS] = &picture->ticks,
         [SIZE] = &picture->size,
         [CENTRE] = &picture->centre,
@@ -286,7 +286,7 @@ static option_id find_option(const struct command *command, const char *argument
         if (!(command->options & WITH(id)))
             continue;
         if (strcmp(name, options[id].name) == 0 ||
-            ((id == OUTPUT || id == OUTPUT_FILE) && strcmp(name, "--output") == 0))
+            (strcmp(options[id].name, "-o") == 0 && strcmp(name, "--output") == 0))
             return (option_id)id;
         choices[count++] = options[id].name;
     }

@@ -40,11 +40,11 @@ static bool check_output(remake *work, const char *output) {
     const command_line *given = work->given;
     if (!output)
         return fail(&work->problem, EXIT_BAD_INPUT, "-o FILE is missing");
-    bool is_input = is_same_file(output, given->game.library);
+    bool is_input = would_overwrite(output, given->game.library);
     for (size_t i = 0; i < given->file_count; i++)
-        is_input = is_input || (strcmp(given->files[i], "-") != 0 && is_same_file(output, given->files[i]));
+        is_input = is_input || would_overwrite(output, given->files[i]);
     for (size_t i = 0; i < given->game.level_count; i++)
-        is_input = is_input || is_same_file(output, given->game.levels[i]);
+        is_input = is_input || would_overwrite(output, given->game.levels[i]);
     if (is_input)
         return fail(&work->problem, EXIT_BAD_INPUT, "%s: the output may not be one of the inputs", output);
     return check_writable(output, &work->problem);
@@ -94,7 +94,7 @@ static bool read_text(remake *work, const char *path) {
     uint64_t most = work->given->limits.ticks;
     return run_text_read(&work->text, path, work->course.rules.game, &work->problem) &&
            (work->text.ticks <= most ||
-            fail(&work->problem, EXIT_BAD_INPUT, "%s: it has %" PRIu64 " ticks, and --max-ticks is %" PRIu64,
+            fail(&work->problem, EXIT_OVER_LIMIT, "%s: it has %" PRIu64 " ticks, and --max-ticks is %" PRIu64,
                  path, work->text.ticks, most));
 }
 
@@ -128,14 +128,18 @@ static bool branch(remake *work) {
                                            &work->recorder, &work->world, &work->error));
 }
 
-static bool fail_line(remake *work, size_t line, const char *cause) {
-    return fail(&work->problem, EXIT_BAD_INPUT, "%s:%zu: %s", work->text.path, line, cause);
+// Blames a line of the text for the library's last refusal.
+static bool fail_line(remake *work, size_t line) {
+    return fail(&work->problem, exit_status_for(work->error.status), "%s:%zu: %s", work->text.path, line,
+                work->error.message);
 }
 
 static bool begin_level(remake *work, const text_level *level) {
     work->level = work->world ? work->level + 1 : 0;
     if (work->level >= work->course.rules.level_count)
-        return fail_line(work, level->line, "another level begins here, but there is no --level for it");
+        return fail(&work->problem, EXIT_BAD_INPUT,
+                    "%s:%zu: another level begins here, but there is no --level for it", work->text.path,
+                    level->line);
     idem_setup setup = work->course.setups[work->level];
     if (level->has_hash && level->hash != idem_level_hash(setup.level, setup.level_size))
         return fail(&work->problem, EXIT_BAD_INPUT,
@@ -148,7 +152,7 @@ static bool begin_level(remake *work, const text_level *level) {
     setup.previous = work->world;
     idem_world *world;
     if (idem_run_recorder_begin_level(work->recorder, &setup, &world, &work->error) != IDEM_OK)
-        return fail_line(work, level->line, work->error.message);
+        return fail_line(work, level->line);
     idem_world_destroy(work->world);
     work->world = world;
     return true;
@@ -164,7 +168,7 @@ static bool play_row(remake *work, const text_row *row) {
     for (uint64_t i = 0; i < row->ticks; i++) {
         tick.number = idem_world_tick(work->world) + 1;
         if (idem_run_recorder_tick(work->recorder, work->world, &tick, &work->error) != IDEM_OK)
-            return fail_line(work, row->line, work->error.message);
+            return fail_line(work, row->line);
     }
     return true;
 }

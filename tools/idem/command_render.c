@@ -123,18 +123,15 @@ static bool draw(shoot *work) {
                        .width = (png_uint_32)width,
                        .height = (png_uint_32)height,
                        .format = PNG_FORMAT_RGB};
-    drawn = drawn && write_png(work->given->picture.output, &image, pixels, work->problem);
+    drawn = drawn && write_png(work->given->output, &image, pixels, work->problem);
     free(pixels);
     return drawn;
 }
 
 static bool check_output(const shoot *work) {
-    const char *path = work->given->picture.output, *source = work->line.file.path;
-    bool is_input = is_same_file(path, strcmp(source, "-") == 0 ? "/dev/stdin" : source);
-    for (size_t i = 0; work->line.scene && scene_file(work->line.scene, i); i++)
-        is_input = is_input || is_same_file(path, scene_file(work->line.scene, i));
-    return is_input ? fail(work->problem, EXIT_BAD_INPUT, "%s: -o would overwrite an input", path)
-                    : check_writable(path, work->problem);
+    const char *path = work->given->output;
+    return timeline_spares_inputs(&work->line, path, "-o", work->problem) &&
+           check_writable(path, work->problem);
 }
 
 int command_render(const command_line *given) {
@@ -142,7 +139,7 @@ int command_render(const command_line *given) {
     shoot work = {.given = given, .problem = &problem};
     if (!render_options_read(given, &work.options, &problem))
         return failure_report(&problem);
-    if (timeline_open(&work.line, given->files[0], IDEM_LANES_BEST, &problem) &&
+    if (timeline_open(&work.line, given->files[0], IDEM_LANES_BEST, 1, &problem) &&
         render_options_suit(&work.options, idem_world_dimensions(timeline_world(&work.line)), &problem) &&
         check_output(&work) && take_sights(&work) && draw(&work) && !given->picture.ticks)
         timeline_require_finished(&work.line, &problem);

@@ -8,7 +8,7 @@
 #include "trace.h"
 
 #include <inttypes.h>
-#include <string.h>
+#include <stdio.h>
 
 typedef struct run {
     const command_line *given;
@@ -29,14 +29,10 @@ typedef struct run {
 static bool check_outputs(const run *work) {
     const char *paths[] = {work->given->trace, work->given->record, work->given->save};
     static const char *const options[] = {"--trace", "--record", "--save"};
-    const char *source = strcmp(work->line.file.path, "-") == 0 ? "/dev/stdin" : work->line.file.path;
+
     for (size_t i = 0; i < LENGTH_OF(paths); i++) {
-        bool is_input = is_same_file(paths[i], source);
-        for (size_t k = 0; work->line.scene && scene_file(work->line.scene, k); k++)
-            is_input = is_input || is_same_file(paths[i], scene_file(work->line.scene, k));
-        if (is_input)
-            return fail(work->problem, EXIT_BAD_INPUT, "%s: %s would overwrite an input", paths[i],
-                        options[i]);
+        if (!timeline_spares_inputs(&work->line, paths[i], options[i], work->problem))
+            return false;
         for (size_t k = 0; k < i; k++) {
             if (is_same_file(paths[i], paths[k]))
                 return fail(work->problem, EXIT_BAD_INPUT, "%s: %s and %s name the same file", paths[i],
@@ -132,8 +128,7 @@ static bool advance(void *line, buffer *results, failure *problem) {
 
 static bool start(run *work) {
     const command_line *given = work->given;
-    if (!timeline_open(&work->line, given->files[0], given->lanes, work->problem) ||
-        !timeline_use_threads(&work->line, given->threads, work->problem))
+    if (!timeline_open(&work->line, given->files[0], given->lanes, given->threads, work->problem))
         return false;
     work->ticks = given->ticks == NOT_GIVEN ? work->line.last_tick - work->line.first_tick : given->ticks;
     work->sync = (sync_test){work->line.world, given->files[0], (size_t)given->sync_depth, advance,

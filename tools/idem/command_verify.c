@@ -1,6 +1,7 @@
 // idem verify: without a game, plays recordings from their start and checks every hash.
 #include "commands.h"
 
+#include "json_exact.h"
 #include "progress.h"
 #include "timeline.h"
 #include "verify_runs.h"
@@ -61,21 +62,33 @@ static void write_json(job *file, const char *verdict, const idem_replayer *play
     end_verdict(file);
 }
 
+static void refuse_as_no_recording(job *file, const char *what) {
+    fail(&file->problem, EXIT_BAD_INPUT, "%s: this is %s not a recording; `idem run --record` makes one",
+         file->path, what);
+}
+
+static bool is_json(const input *file) {
+    failure unheard = {0};
+    json_t *root = exact_parse(file->path, file->bytes.bytes, file->bytes.size, &unheard);
+    json_decref(root);
+    return root != NULL;
+}
+
+// A scene is not built: it may be a stranger's, and name any file to read.
+static void open_recording(const command_line *given, timeline *line, job *file) {
+    bool is_open = input_open(&line->file, file->path, &file->problem);
+    bool is_scene = is_open && line->file.is_scene && is_json(&line->file);
+    if (is_scene || line->file.info.kind)
+        note_kind(file, &line->file);
+    if (is_open && line->file.is_scene)
+        refuse_as_no_recording(file, is_scene ? "a scene," : line->file.size == 0 ? "empty," : "damaged, or");
+    else if (is_open && timeline_start(line, given->lanes, given->threads, &file->problem) && !line->player)
+        refuse_as_no_recording(file, "a snapshot,");
+}
+
 static void verify(const batch *work, job *file) {
-    timeline line;
-    uint64_t threads = work->given->threads < IDEM_MAX_WORKERS ? work->given->threads : IDEM_MAX_WORKERS;
-    bool opened = timeline_open_to_play(&line, file->path, work->given->lanes, threads, &file->problem);
-    if (line.file.is_scene || (opened && !line.player)) {
-        file->problem = (failure){0}; // its mistakes as a scene are beside the point
-        fail(&file->problem, EXIT_BAD_INPUT, "%s: this is %s not a recording; `idem run --record` makes one",
-             file->path,
-             line.file.size == 0 ? "empty,"
-             : !opened           ? "damaged, or"
-             : line.scene        ? "a scene,"
-                                 : "a snapshot,");
-    }
-    if (opened || line.file.info.kind)
-        (void)snprintf(file->board->kind, sizeof file->board->kind, "%s", input_kind_name(&line.file));
+    timeline line = {.first_tick = 0};
+    open_recording(work->given, &line, file);
     if (line.player)
         play(work->given, &line, file);
     const idem_replayer_state *played = idem_replayer_get_state(line.player);
@@ -84,7 +97,7 @@ static void verify(const batch *work, job *file) {
     } else if (!has_failed(&file->problem)) {
         buffer_add_escaped(&file->out, file->path);
         buffer_format(&file->out,
-                      ": verified %" PRIu64 " ticks, hash %016" PRIx64
+                      ": %" PRIu64 " ticks agree, hash %016" PRIx64
                       " (only consistency was checked, not fair play)\n",
                       played->ticks_checked, played->hash);
     }

@@ -12,7 +12,7 @@ enum { MOST_FRAMES = 100 }; // on a sheet of pictures
 
 // Options of render, as they were written; null if they were not.
 typedef struct picture_texts {
-    const char *output, *ticks, *size, *centre, *span, *angles, *eye, *show;
+    const char *ticks, *size, *centre, *span, *angles, *eye, *show;
 } picture_texts;
 
 // The game and levels that runs are played with, and what is pinned.

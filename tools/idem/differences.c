@@ -5,14 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+// The name of the thing whose record a path such as "bodies[3].velocity.x" leads into.
 static const char *name_in_path(const name_book *book, const idem_world *world, const char *path) {
     for (size_t i = 0; i < book->count; i++) {
         const name_entry *entry = &book->entries[i];
+        const char *table = kind_words[entry->kind].many;
         char record[32];
-        int length = snprintf(record, sizeof record, "%s[%" PRIu32 "]",
-                              entry->kind == NAME_BODY ? "bodies" : "shapes", entry->target.index);
-        if (entry->kind != NAME_ZONE && strncmp(path, record, (size_t)length) == 0 &&
-            name_is_live(entry, world))
+        int length =
+            table ? snprintf(record, sizeof record, "%s[%" PRIu32 "]", table, entry->target.index) : 0;
+        if (table && strncmp(path, record, (size_t)length) == 0 && name_is_live(entry, world))
             return entry->name;
     }
     return NULL;

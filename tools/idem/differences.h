@@ -7,7 +7,7 @@
 
 typedef struct differences {
     idem_difference *first; // `listed` of them
-    const char **names;     // for each, the name of its body or shape, or null
+    const char **names;     // for each, the name of its thing, or null
     size_t listed, count;
     name_book book;
 } differences;

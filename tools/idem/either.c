@@ -44,6 +44,11 @@ either_body either_body_read(const idem_world *world, idem_body handle) {
     return body;
 }
 
+either_pose pose_of_body(const idem_world *world, idem_body handle) {
+    either_body body = either_body_read(world, handle);
+    return (either_pose){body.def.position, body.angle, body.def.rotation};
+}
+
 idem_shape either_shape_create(idem_world *world, idem_body body, const either_shape *shape) {
     if (!is_flat(world))
         return idem_shape3_create(world, body, &shape->def);
@@ -70,6 +75,21 @@ either_shape either_shape_read(const idem_world *world, idem_shape handle) {
     shape.def.surface_velocity = idem_vec3_from_xy(flat.surface_velocity);
     shape.def.one_way = idem_vec3_from_xy(flat.one_way);
     return shape;
+}
+
+idem_world_def settings_of(const idem_world *world) {
+    idem_world_def def;
+    idem_world_def_init(&def, sizeof def, idem_world_dimensions(world));
+    idem_world_read(world, &def, NULL);
+    return def;
+}
+
+idem_body *bodies_of(const idem_world *world, size_t *count) {
+    *count = 0;
+    idem_world_bodies(world, NULL, 0, count, NULL);
+    idem_body *bodies = allocate_zeroed(*count, sizeof *bodies);
+    idem_world_bodies(world, bodies, *count, count, NULL);
+    return bodies;
 }
 
 idem_shape *shapes_of(const idem_world *world, idem_body body, size_t *count) {

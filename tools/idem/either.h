@@ -53,8 +53,12 @@ idem_shape either_shape_create(idem_world *world, idem_body body, const either_s
 // The handle must exist.
 either_body either_body_read(const idem_world *world, idem_body handle);
 either_shape either_shape_read(const idem_world *world, idem_shape handle);
+either_pose pose_of_body(const idem_world *world, idem_body handle);
 
-// The caller frees the list.
+idem_world_def settings_of(const idem_world *world);
+
+// The caller frees these lists.
+idem_body *bodies_of(const idem_world *world, size_t *count);
 idem_shape *shapes_of(const idem_world *world, idem_body body, size_t *count);
 
 // In 2D the radius of gyration is gyration.z.

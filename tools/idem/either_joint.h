@@ -1,9 +1,8 @@
-// The library's 2D and 3D joints in one form, as either.h has bodies, and their JSON.
+// The library's 2D and 3D joints in one form, as either.h has bodies.
 #ifndef IDEM_TOOL_EITHER_JOINT_H
 #define IDEM_TOOL_EITHER_JOINT_H
 
 #include "either.h"
-#include "names.h"
 
 typedef struct either_joint {
     idem_joint3_def def;
@@ -28,13 +27,5 @@ static inline bool has_two_drives(idem_joint_kind kind) {
 static inline bool only_turns(idem_joint_kind kind) {
     return kind == IDEM_JOINT_HINGE || kind == IDEM_JOINT_BALL;
 }
-
-// ---- trace_joint.c
-
-// Writes its settings and how it stands, as members of an object that is open.
-void put_joint(buffer *out, const idem_world *world, const name_book *names, idem_joint joint);
-
-void put_named_joints(buffer *out, const idem_world *world, const name_book *names);
-void put_break_event(buffer *out, const idem_world *world, const name_book *names, const idem_event *event);
 
 #endif

@@ -19,15 +19,21 @@ bool fail(failure *problem, int exit_status, const char *format, ...) {
     return false;
 }
 
+int exit_status_for(idem_status status) {
+    switch (status) {
+    case IDEM_DIVERGED:
+        return EXIT_DIVERGED;
+    case IDEM_UNSUPPORTED:
+        return EXIT_UNSUPPORTED;
+    case IDEM_LIMIT:
+        return EXIT_OVER_LIMIT;
+    default:
+        return EXIT_BAD_INPUT;
+    }
+}
+
 bool fail_library(failure *problem, const char *path, const idem_error *error) {
-    int exit_status = EXIT_BAD_INPUT;
-    if (error->status == IDEM_DIVERGED)
-        exit_status = EXIT_DIVERGED;
-    else if (error->status == IDEM_UNSUPPORTED)
-        exit_status = EXIT_UNSUPPORTED;
-    else if (error->status == IDEM_LIMIT)
-        exit_status = EXIT_OVER_LIMIT;
-    return fail(problem, exit_status, "%s: %s", path, error->message);
+    return fail(problem, exit_status_for(error->status), "%s: %s", path, error->message);
 }
 
 bool fail_system(failure *problem, const char *path, const char *doing, int error_number) {

@@ -12,7 +12,18 @@
 
 #define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-enum { EXIT_DIVERGED = 1, EXIT_BAD_INPUT = 2, EXIT_UNSUPPORTED = 3, EXIT_OVER_LIMIT = 6 };
+enum {
+    EXIT_DIVERGED = 1,
+    EXIT_BAD_INPUT = 2,
+    EXIT_UNSUPPORTED = 3,
+    EXIT_ILLEGAL_INPUT = 4,
+    EXIT_UNFINISHED = 5,
+    EXIT_OVER_LIMIT = 6,
+    EXIT_GAME_FAILED = 7
+};
+
+// For a refusal of the library.
+int exit_status_for(idem_status status);
 
 // All zero means that nothing has failed. The first failure stays; later ones are dropped.
 typedef struct failure {

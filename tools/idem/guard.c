@@ -4,7 +4,7 @@
 #include "guard.h"
 
 #include "progress.h"
-#include "reader.h"
+#include "words.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -14,7 +14,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { WATCH_MILLISECONDS = 10, LONGEST_ITEM = 64 };
+enum { LONGEST_ITEM = 64 };
 
 // ---- The library's limits
 

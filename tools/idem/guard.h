@@ -5,6 +5,8 @@
 #include "failure.h"
 #include "idem/limits.h"
 
+enum { WATCH_MILLISECONDS = 10 }; // between looks at the time and the memory
+
 // Reads the value of --max, such as "bodies=1000,cells=16777216".
 bool read_limits(const char *text, idem_limits *most, failure *problem);
 

@@ -3,13 +3,21 @@
 //     kind (1 byte), index (4), generation (4), last tick (8), name, a zero byte
 #include "names.h"
 
+#include "core/endian.h"
 #include "idem.h"
+#include "text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { ENTRY_HEAD_SIZE = 17, TARGET_KEY_SIZE = 32 };
+
+const struct kind_words kind_words[NAME_KINDS] = {
+    [NAME_BODY] = {"body", "bodies"},         [NAME_SHAPE] = {"shape", "shapes"},
+    [NAME_ZONE] = {"zone", "zones"},          [NAME_JOINT] = {"joint", "joints"},
+    [NAME_RAGDOLL] = {"ragdoll", "ragdolls"}, [NAME_ROD] = {"rod", "rods"},
+    [NAME_SWARM] = {"swarm", "swarms"}};
 
 // ---- The book
 
@@ -109,7 +117,7 @@ const char *names_add_piece(name_book *book, const idem_world *world, const char
         buffer_clear(&name);
         buffer_format(&name, "%s.%" PRIu32, parent, take_piece_number(book, parent));
     } while (names_find(book, world, NAME_BODY, name.bytes, &taken));
-    names_add(book, NAME_BODY, name.bytes, (name_target){piece.index, piece.generation});
+    names_add(book, NAME_BODY, name.bytes, TARGET_OF(piece));
     buffer_free(&name);
     return book->entries[book->count - 1].name;
 }
@@ -122,15 +130,15 @@ static const char *name_of(const name_book *book, name_kind kind, name_target ta
 }
 
 const char *name_of_body(const name_book *book, idem_body body) {
-    return name_of(book, NAME_BODY, (name_target){body.index, body.generation});
+    return name_of(book, NAME_BODY, TARGET_OF(body));
 }
 
 const char *name_of_shape(const name_book *book, idem_shape shape) {
-    return name_of(book, NAME_SHAPE, (name_target){shape.index, shape.generation});
+    return name_of(book, NAME_SHAPE, TARGET_OF(shape));
 }
 
 const char *name_of_joint(const name_book *book, idem_joint joint) {
-    return name_of(book, NAME_JOINT, (name_target){joint.index, joint.generation});
+    return name_of(book, NAME_JOINT, TARGET_OF(joint));
 }
 
 const char *name_of_zone(const name_book *book, uint64_t zone) {
@@ -139,40 +147,20 @@ const char *name_of_zone(const name_book *book, uint64_t zone) {
 
 // ---- The block
 
-static void store_little_endian(uint8_t *bytes, uint64_t value, size_t size) {
-    for (size_t i = 0; i < size; i++, value >>= 8)
-        bytes[i] = (uint8_t)value;
-}
-
-static uint64_t little_endian(const char *bytes, size_t size) {
-    uint64_t value = 0;
-    while (size-- > 0)
-        value = value << 8 | (uint8_t)bytes[size];
-    return value;
-}
-
-// Jansson takes only well-formed UTF-8.
-static bool is_utf8(const char *text) {
-    json_t *string = json_string(text);
-    json_decref(string);
-    return string != NULL;
-}
-
 // Takes over the bytes, which may come from any snapshot. False if they are not a run of entries.
 static bool adopt(name_book *book, buffer bytes) {
     names_free(book);
     for (size_t at = 0; at < bytes.size;) {
-        const char *head = bytes.bytes + at;
+        const uint8_t *head = (const uint8_t *)bytes.bytes + at;
         size_t left = bytes.size - at;
-        if (left <= ENTRY_HEAD_SIZE || (uint8_t)head[0] >= NAME_KINDS ||
-            !memchr(head + ENTRY_HEAD_SIZE, 0, left - ENTRY_HEAD_SIZE) || !is_utf8(head + ENTRY_HEAD_SIZE)) {
+        const char *name = left > ENTRY_HEAD_SIZE ? bytes.bytes + at + ENTRY_HEAD_SIZE : NULL;
+        if (!name || head[0] >= NAME_KINDS || !memchr(name, 0, left - ENTRY_HEAD_SIZE) || !is_utf8(name)) {
             buffer_free(&bytes);
             return false;
         }
-        name_target target = {(uint32_t)little_endian(head + 1, 4), (uint32_t)little_endian(head + 5, 4)};
-        names_add(book, (name_kind)head[0], head + ENTRY_HEAD_SIZE, target);
-        book->entries[book->count - 1].last_tick = little_endian(head + 9, 8);
-        at += ENTRY_HEAD_SIZE + strlen(head + ENTRY_HEAD_SIZE) + 1;
+        names_add(book, (name_kind)head[0], name, (name_target){load_u32(head + 1), load_u32(head + 5)});
+        book->entries[book->count - 1].last_tick = load_u64(head + 9);
+        at += ENTRY_HEAD_SIZE + strlen(name) + 1;
     }
     book->stored = bytes;
     book->unsaved = false;
@@ -214,9 +202,9 @@ static size_t mark_destroyed(name_book *book, const idem_world *world) {
 
 static void encode(buffer *out, const name_entry *entry) {
     uint8_t head[ENTRY_HEAD_SIZE] = {(uint8_t)entry->kind};
-    store_little_endian(head + 1, entry->target.index, 4);
-    store_little_endian(head + 5, entry->target.generation, 4);
-    store_little_endian(head + 9, entry->last_tick, 8);
+    store_u32(head + 1, entry->target.index);
+    store_u32(head + 5, entry->target.generation);
+    store_u64(head + 9, entry->last_tick);
     buffer_append(out, head, sizeof head);
     buffer_append(out, entry->name, strlen(entry->name) + 1);
 }
@@ -247,8 +235,8 @@ bool names_store(name_book *book, idem_world *world, const char *path, failure *
             encode(&book->stored, &book->entries[i]);
     }
     if (!write_block(world, &book->stored))
-        return fail(problem, EXIT_BAD_INPUT, "%s: cannot store the names: %s", path,
-                    idem_world_error(world)->message);
+        return fail(problem, exit_status_for(idem_world_error(world)->status),
+                    "%s: cannot store the names: %s", path, idem_world_error(world)->message);
     book->unsaved = compact; // so that the book is read anew
     return !compact || names_load(book, world, path, problem);
 }

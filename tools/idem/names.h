@@ -1,5 +1,5 @@
-// The names of bodies, shapes and zones. They are kept in a block of the world, so they roll back with it and
-// reach its snapshots and recordings. A name_book is an indexed copy of that block.
+// The names that a scene gives. They are kept in a block of the world, so they roll back with it and reach
+// its snapshots and recordings. A name_book is an indexed copy of that block.
 #ifndef IDEM_TOOL_NAMES_H
 #define IDEM_TOOL_NAMES_H
 
@@ -7,9 +7,10 @@
 
 #include <jansson.h>
 
-#define NAMES_BLOCK "idem-names"
+#define TOOL_BLOCK_PREFIX "idem-" // no scene may give a block such a name
+#define NAMES_BLOCK TOOL_BLOCK_PREFIX "names"
 
-// An entry of NAME_PIECES counts the pieces that have been named after a body.
+// Files hold these numbers. An entry of NAME_PIECES counts the pieces that have been named after a body.
 typedef enum name_kind {
     NAME_BODY,
     NAME_SHAPE,
@@ -27,6 +28,12 @@ typedef struct name_target {
     uint32_t index, generation;
 } name_target;
 
+#define TARGET_OF(handle) ((name_target){(handle).index, (handle).generation})
+
+// What one thing of a kind is called, and what the list of them is in a scene and in a state. Null for
+// pieces.
+extern const struct kind_words { const char *one, *many; } kind_words[NAME_KINDS];
+
 typedef struct name_entry {
     name_kind kind;
     name_target target;
@@ -42,7 +49,7 @@ typedef struct name_book {
     uint32_t zone_count;
     json_t *index; // from names and from targets to entries
     buffer stored; // the block, as it was last read or written
-    bool unsaved;  // whoever destroys a body or a shape sets this too
+    bool unsaved;  // whoever destroys a thing that may have a name sets this too
 } name_book;
 
 void names_free(name_book *book);

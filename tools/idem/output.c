@@ -79,6 +79,10 @@ bool is_same_file(const char *output, const char *other) {
     return look_at(other, &b) && is_same_node(&a, &b) && !S_ISCHR(a.st_mode);
 }
 
+bool would_overwrite(const char *output, const char *input) {
+    return is_same_file(output, input && strcmp(input, "-") == 0 ? "/dev/stdin" : input);
+}
+
 // The open stream that the path stands for, or -1. Replacing its file would lose a log that it appends to.
 static int inherited_descriptor(const char *path) {
     static const char folder[] = "/dev/fd/";

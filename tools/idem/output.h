@@ -6,6 +6,7 @@
 
 // Whether writing to one would spoil the other: they are one file, or would be. Null is no file.
 bool is_same_file(const char *output, const char *other);
+bool would_overwrite(const char *output, const char *input); // where the input "-" is standard input
 bool is_standard_output(const char *path);
 
 // Returns the errno of the first write to standard output that failed, or 0. Call it right after printing.

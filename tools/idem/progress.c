@@ -17,6 +17,14 @@ double clock_seconds(void) {
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+void progress_print(const char *line) {
+    (void)fprintf(stderr, "\r%-*.*s", LINE_WIDTH, LINE_WIDTH, line);
+}
+
+void progress_wipe(void) {
+    (void)fprintf(stderr, "\r%*s\r", LINE_WIDTH, "");
+}
+
 progress progress_start(const char *doing, uint64_t first_tick, uint64_t last_tick) {
     double now = clock_seconds();
     return (progress){doing, first_tick, last_tick, now, now + first_wait, isatty(STDERR_FILENO) == 1, false};
@@ -30,13 +38,13 @@ void progress_show(progress *work, uint64_t tick) {
     char line[2 * LINE_WIDTH];
     (void)snprintf(line, sizeof line, "%s: tick %" PRIu64 " of %" PRIu64 " (%.0f%%), %.0f s left",
                    work->doing, tick, work->last, 100 * share, (now - work->started) * (1 - share) / share);
-    (void)fprintf(stderr, "\r%-*.*s", LINE_WIDTH, LINE_WIDTH, line);
+    progress_print(line);
     work->next_showing = now + later_waits;
     work->shown = true;
 }
 
 void progress_end(progress *work) {
     if (work->shown)
-        (void)fprintf(stderr, "\r%*s\r", LINE_WIDTH, "");
+        progress_wipe();
     work->shown = false;
 }

@@ -16,6 +16,10 @@ progress progress_start(const char *doing, uint64_t first_tick, uint64_t last_ti
 void progress_show(progress *work, uint64_t tick);
 void progress_end(progress *work); // wipes the line
 
+// On a terminal: writes over the last line, and wipes it.
+void progress_print(const char *line);
+void progress_wipe(void);
+
 double clock_seconds(void); // from some fixed time
 
 #endif

@@ -1,52 +1,11 @@
 // Places in a JSON document, its objects and lists, and the messages for mistakes in them.
 #include "reader.h"
 
-#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-// ---- Spelling
-
-enum { LONGEST_WORD = 64, MOST_CHOICES_LISTED = 24 };
-
-static size_t least(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
-// How many letters must be added, dropped, changed or swapped to make one word of the other, whatever the
-// case.
-static size_t edit_distance(const char *a, const char *b) {
-    size_t rows = strlen(a), columns = strlen(b);
-    if (rows > LONGEST_WORD || columns > LONGEST_WORD)
-        return SIZE_MAX;
-    size_t cost[LONGEST_WORD + 1][LONGEST_WORD + 1];
-    for (size_t i = 0; i <= rows; i++) {
-        for (size_t j = 0; j <= columns; j++) {
-            cost[i][j] = i + j;
-            if (i == 0 || j == 0)
-                continue;
-            bool differ = tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]);
-            cost[i][j] = least(least(cost[i - 1][j], cost[i][j - 1]) + 1, cost[i - 1][j - 1] + differ);
-            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                cost[i][j] = least(cost[i][j], cost[i - 2][j - 2] + 1);
-        }
-    }
-    return cost[rows][columns];
-}
-
-const char *nearest_word(const char *word, const char *const *choices, size_t count) {
-    const char *nearest = NULL;
-    size_t too_far = 2 + strlen(word) / 5;
-    for (size_t i = 0; i < count; i++) {
-        size_t distance = edit_distance(word, choices[i]);
-        if (distance < too_far) {
-            too_far = distance;
-            nearest = choices[i];
-        }
-    }
-    return nearest;
-}
+enum { LONGEST_KEY = 64, MOST_CHOICES_LISTED = 24 };
 
 // ---- Mistakes
 
@@ -83,11 +42,11 @@ static node child(const node *parent, const char *key) {
 }
 
 bool refuse_for_library(node at, const idem_error *error) {
-    int exit_status = error->status == IDEM_LIMIT ? EXIT_OVER_LIMIT : EXIT_BAD_INPUT;
+    int exit_status = exit_status_for(error->status);
     // The argument may be a path, such as "material.friction" or "position.x": any part of it may be the key.
     const char *end = error->message + strcspn(error->message, " :");
     for (const char *part = error->message; part < end; part += strcspn(part, ".[") + 1) {
-        char key[LONGEST_WORD];
+        char key[LONGEST_KEY];
         (void)snprintf(key, sizeof key, "%.*s", (int)strcspn(part, ".[ :"), part);
         if (json_object_get(at.json, key))
             return refuse_with_status(child(&at, key), exit_status, error->message);

@@ -6,6 +6,7 @@
 #define IDEM_TOOL_READER_H
 
 #include "buffer.h"
+#include "words.h"
 
 #include <jansson.h>
 
@@ -71,11 +72,5 @@ idem_quat as_rotation(node at, idem_quat fallback);
 
 // The index of the string among `choices`, or `count` if it is absent or unknown.
 size_t as_choice(node at, const char *what, const char *const *choices, size_t count);
-
-// Reads a decimal such as "12", "12.0" or "1.2e1" that is exactly a whole number from 0 to 2^64 - 1.
-bool parse_whole(const char *text, uint64_t *value);
-
-// The choice that `word` is most likely a misspelling of, or null.
-const char *nearest_word(const char *word, const char *const *choices, size_t count);
 
 #endif

@@ -50,36 +50,6 @@ idem_fx as_number(node at, idem_fx fallback) {
     return value;
 }
 
-static bool append_digit(uint64_t *value, unsigned digit) {
-    if (*value > (UINT64_MAX - digit) / 10)
-        return false;
-    *value = *value * 10 + digit;
-    return true;
-}
-
-bool parse_whole(const char *text, uint64_t *value) {
-    size_t whole_digits = strspn(text, "0123456789");
-    const char *end = text + whole_digits;
-    if (*end == '.')
-        end += 1 + strspn(end + 1, "0123456789");
-    char *rest = NULL;
-    long exponent = *end == 'e' || *end == 'E' ? strtol(end + 1, &rest, 10) : 0;
-    if (whole_digits == 0 || (rest ? *rest || rest == end + 1 : *end) || exponent < -9999 || exponent > 9999)
-        return false;
-    int64_t before_point = (int64_t)whole_digits + exponent;
-    *value = 0;
-    for (; text < end; text++) {
-        if (*text != '.' &&
-            (before_point-- > 0 ? !append_digit(value, (unsigned)(*text - '0')) : *text != '0'))
-            return false;
-    }
-    for (; before_point > 0; before_point--) {
-        if (!append_digit(value, 0))
-            return false;
-    }
-    return true;
-}
-
 uint64_t as_whole(node at, uint64_t low, uint64_t high, uint64_t fallback) {
     if (!is_given(at))
         return fallback;

@@ -1,8 +1,8 @@
 // Reads the lists that idem render takes: ticks, a size, points, angles and extras.
 #include "render_options.h"
 
-#include "reader.h"
 #include "scene.h"
+#include "words.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -48,7 +48,7 @@ static bool read_ticks(const char *text, render_options *options, failure *probl
 }
 
 static bool read_size(const char *text, camera_wish *wish, failure *problem) {
-    list parts = split(text, "xX,");
+    list parts = split(text, "xX");
     uint64_t sides[2] = {0, 0};
     bool is_sound = parts.count == 2;
     for (size_t i = 0; is_sound && i < 2; i++)
@@ -112,7 +112,7 @@ static bool read_extras(const char *text, idem_draw_def *def, failure *problem) 
 bool render_options_read(const command_line *given, render_options *options, failure *problem) {
     const picture_texts *texts = &given->picture;
     *options = (render_options){.extras = idem_draw_def_default()};
-    if (!texts->output)
+    if (!given->output)
         return fail(problem, EXIT_BAD_INPUT, "render needs a file to write: -o FILE.png");
     return (!texts->ticks || read_ticks(texts->ticks, options, problem)) &&
            (!texts->size || read_size(texts->size, &options->camera, problem)) &&

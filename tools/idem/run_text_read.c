@@ -4,8 +4,8 @@
 
 #include "input.h"
 #include "json_exact.h"
-#include "reader.h"
 #include "text.h"
+#include "words.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -157,13 +157,10 @@ static void read_game(scanner *in) {
     }
 }
 
-// Jansson takes only well-formed UTF-8.
 static char *read_note_text(scanner *in, const char *what) {
     const char *word = required_word(in, what);
-    json_t *checked = json_string(word);
-    if (!checked)
+    if (!is_utf8(word))
         refuse_line(in, "%s", not_utf8);
-    json_decref(checked);
     return copy_string(word);
 }
 

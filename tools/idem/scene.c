@@ -4,8 +4,6 @@
 #include "guard.h"
 #include "input.h"
 #include "json_exact.h"
-#include "scene_joint.h"
-#include "scene_ropes.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -25,15 +23,16 @@ static object top_of(const stage *at) {
 
 // ---- Actions
 
+const action_type *const action_tables[] = {
+    body_actions,      shape_actions, query_actions,   world_actions, block_actions, terrain_actions,
+    character_actions, joint_actions, ragdoll_actions, rod_actions,   swarm_actions, NULL};
+
 static const action_type *as_action_type(node place) {
-    static const action_type *const tables[] = {
-        body_actions,      shape_actions, query_actions,   world_actions, block_actions, terrain_actions,
-        character_actions, joint_actions, ragdoll_actions, rod_actions,   swarm_actions};
     const action_type *types[MOST_ACTION_TYPES];
     const char *names[MOST_ACTION_TYPES];
     size_t count = 0;
-    for (size_t i = 0; i < LENGTH_OF(tables); i++) {
-        for (const action_type *type = tables[i]; type->name && count < MOST_ACTION_TYPES; type++) {
+    for (size_t i = 0; action_tables[i]; i++) {
+        for (const action_type *type = action_tables[i]; type->name && count < MOST_ACTION_TYPES; type++) {
             types[count] = type;
             names[count++] = type->name;
         }
@@ -144,24 +143,27 @@ static void ignore_pair(stage *at, node pair) {
         refuse_for_library(pair, idem_world_error(at->world));
 }
 
+static void make_listed_block(stage *at, node block) {
+    object keys = as_object(block);
+    make_block(at, &keys);
+}
+
+static void make_each(stage *at, node list, maker *make) {
+    for (size_t i = 0; i < list_length(list); i++)
+        make(at, list_item(&list, i));
+}
+
+// The order gives things their slots, so it is part of every scene's result.
 static void populate(stage *at) {
     object top = top_of(at);
     make_bodies(at, optional(&top, "bodies"));
-    node characters = optional(&top, "characters");
-    for (size_t i = 0; i < list_length(characters); i++)
-        make_character(at, list_item(&characters, i));
-    make_ragdolls(at, optional(&top, "ragdolls"));
+    make_each(at, optional(&top, "characters"), make_character);
+    make_each(at, optional(&top, "ragdolls"), make_ragdoll);
     make_joints(at, optional(&top, "joints"));
-    make_rods(at, optional(&top, "rods"));
-    make_swarms(at, optional(&top, "swarms"));
-    node ignored = optional(&top, "ignored");
-    for (size_t i = 0; i < list_length(ignored); i++)
-        ignore_pair(at, list_item(&ignored, i));
-    node blocks = optional(&top, "blocks");
-    for (size_t i = 0; i < list_length(blocks); i++) {
-        object keys = as_object(list_item(&blocks, i));
-        make_block(at, &keys);
-    }
+    make_each(at, optional(&top, "rods"), make_rod);
+    make_each(at, optional(&top, "swarms"), make_swarm);
+    make_each(at, optional(&top, "ignored"), ignore_pair);
+    make_each(at, optional(&top, "blocks"), make_listed_block);
 }
 
 idem_world *scene_create_world(scene *loaded, idem_lanes lanes, failure *problem) {
@@ -170,8 +172,6 @@ idem_world *scene_create_world(scene *loaded, idem_lanes lanes, failure *problem
     def.lanes = lanes;
     def.limits = guarded_limits();
     if (idem_world_create(&def, &at.world, &at.error) != IDEM_OK) {
-        if (at.error.status == IDEM_UNSUPPORTED)
-            fail_library(problem, loaded->path, &at.error);
         refuse_for_library(top_of(&at).at, &at.error);
         return NULL;
     }
@@ -213,15 +213,11 @@ static void read_settings(stage *at) {
     def->bounce_metres_a_second =
         as_number(optional(&keys, "bounce_metres_a_second"), def->bounce_metres_a_second);
     def->hit_metres_a_second = as_number(optional(&keys, "hit_metres_a_second"), def->hit_metres_a_second);
-    optional(&keys, "bodies");
-    optional(&keys, "rods");
-    optional(&keys, "swarms");
-    optional(&keys, "ignored");
-    optional(&keys, "blocks");
     at->scene->action_count = list_length(optional(&keys, "actions"));
-    optional(&keys, "characters");
-    optional(&keys, "ragdolls");
-    optional(&keys, "joints");
+    static const char *const read_later[] = {"bodies", "characters", "ragdolls", "joints",
+                                             "rods",   "swarms",     "ignored",  "blocks"};
+    for (size_t i = 0; i < LENGTH_OF(read_later); i++)
+        optional(&keys, read_later[i]);
     object_finish(&keys);
 }
 

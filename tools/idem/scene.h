@@ -1,15 +1,6 @@
 // Scene files (docs/scenes.md): reading one, making its world and running its actions.
 //
-//     failure problem = {0};
-//     scene *loaded = scene_load("pile.json", &problem);
-//     idem_world *world = loaded ? scene_create_world(loaded, IDEM_LANES_BEST, &problem) : NULL;
-//     while (world && idem_world_tick(world) < scene_ticks(loaded) &&
-//            scene_run_actions(loaded, world, NULL, &problem) && move_characters(world, "pile.json",
-//            &problem))
-//         idem_world_step(world);
-//     idem_world_destroy(world);
-//     scene_free(loaded);
-//     return failure_report(&problem);
+// Each tick is scene_run_actions, move_characters and a step.
 //
 // All that changes in a run is in the world, so one scene serves any number of worlds, forks and restores, on
 // one thread.

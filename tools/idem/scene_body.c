@@ -132,8 +132,7 @@ void make_shape(stage *at, node shape, idem_body body) {
     if (!ready(at, &keys))
         return;
     idem_shape made = either_shape_create(at->world, body, &def);
-    if (changed(at, &keys, idem_shape_is_null(made) ? IDEM_INVALID : IDEM_OK) && name)
-        names_add(&at->scene->names, NAME_SHAPE, name, (name_target){made.index, made.generation});
+    created(at, &keys, NAME_SHAPE, name, TARGET_OF(made));
 }
 
 static either_body read_body(stage *at, object *keys) {
@@ -169,8 +168,7 @@ static idem_body build_body(stage *at, node body) {
     idem_body made = {0};
     if (ready(at, &keys)) {
         made = either_body_create(at->world, &def);
-        if (changed(at, &keys, idem_body_is_null(made) ? IDEM_INVALID : IDEM_OK) && name)
-            names_add(&at->scene->names, NAME_BODY, name, (name_target){made.index, made.generation});
+        created(at, &keys, NAME_BODY, name, TARGET_OF(made));
     }
     bool asleep = !idem_body_is_null(made) && def.def.type == IDEM_DYNAMIC &&
                   !either_body_read(at->world, made).def.awake;

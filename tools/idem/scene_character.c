@@ -2,7 +2,6 @@
 #include "stage.h"
 
 #include "trace.h"
-#include "walks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -88,7 +87,7 @@ void make_character(stage *at, node character) {
         (!enabled && idem_body_set_enabled(at->world, made, false) != IDEM_OK))
         refuse_character(at, &keys, shape);
     else if (name)
-        names_add(&at->scene->names, NAME_BODY, name, (name_target){made.index, made.generation});
+        names_add(&at->scene->names, NAME_BODY, name, TARGET_OF(made));
 }
 
 // ---- Actions
@@ -102,9 +101,7 @@ static idem_body character_of(stage *at, object *keys) {
 }
 
 static void spawn_character(stage *at, object *keys) {
-    node character = required(keys, "character");
-    if (object_finish(keys))
-        make_character(at, character);
+    make_from_key(at, keys, "character", make_character);
 }
 
 static void walk(stage *at, object *keys) {
@@ -203,6 +200,7 @@ static void reshape_character(stage *at, object *keys) {
 
 static void turn_character(stage *at, object *keys) {
     idem_body character = character_of(at, keys);
+    required(keys, at->reader.dimensions == 2 ? "angle" : "rotation");
     either_pose pose = read_pose(keys, (node){.reader = &at->reader});
     if (ready(at, keys))
         changed(at, keys,

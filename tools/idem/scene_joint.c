@@ -139,7 +139,18 @@ static either_pose read_axes(stage *at, object *keys, idem_joint_kind kind) {
 }
 
 static idem_vec3 origin_of(stage *at, idem_body body, idem_vec3 fallback) {
-    return idem_body_exists(at->world, body) ? either_body_read(at->world, body).def.position : fallback;
+    return idem_body_exists(at->world, body) ? pose_of_body(at->world, body).position : fallback;
+}
+
+// Where an end of a joint lies in the world: at its anchor, unless the scene gives a frame in place of that.
+static idem_vec3 end_of(stage *at, node frame, idem_body body, idem_vec3 anchor) {
+    idem_pose3 local = {{0}, IDEM_QUAT_IDENTITY};
+    read_frame(frame, &local, &(idem_fx){0});
+    if (!frame.json || !idem_body_exists(at->world, body))
+        return frame.json ? local.position : anchor;
+    either_pose pose = pose_of_body(at->world, body);
+    return is_flat(at->world) ? idem_vec3_from_xy(idem_pose2_apply(pose2_of(pose), xy(local.position)))
+                              : idem_pose3_apply(pose3_of(pose), local.position);
 }
 
 // A distance joint begins as a rod of the length between its anchors.
@@ -161,8 +172,9 @@ static void place_joint(stage *at, object *keys, either_joint *joint) {
     joint->angles[1] = other.angles[1];
     if (spans) {
         def->linear.limited = as_number(optional(keys, "spring_hertz"), 0) == 0;
-        def->linear.lower = def->linear.upper = def->linear.spring_target =
-            idem_vec3_distance(frames[0].position, frames[1].position);
+        idem_vec3 from = end_of(at, optional(keys, "frame_a"), def->a, frames[0].position);
+        idem_vec3 to = end_of(at, optional(keys, "frame_b"), def->b, frames[1].position);
+        def->linear.lower = def->linear.upper = def->linear.spring_target = idem_vec3_distance(from, to);
     }
 }
 
@@ -189,7 +201,7 @@ static void make_joint(stage *at, node place) {
     if (idem_joint_is_null(made))
         refuse_joint(at, &keys);
     else if (name)
-        names_add(&at->scene->names, NAME_JOINT, name, (name_target){made.index, made.generation});
+        names_add(&at->scene->names, NAME_JOINT, name, TARGET_OF(made));
 }
 
 static bool is_asleep(const idem_world *world, idem_body body) {
@@ -200,22 +212,20 @@ static bool is_asleep(const idem_world *world, idem_body body) {
 // A joint wakes its bodies, but those that the scene has asleep stay so, unless one that is awake is joined
 // to them.
 static void keep_asleep(stage *at, const idem_body *bodies, const bool *slept, size_t count) {
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; i < count; i++) {
-            if (pass == 0 ? slept[i] : !slept[i] && is_asleep(at->world, bodies[i]))
-                idem_body_set_awake(at->world, bodies[i], pass == 1);
-        }
+    for (size_t i = 0; i < count; i++) {
+        if (slept[i])
+            idem_body_set_awake(at->world, bodies[i], false);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!slept[i] && is_asleep(at->world, bodies[i]))
+            idem_body_set_awake(at->world, bodies[i], true);
     }
 }
 
 void make_joints(stage *at, node joints) {
     size_t count = 0;
-    if (at->world && list_length(joints) > 0)
-        idem_world_bodies(at->world, NULL, 0, &count, NULL);
-    idem_body *bodies = allocate_zeroed(count, sizeof *bodies);
+    idem_body *bodies = at->world && list_length(joints) > 0 ? bodies_of(at->world, &count) : NULL;
     bool *slept = allocate_zeroed(count, sizeof *slept);
-    if (count > 0)
-        idem_world_bodies(at->world, bodies, count, &count, NULL);
     for (size_t i = 0; i < count; i++)
         slept[i] = is_asleep(at->world, bodies[i]);
     for (size_t i = 0; i < list_length(joints); i++)
@@ -233,10 +243,7 @@ static idem_joint joint_of(stage *at, object *keys) {
 }
 
 static void create_joint(stage *at, object *keys) {
-    node joint = required(keys, "joint");
-    if (!object_finish(keys))
-        return;
-    make_joint(at, joint);
+    make_from_key(at, keys, "joint", make_joint);
     // By then its bodies may lie elsewhere, and a joint of its name may have broken.
     at->depends_on_motion |= at->rehearsing && has_failed(at->reader.problem);
 }
@@ -262,8 +269,8 @@ static void drag(stage *at, object *keys) {
 
 static void destroy_joint(stage *at, object *keys) {
     idem_joint joint = joint_of(at, keys);
-    if (ready(at, keys) && changed(at, keys, idem_joint_destroy(at->world, joint)))
-        at->scene->names.unsaved = true;
+    if (ready(at, keys))
+        destroyed(at, keys, idem_joint_destroy(at->world, joint));
 }
 
 static void read_joint(stage *at, object *keys) {

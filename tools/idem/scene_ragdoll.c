@@ -160,14 +160,13 @@ static void name_bones(stage *at, node name, const skeleton *bones, idem_ragdoll
     idem_ragdoll_bodies(at->world, ragdoll, bodies, IDEM_MAX_BONES, &count, NULL);
     idem_ragdoll_joints(at->world, ragdoll, joints, IDEM_MAX_BONES, &count, NULL);
     for (uint32_t i = 0; is_given(name) && i < bones->count; i++) {
-        name_part(at, name, bones->names[i], NAME_BODY, (name_target){bodies[i].index, bodies[i].generation});
+        name_part(at, name, bones->names[i], NAME_BODY, TARGET_OF(bodies[i]));
         if (i > 0 && is_given(name))
-            name_part(at, name, bones->names[i], NAME_JOINT,
-                      (name_target){joints[i].index, joints[i].generation});
+            name_part(at, name, bones->names[i], NAME_JOINT, TARGET_OF(joints[i]));
     }
 }
 
-static void make_ragdoll(stage *at, node place) {
+void make_ragdoll(stage *at, node place) {
     object keys = as_object(place);
     node name = optional(&keys, "name");
     const char *text = as_new_name(at, name, NAME_RAGDOLL);
@@ -179,16 +178,10 @@ static void make_ragdoll(stage *at, node place) {
     idem_ragdoll made = {0, 0};
     if (ready(at, &keys)) {
         made = idem_ragdoll_create(at->world, &def);
-        if (changed(at, &keys, idem_ragdoll_is_null(made) ? IDEM_INVALID : IDEM_OK) && text)
-            names_add(&at->scene->names, NAME_RAGDOLL, text, (name_target){made.index, made.generation});
+        created(at, &keys, NAME_RAGDOLL, text, TARGET_OF(made));
     }
     name_bones(at, name, bones, made);
     free(bones);
-}
-
-void make_ragdolls(stage *at, node ragdolls) {
-    for (size_t i = 0; i < list_length(ragdolls); i++)
-        make_ragdoll(at, list_item(&ragdolls, i));
 }
 
 // ---- Actions
@@ -199,15 +192,13 @@ static idem_ragdoll ragdoll_of(stage *at, object *keys) {
 }
 
 static void spawn_ragdoll(stage *at, object *keys) {
-    node ragdoll = required(keys, "ragdoll");
-    if (object_finish(keys))
-        make_ragdoll(at, ragdoll);
+    make_from_key(at, keys, "ragdoll", make_ragdoll);
 }
 
 static void destroy_ragdoll(stage *at, object *keys) {
     idem_ragdoll ragdoll = ragdoll_of(at, keys);
-    if (ready(at, keys) && changed(at, keys, idem_ragdoll_destroy(at->world, ragdoll)))
-        at->scene->names.unsaved = true;
+    if (ready(at, keys))
+        destroyed(at, keys, idem_ragdoll_destroy(at->world, ragdoll));
 }
 
 static void read_ragdoll(stage *at, object *keys) {

@@ -1,5 +1,5 @@
-// A scene's rods, their actions and their part of a trace.
-#include "scene_ropes.h"
+// A scene's rods, and the actions on them.
+#include "stage.h"
 
 #include "json_exact.h"
 
@@ -38,22 +38,26 @@ static uint32_t read_point(stage *at, object *keys, idem_rod rod, idem_vec3 *pla
     bool is_last = point.json && exact_string(point.json) && as_choice(point, "point", words, 1) == 0;
     uint32_t index = is_last ? 0 : (uint32_t)as_whole(point, 0, IDEM_ROD_MAX_POINTS - 1, 0);
     idem_rod_point *points = allocate_zeroed(IDEM_ROD_MAX_POINTS, sizeof *points);
-    size_t count = 1;
+    size_t count = 0; // and so it stays while there is no world
     idem_rod_points(at->world, rod, points, IDEM_ROD_MAX_POINTS, &count, NULL);
-    index = is_last ? (uint32_t)count - 1 : index;
+    index = is_last && count > 0 ? (uint32_t)count - 1 : index;
     *place = points[index].position;
     free(points);
     return index;
+}
+
+static void pin_at(stage *at, object *keys, idem_rod rod, uint32_t point, idem_vec3 place) {
+    if (ready(at, keys))
+        changed(at, keys,
+                is_flat(at->world) ? idem_rod2_pin(at->world, rod, point, xy(place))
+                                   : idem_rod3_pin(at->world, rod, point, place));
 }
 
 static void pin(stage *at, object *keys, idem_rod rod) {
     idem_vec3 place;
     uint32_t point = read_point(at, keys, rod, &place);
     place = as_vector(optional(keys, "position"), place);
-    if (ready(at, keys))
-        changed(at, keys,
-                is_flat(at->world) ? idem_rod2_pin(at->world, rod, point, xy(place))
-                                   : idem_rod3_pin(at->world, rod, point, place));
+    pin_at(at, keys, rod, point, place);
 }
 
 static void tie(stage *at, object *keys, idem_rod rod) {
@@ -65,12 +69,12 @@ static void tie(stage *at, object *keys, idem_rod rod) {
     if (!ready(at, keys))
         return;
     at->depends_on_motion |= !offset.json;
-    either_body now = either_body_read(at->world, body);
+    either_pose now = pose_of_body(at->world, body);
     if (is_flat(at->world)) {
-        idem_vec2 local = idem_pose2_unapply((idem_pose2){xy(now.def.position), now.angle}, xy(place));
+        idem_vec2 local = idem_pose2_unapply(pose2_of(now), xy(place));
         changed(at, keys, idem_rod2_tie(at->world, rod, point, body, offset.json ? xy(anchor) : local));
     } else {
-        idem_vec3 local = idem_pose3_unapply((idem_pose3){now.def.position, now.def.rotation}, place);
+        idem_vec3 local = idem_pose3_unapply(pose3_of(now), place);
         changed(at, keys, idem_rod3_tie(at->world, rod, point, body, offset.json ? anchor : local));
     }
 }
@@ -104,7 +108,7 @@ static void hold_all(stage *at, node list, idem_rod rod, void (*hold)(stage *, o
     }
 }
 
-static void make_rod(stage *at, node place) {
+void make_rod(stage *at, node place) {
     object keys = as_object(place);
     const char *name = as_new_name(at, optional(&keys, "name"), NAME_ROD);
     idem_rod_def def = read_rod_def(&keys, idem_rod_def_default());
@@ -118,31 +122,23 @@ static void make_rod(stage *at, node place) {
             flat[i] = xy(points[i]);
         rod = is_flat(at->world) ? idem_rod2_create(at->world, &def, flat, count)
                                  : idem_rod3_create(at->world, &def, points, count);
-        if (changed(at, &keys, idem_rod_is_null(rod) ? IDEM_INVALID : IDEM_OK) && name)
-            names_add(&at->scene->names, NAME_ROD, name, (name_target){rod.index, rod.generation});
+        created(at, &keys, NAME_ROD, name, TARGET_OF(rod));
     }
     free(points);
     hold_all(at, pins, rod, pin);
     hold_all(at, ties, rod, tie);
 }
 
-void make_rods(stage *at, node rods) {
-    for (size_t i = 0; i < list_length(rods); i++)
-        make_rod(at, list_item(&rods, i));
-}
-
 // ---- Actions
 
 static void create_rod(stage *at, object *keys) {
-    node rod = required(keys, "rod");
-    if (object_finish(keys))
-        make_rod(at, rod);
+    make_from_key(at, keys, "rod", make_rod);
 }
 
 static void destroy_rod(stage *at, object *keys) {
     idem_rod rod = rod_of(at, keys);
-    if (ready(at, keys) && changed(at, keys, idem_rod_destroy(at->world, rod)))
-        at->scene->names.unsaved = true;
+    if (ready(at, keys))
+        destroyed(at, keys, idem_rod_destroy(at->world, rod));
 }
 
 static void set_rod(stage *at, object *keys) {
@@ -164,10 +160,7 @@ static void move_pin(stage *at, object *keys) {
     idem_vec3 place;
     uint32_t point = read_point(at, keys, rod, &place);
     place = idem_vec3_add(place, as_vector(required(keys, "by"), (idem_vec3){0}));
-    if (ready(at, keys))
-        changed(at, keys,
-                is_flat(at->world) ? idem_rod2_pin(at->world, rod, point, xy(place))
-                                   : idem_rod3_pin(at->world, rod, point, place));
+    pin_at(at, keys, rod, point, place);
 }
 
 static void tie_rod(stage *at, object *keys) {
@@ -202,37 +195,3 @@ const action_type rod_actions[] = {
     {"set_rod_velocity", set_rod_velocity},
     {NULL, NULL},
 };
-
-// ---- Traces
-
-static void put_rod(buffer *out, const idem_world *world, const char *name, idem_rod rod) {
-    size_t count = 0;
-    idem_rod_points(world, rod, NULL, 0, &count, NULL);
-    idem_rod_point *points = allocate_zeroed(count, sizeof *points);
-    idem_rod_points(world, rod, points, count, &count, NULL);
-    put_open(out, name, '{');
-    put_open(out, "points", '[');
-    for (size_t i = 0; i < count; i++)
-        put_vector(out, NULL, points[i].position, idem_world_dimensions(world));
-    put_close(out, ']');
-    put_open(out, "tensions", '[');
-    for (size_t i = 0; i + 1 < count; i++)
-        put_number(out, NULL, points[i].tension);
-    put_close(out, ']');
-    put_bool(out, "awake", idem_rod_is_awake(world, rod));
-    put_close(out, '}');
-    free(points);
-}
-
-void put_named_rods(buffer *out, const idem_world *world, const name_book *names) {
-    size_t count = 0;
-    for (const name_entry *entry = names->entries; entry && entry < names->entries + names->count; entry++) {
-        if (entry->kind != NAME_ROD || !name_is_live(entry, world))
-            continue;
-        if (count++ == 0)
-            put_open(out, "rods", '{');
-        put_rod(out, world, entry->name, (idem_rod){entry->target.index, entry->target.generation});
-    }
-    if (count > 0)
-        put_close(out, '}');
-}

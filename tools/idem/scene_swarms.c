@@ -1,5 +1,5 @@
-// A scene's swarms of particles, their actions and their part of a trace.
-#include "scene_ropes.h"
+// A scene's swarms of particles, and the actions on them.
+#include "stage.h"
 
 #include <stdlib.h>
 
@@ -18,34 +18,26 @@ static idem_swarm_def read_swarm_def(object *keys, idem_swarm_def def) {
     return def;
 }
 
-static void make_swarm(stage *at, node place) {
+void make_swarm(stage *at, node place) {
     object keys = as_object(place);
     const char *name = as_new_name(at, required(&keys, "name"), NAME_SWARM);
     idem_swarm_def def = read_swarm_def(&keys, idem_swarm_def_default());
     if (!ready(at, &keys))
         return;
     idem_swarm swarm = idem_swarm_create(at->world, &def);
-    if (changed(at, &keys, idem_swarm_is_null(swarm) ? IDEM_INVALID : IDEM_OK))
-        names_add(&at->scene->names, NAME_SWARM, name, (name_target){swarm.index, swarm.generation});
-}
-
-void make_swarms(stage *at, node swarms) {
-    for (size_t i = 0; i < list_length(swarms); i++)
-        make_swarm(at, list_item(&swarms, i));
+    created(at, &keys, NAME_SWARM, name, TARGET_OF(swarm));
 }
 
 // ---- Actions
 
 static void create_swarm(stage *at, object *keys) {
-    node swarm = required(keys, "swarm");
-    if (object_finish(keys))
-        make_swarm(at, swarm);
+    make_from_key(at, keys, "swarm", make_swarm);
 }
 
 static void destroy_swarm(stage *at, object *keys) {
     idem_swarm swarm = swarm_of(at, keys);
-    if (ready(at, keys) && changed(at, keys, idem_swarm_destroy(at->world, swarm)))
-        at->scene->names.unsaved = true;
+    if (ready(at, keys))
+        destroyed(at, keys, idem_swarm_destroy(at->world, swarm));
 }
 
 static void clear_swarm(stage *at, object *keys) {
@@ -67,8 +59,7 @@ static idem_vec3 scatter(const idem_world *world, idem_random *random, idem_fx s
     idem_fx speed = idem_fx_mul(idem_random_fraction(random), spread);
     if (!is_flat(world))
         return idem_vec3_scale(idem_random_direction3(random), speed);
-    idem_vec2 flat = idem_vec2_scale(idem_random_direction2(random), speed);
-    return (idem_vec3){flat.x, flat.y, 0};
+    return idem_vec3_from_xy(idem_vec2_scale(idem_random_direction2(random), speed));
 }
 
 static void emit(stage *at, object *keys) {
@@ -100,7 +91,7 @@ static void read_particles(stage *at, object *keys) {
     if (!ready(at, keys) ||
         !answered(at, keys, idem_swarm_particles(at->world, swarm, NULL, 0, &count, &at->error)))
         return;
-    idem_particle *particles = allocate_zeroed(count + 1, sizeof *particles);
+    idem_particle *particles = allocate_zeroed(count, sizeof *particles);
     idem_swarm_particles(at->world, swarm, particles, count, &count, NULL);
     buffer *out = begin_result(at, keys);
     put_open(out, "particles", '[');
@@ -127,23 +118,3 @@ const action_type swarm_actions[] = {
     {"read_particles", read_particles},
     {NULL, NULL},
 };
-
-// ---- Traces
-
-void put_named_swarms(buffer *out, const idem_world *world, const name_book *names) {
-    size_t named = 0;
-    for (const name_entry *entry = names->entries; entry && entry < names->entries + names->count; entry++) {
-        idem_swarm swarm = {entry->target.index, entry->target.generation};
-        size_t count = 0;
-        if (entry->kind != NAME_SWARM || !name_is_live(entry, world) ||
-            idem_swarm_particles(world, swarm, NULL, 0, &count, NULL) != IDEM_OK)
-            continue;
-        if (named++ == 0)
-            put_open(out, "swarms", '{');
-        put_open(out, entry->name, '{');
-        put_whole(out, "count", count);
-        put_close(out, '}');
-    }
-    if (named > 0)
-        put_close(out, '}');
-}

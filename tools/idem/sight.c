@@ -168,21 +168,17 @@ static bool survey_bodies(survey *work, idem_error *error) {
 
 bool sight_take(sight *seen, const idem_world *world, idem_draw_def extras, idem_error *error) {
     *seen = (sight){.subject = NO_REGION, .setting = NO_REGION};
-    idem_world_def settings = idem_world_def_3d();
     survey work = {.seen = seen};
     extras.shapes = false;
     extras.line = take_line;
     extras.point = take_point;
     extras.context = seen;
     if (idem_world_fork(world, &seen->world, error) != IDEM_OK ||
-        idem_world_read(world, &settings, error) != IDEM_OK ||
-        idem_world_draw(world, &extras, error) != IDEM_OK ||
-        idem_world_bodies(world, NULL, 0, &work.body_count, error) != IDEM_OK)
+        idem_world_draw(world, &extras, error) != IDEM_OK)
         return false;
-    seen->metre = idem_fx_to_double(settings.units_per_metre);
-    work.bodies = allocate_zeroed(work.body_count, sizeof *work.bodies);
-    bool taken = idem_world_bodies(world, work.bodies, work.body_count, &work.body_count, error) == IDEM_OK &&
-                 survey_bodies(&work, error);
+    seen->metre = idem_fx_to_double(settings_of(world).units_per_metre);
+    work.bodies = bodies_of(world, &work.body_count);
+    bool taken = survey_bodies(&work, error);
     free(work.bodies);
     return taken;
 }

@@ -6,20 +6,30 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const kind_words[NAME_KINDS] = {"body",
-                                                   "shape",
-                                                   "zone",
-                                                   [NAME_JOINT] = "joint",
-                                                   [NAME_RAGDOLL] = "ragdoll",
-                                                   [NAME_ROD] = "rod",
-                                                   [NAME_SWARM] = "swarm"};
-
 bool changed(stage *at, object *keys, idem_status status) {
     return status == IDEM_OK || refuse_for_library(keys->at, idem_world_error(at->world));
 }
 
 bool answered(stage *at, object *keys, idem_status status) {
     return status == IDEM_OK || refuse_for_library(keys->at, &at->error);
+}
+
+void created(stage *at, object *keys, name_kind kind, const char *name, name_target made) {
+    if (made.generation == 0)
+        changed(at, keys, IDEM_INVALID);
+    else if (name)
+        names_add(&at->scene->names, kind, name, made);
+}
+
+void destroyed(stage *at, object *keys, idem_status status) {
+    if (changed(at, keys, status))
+        at->scene->names.unsaved = true;
+}
+
+void make_from_key(stage *at, object *keys, const char *key, maker *make) {
+    node whole = required(keys, key);
+    if (object_finish(keys))
+        make(at, whole);
 }
 
 buffer *begin_result(stage *at, object *keys) {
@@ -55,11 +65,12 @@ static bool names_a_piece(const stage *at, const char *name) {
 
 name_target look_up_name(stage *at, node place, name_kind kind) {
     bool is_piece = kind == NAME_BODY && names_a_piece(at, as_name(place));
-    const char *name =
-        is_piece ? as_name(place) : as_declared_name(at, place, kind_words[kind], at->scene->declared[kind]);
+    const char *name = is_piece
+                           ? as_name(place)
+                           : as_declared_name(at, place, kind_words[kind].one, at->scene->declared[kind]);
     name_target target = {0};
     if (name && at->world && !names_find(&at->scene->names, at->world, kind, name, &target))
-        refuse(place, "the %s \"%s\" does not exist", kind_words[kind], name);
+        refuse(place, "the %s \"%s\" does not exist", kind_words[kind].one, name);
     return target;
 }
 
@@ -88,7 +99,7 @@ const char *as_new_name(stage *at, node name, name_kind kind) {
     const char *text = declare_name(at, name, kind);
     name_target target;
     if (text && at->world && names_find(&at->scene->names, at->world, kind, text, &target))
-        refuse(name, "there is a %s named \"%s\" already", kind_words[kind], text);
+        refuse(name, "there is a %s named \"%s\" already", kind_words[kind].one, text);
     return text;
 }
 

@@ -37,7 +37,7 @@ typedef struct stage {
     idem_world *world;
     bool all_declared;      // the scene's `declared` sets are whole
     bool rehearsing;        // the world is never stepped
-    bool depends_on_motion; // an action has used terrain that may move, so a rehearsal may go another way
+    bool depends_on_motion; // an action's outcome rests on steps, so a rehearsal may go another way
     bool on_dynamic_body;   // of the shapes that are being read
     buffer *results;
     idem_error error; // for the library's calls that take one
@@ -51,6 +51,18 @@ static inline bool ready(stage *at, object *keys) {
 // These report a refusal of a call that changes the world, and of one that was given `&at->error`.
 bool changed(stage *at, object *keys, idem_status status);
 bool answered(stage *at, object *keys, idem_status status);
+
+// The same for a call that returned a handle. The new thing gets the name, unless that is null.
+void created(stage *at, object *keys, name_kind kind, const char *name, name_target made);
+
+// And for one that destroyed something, whose name must then be let go.
+void destroyed(stage *at, object *keys, idem_status status);
+
+// Reads a whole thing, such as a body, and makes it.
+typedef void maker(stage *at, node whole);
+
+// For an action whose only key holds a whole thing.
+void make_from_key(stage *at, object *keys, const char *key, maker *make);
 
 // ---- Names (stage.c). Without a world, these only check that the scene gives the name somewhere.
 
@@ -71,8 +83,9 @@ uint64_t as_new_zone(stage *at, node name);
 
 // ---- Bodies and shapes (scene_geometry.c, scene_body.c)
 
-idem_geometry read_geometry(stage *at,
-                            object *keys);           // "type" and that type's keys; the scene keeps the asset
+// Reads "type" and that type's keys. The scene keeps the asset.
+idem_geometry read_geometry(stage *at, object *keys);
+
 either_pose read_pose(object *keys, node position);  // with "angle" or "rotation"
 void read_points(node list, buffer *points);         // appends idem_vec2 or idem_vec3
 void read_path(stage *at, node place, buffer *path); // from the scene's folder
@@ -87,9 +100,10 @@ void make_body(stage *at, node body);
 void make_shape(stage *at, node shape, idem_body body);
 void give_mass(stage *at, node mass, idem_body body);
 
-// ---- Characters (scene_character.c)
+// ---- The other things, each in a scene_*.c of its own
 
-void make_character(stage *at, node character);
+maker make_character, make_ragdoll, make_rod, make_swarm;
+void make_joints(stage *at, node joints); // a list
 
 // ---- Actions. Each table ends with a null name.
 
@@ -99,7 +113,9 @@ typedef struct action_type {
 } action_type;
 
 extern const action_type body_actions[], shape_actions[], query_actions[], world_actions[], block_actions[],
-    terrain_actions[], character_actions[];
+    terrain_actions[], character_actions[], joint_actions[], ragdoll_actions[], rod_actions[],
+    swarm_actions[];
+extern const action_type *const action_tables[]; // all of those, and then null
 
 // Opens the action's result. The action adds its members and closes it.
 buffer *begin_result(stage *at, object *keys);

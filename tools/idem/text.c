@@ -76,3 +76,11 @@ bool is_control_character(uint32_t code) {
     return code < 0x20 || (code >= 0x7F && code <= 0x9F) || (code >= 0x2028 && code <= 0x202E) ||
            (code >= 0x2066 && code <= 0x2069);
 }
+
+bool is_utf8(const char *string) {
+    uint32_t code;
+    size_t length = 1;
+    while (*string && (length = read_character(string, &code)) > 0)
+        string += length;
+    return length > 0;
+}

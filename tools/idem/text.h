@@ -10,6 +10,7 @@ buffer decode_text(const void *bytes, size_t size);
 
 // The length of the well-formed UTF-8 character that a string starts with, or 0.
 size_t read_character(const char *string, uint32_t *code);
+bool is_utf8(const char *string);
 
 // Whether it would break a line, reorder one or command a terminal.
 bool is_control_character(uint32_t code);

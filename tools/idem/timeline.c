@@ -1,7 +1,9 @@
 // Scenes, snapshots and recordings behind one interface.
 #include "timeline.h"
 
+#include "either.h"
 #include "guard.h"
+#include "output.h"
 #include "progress.h"
 
 #include <inttypes.h>
@@ -32,10 +34,18 @@ static bool open_snapshot(timeline *line, idem_lanes lanes, failure *problem) {
 
 static bool start_pool(timeline *line, uint64_t threads, idem_tasks_def *tasks, failure *problem) {
     idem_error error;
-    if (threads > 1 && idem_pool_create((uint32_t)threads, NULL, &line->pool, &error) != IDEM_OK)
+    uint32_t workers = threads < IDEM_MAX_WORKERS ? (uint32_t)threads : IDEM_MAX_WORKERS;
+    if (workers > 1 && idem_pool_create(workers, NULL, &line->pool, &error) != IDEM_OK)
         return fail_library(problem, "--threads", &error);
-    *tasks = idem_tasks_def_of_pool(line->pool, (uint32_t)threads);
+    *tasks = idem_tasks_def_of_pool(line->pool, workers);
     return true;
+}
+
+static bool use_threads(timeline *line, uint64_t threads, failure *problem) {
+    idem_tasks_def tasks;
+    return threads == 1 || (start_pool(line, threads, &tasks, problem) &&
+                            (idem_world_set_tasks(line->world, &tasks) == IDEM_OK ||
+                             fail_library(problem, "--threads", idem_world_error(line->world))));
 }
 
 static bool open_recording(timeline *line, idem_lanes lanes, uint64_t threads, failure *problem) {
@@ -54,25 +64,21 @@ static bool open_recording(timeline *line, idem_lanes lanes, uint64_t threads, f
     return true;
 }
 
-bool timeline_open(timeline *line, const char *path, idem_lanes lanes, failure *problem) {
-    return timeline_open_to_play(line, path, lanes, 1, problem);
-}
-
-bool timeline_open_to_play(timeline *line, const char *path, idem_lanes lanes, uint64_t threads,
-                           failure *problem) {
-    *line = (timeline){.first_tick = 0};
-    if (!input_open(&line->file, path, problem))
-        return false;
-    if (line->file.is_scene)
-        return open_scene(line, lanes, problem);
+bool timeline_start(timeline *line, idem_lanes lanes, uint64_t threads, failure *problem) {
     if (line->file.info.kind == IDEM_FILE_RECORDING)
         return open_recording(line, lanes, threads, problem);
     if (line->file.info.kind == IDEM_FILE_RUN)
         return fail(problem, EXIT_BAD_INPUT,
                     "%s: this is a run of inputs, which needs its game: `idem verify --game` checks it, and "
                     "`idem log` turns it into a recording",
-                    path);
-    return open_snapshot(line, lanes, problem);
+                    line->file.path);
+    return (line->file.is_scene ? open_scene : open_snapshot)(line, lanes, problem) &&
+           use_threads(line, threads, problem);
+}
+
+bool timeline_open(timeline *line, const char *path, idem_lanes lanes, uint64_t threads, failure *problem) {
+    *line = (timeline){.first_tick = 0};
+    return input_open(&line->file, path, problem) && timeline_start(line, lanes, threads, problem);
 }
 
 void timeline_close(timeline *line) {
@@ -81,16 +87,6 @@ void timeline_close(timeline *line) {
     idem_pool_destroy(line->pool);
     scene_free(line->scene);
     input_close(&line->file);
-}
-
-bool timeline_use_threads(timeline *line, uint64_t threads, failure *problem) {
-    idem_tasks_def tasks;
-    if (!line->world || threads == 1)
-        return true;
-    if (!start_pool(line, threads, &tasks, problem))
-        return false;
-    return idem_world_set_tasks(line->world, &tasks) == IDEM_OK ||
-           fail_library(problem, "--threads", idem_world_error(line->world));
 }
 
 const idem_world *timeline_world(const timeline *line) {
@@ -106,10 +102,7 @@ uint64_t timeline_hash(timeline *line) {
 }
 
 idem_world_def timeline_settings(const timeline *line) {
-    idem_world_def def;
-    idem_world_def_init(&def, sizeof def, idem_world_dimensions(timeline_world(line)));
-    idem_world_read(timeline_world(line), &def, NULL);
-    return def;
+    return settings_of(timeline_world(line));
 }
 
 bool timeline_act(timeline *line, buffer *results, failure *problem) {
@@ -125,9 +118,9 @@ bool timeline_step(timeline *line, failure *problem) {
         return false;
     uint64_t tick = idem_world_tick(line->world);
     idem_status status = idem_world_step(line->world);
-    return status == IDEM_OK || fail(problem, status == IDEM_LIMIT ? EXIT_OVER_LIMIT : EXIT_BAD_INPUT,
-                                     "%s: the step from tick %" PRIu64 " failed: %s", line->file.path, tick,
-                                     idem_world_error(line->world)->message);
+    return status == IDEM_OK ||
+           fail(problem, exit_status_for(status), "%s: the step from tick %" PRIu64 " failed: %s",
+                line->file.path, tick, idem_world_error(line->world)->message);
 }
 
 bool timeline_advance(timeline *line, buffer *results, failure *problem) {
@@ -170,4 +163,11 @@ bool timeline_prepare_run(timeline *line, uint64_t ticks, failure *problem) {
                     "%s: this is a recording, not a scene or a snapshot; `idem verify` plays it",
                     line->file.path);
     return !line->scene || scene_rehearse(line->scene, line->world, ticks, problem);
+}
+
+bool timeline_spares_inputs(const timeline *line, const char *output, const char *option, failure *problem) {
+    bool is_input = would_overwrite(output, line->file.path);
+    for (size_t i = 0; line->scene && scene_file(line->scene, i); i++)
+        is_input = is_input || would_overwrite(output, scene_file(line->scene, i));
+    return !is_input || fail(problem, EXIT_BAD_INPUT, "%s: %s would overwrite an input", output, option);
 }

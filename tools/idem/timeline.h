@@ -18,13 +18,11 @@ typedef struct timeline {
 } timeline;
 
 // Stands at the first tick. Close it whether or not this succeeds.
-bool timeline_open(timeline *line, const char *path, idem_lanes lanes, failure *problem);
-bool timeline_open_to_play(timeline *line, const char *path, idem_lanes lanes, uint64_t threads,
-                           failure *problem); // the same, but a recording is played on these threads
+bool timeline_open(timeline *line, const char *path, idem_lanes lanes, uint64_t threads, failure *problem);
 void timeline_close(timeline *line);
 
-// For a scene or a snapshot.
-bool timeline_use_threads(timeline *line, uint64_t threads, failure *problem);
+// The second half of opening, for a timeline that is all zero but for its open file.
+bool timeline_start(timeline *line, idem_lanes lanes, uint64_t threads, failure *problem);
 
 const idem_world *timeline_world(const timeline *line);
 uint64_t timeline_tick(const timeline *line);
@@ -48,5 +46,8 @@ bool timeline_require_finished(const timeline *line, failure *problem);
 
 // Refuses a recording, and finds the actions that would be refused in the next `ticks` ticks.
 bool timeline_prepare_run(timeline *line, uint64_t ticks, failure *problem);
+
+// Refuses an output, given with that option, that is the file itself or one that its scene reads.
+bool timeline_spares_inputs(const timeline *line, const char *output, const char *option, failure *problem);
 
 #endif

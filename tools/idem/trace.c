@@ -1,9 +1,6 @@
 // Traces, and the results of actions.
 #include "trace.h"
 
-#include "either_joint.h"
-#include "scene_ropes.h"
-
 #include <stdlib.h>
 
 static void put_point(buffer *out, const char *key, const idem_world *world, idem_vec3 value) {
@@ -17,7 +14,7 @@ static void put_spin(buffer *out, const char *key, const idem_world *world, idem
         put_point(out, key, world, value);
 }
 
-static void put_turn(buffer *out, const idem_world *world, idem_fx angle, idem_quat rotation) {
+void put_turn(buffer *out, const idem_world *world, idem_fx angle, idem_quat rotation) {
     if (is_flat(world))
         put_number(out, "angle", angle);
     else
@@ -284,31 +281,74 @@ static void put_event(buffer *out, const idem_world *world, const name_book *nam
 
 // ---- The trace
 
-static void put_named_bodies(buffer *out, const idem_world *world, const name_book *names) {
-    put_open(out, "bodies", '{');
-    for (size_t i = 0; i < names->count; i++) {
-        const name_entry *entry = &names->entries[i];
-        idem_body body = {entry->target.index, entry->target.generation};
-        if (entry->kind != NAME_BODY || !name_is_live(entry, world) || idem_body_is_character(world, body))
-            continue;
-        either_body now = either_body_read(world, body);
-        put_open(out, entry->name, '{');
-        put_motion(out, world, &now, either_mass_read(world, body).mass);
-        put_terrain_state(out, world, body);
-        put_close(out, '}');
-    }
-    put_close(out, '}');
+static void put_rod(buffer *out, const idem_world *world, idem_rod rod) {
+    size_t count = 0;
+    idem_rod_points(world, rod, NULL, 0, &count, NULL);
+    idem_rod_point *points = allocate_zeroed(count, sizeof *points);
+    idem_rod_points(world, rod, points, count, &count, NULL);
+    put_open(out, "points", '[');
+    for (size_t i = 0; i < count; i++)
+        put_point(out, NULL, world, points[i].position);
+    put_close(out, ']');
+    put_open(out, "tensions", '[');
+    for (size_t i = 0; i + 1 < count; i++)
+        put_number(out, NULL, points[i].tension);
+    put_close(out, ']');
+    put_bool(out, "awake", idem_rod_is_awake(world, rod));
+    free(points);
 }
 
-static void put_named_characters(buffer *out, const idem_world *world, const name_book *names) {
-    put_open(out, "characters", '{');
+static void put_swarm(buffer *out, const idem_world *world, idem_swarm swarm) {
+    size_t count = 0;
+    idem_swarm_particles(world, swarm, NULL, 0, &count, NULL);
+    put_whole(out, "count", count);
+}
+
+static void put_traced(buffer *out, const idem_world *world, const name_book *names,
+                       const name_entry *entry) {
+    uint32_t index = entry->target.index, generation = entry->target.generation;
+    idem_body body = {index, generation};
+    if (entry->kind == NAME_JOINT) {
+        put_joint_reading(out, world, (idem_joint){index, generation});
+    } else if (entry->kind == NAME_ROD) {
+        put_rod(out, world, (idem_rod){index, generation});
+    } else if (entry->kind == NAME_SWARM) {
+        put_swarm(out, world, (idem_swarm){index, generation});
+    } else if (idem_body_is_character(world, body)) {
+        put_character(out, world, names, body);
+    } else {
+        either_body now = either_body_read(world, body);
+        put_motion(out, world, &now, either_mass_read(world, body).mass);
+        put_terrain_state(out, world, body);
+    }
+}
+
+// Characters have the names of bodies, but a group of their own.
+static const struct group {
+    const char *key;
+    name_kind kind;
+    bool of_characters;
+} groups[] = {{"bodies", NAME_BODY, false},
+              {"characters", NAME_BODY, true},
+              {"joints", NAME_JOINT, false},
+              {"rods", NAME_ROD, false},
+              {"swarms", NAME_SWARM, false}};
+
+static bool is_in_group(const name_entry *entry, const idem_world *world, const struct group *group) {
+    idem_body body = {entry->target.index, entry->target.generation};
+    return entry->kind == group->kind && name_is_live(entry, world) &&
+           (entry->kind != NAME_BODY || idem_body_is_character(world, body) == group->of_characters);
+}
+
+static void put_group(buffer *out, const idem_world *world, const name_book *names,
+                      const struct group *group) {
+    put_open(out, group->key, '{');
     for (size_t i = 0; i < names->count; i++) {
         const name_entry *entry = &names->entries[i];
-        idem_body body = {entry->target.index, entry->target.generation};
-        if (entry->kind != NAME_BODY || !name_is_live(entry, world) || !idem_body_is_character(world, body))
+        if (!is_in_group(entry, world, group))
             continue;
         put_open(out, entry->name, '{');
-        put_character(out, world, names, body);
+        put_traced(out, world, names, entry);
         put_close(out, '}');
     }
     put_close(out, '}');
@@ -318,11 +358,8 @@ void put_trace_line(buffer *out, idem_world *world, const name_book *names, cons
     put_open(out, NULL, '{');
     put_whole(out, "tick", idem_world_tick(world));
     put_hex(out, "hash", idem_world_hash(world));
-    put_named_bodies(out, world, names);
-    put_named_rods(out, world, names);
-    put_named_swarms(out, world, names);
-    put_named_characters(out, world, names);
-    put_named_joints(out, world, names);
+    for (size_t i = 0; i < LENGTH_OF(groups); i++)
+        put_group(out, world, names, &groups[i]);
     size_t count = 0;
     const idem_event *events = idem_world_events(world, &count);
     put_open(out, "events", '[');

@@ -18,5 +18,14 @@ void put_hit(buffer *out, const idem_world *world, const name_book *names, const
 void put_body(buffer *out, const idem_world *world, const name_book *names, idem_body body);
 void put_character(buffer *out, const idem_world *world, const name_book *names, idem_body character);
 void put_shape(buffer *out, const idem_world *world, const name_book *names, idem_shape shape);
+void put_turn(buffer *out, const idem_world *world, idem_fx angle, idem_quat rotation);
+
+// ---- trace_joint.c
+
+// As members: how it stands; and that after its settings.
+void put_joint_reading(buffer *out, const idem_world *world, idem_joint joint);
+void put_joint(buffer *out, const idem_world *world, const name_book *names, idem_joint joint);
+
+void put_break_event(buffer *out, const idem_world *world, const name_book *names, const idem_event *event);
 
 #endif

@@ -2,7 +2,7 @@
 #include "either_joint.h"
 #include "trace.h"
 
-static void put_reading(buffer *out, const idem_world *world, idem_joint joint) {
+void put_joint_reading(buffer *out, const idem_world *world, idem_joint joint) {
     uint32_t dimensions = idem_world_dimensions(world);
     idem_joint_reading reading = {.travel = 0};
     idem_joint_measure(world, joint, &reading, NULL);
@@ -25,10 +25,7 @@ static void put_frame(buffer *out, const char *key, const idem_world *world, ide
                       idem_fx angle) {
     put_open(out, key, '{');
     put_vector(out, "position", frame.position, idem_world_dimensions(world));
-    if (is_flat(world))
-        put_number(out, "angle", angle);
-    else
-        put_rotation(out, "rotation", frame.rotation);
+    put_turn(out, world, angle, frame.rotation);
     put_close(out, '}');
 }
 
@@ -76,20 +73,7 @@ void put_joint(buffer *out, const idem_world *world, const name_book *names, ide
     put_number(out, "break_torque", def->break_torque);
     put_bool(out, "collide", def->collide);
     put_whole(out, "owner", def->owner);
-    put_reading(out, world, joint);
-}
-
-void put_named_joints(buffer *out, const idem_world *world, const name_book *names) {
-    put_open(out, "joints", '{');
-    for (size_t i = 0; i < names->count; i++) {
-        const name_entry *entry = &names->entries[i];
-        if (entry->kind != NAME_JOINT || !name_is_live(entry, world))
-            continue;
-        put_open(out, entry->name, '{');
-        put_reading(out, world, (idem_joint){entry->target.index, entry->target.generation});
-        put_close(out, '}');
-    }
-    put_close(out, '}');
+    put_joint_reading(out, world, joint);
 }
 
 void put_break_event(buffer *out, const idem_world *world, const name_book *names, const idem_event *event) {

@@ -3,7 +3,6 @@
 #include "verify_runs.h"
 
 #include "course.h"
-#include "input.h"
 #include "run_file.h"
 
 #include <inttypes.h>
@@ -88,6 +87,10 @@ static int exit_status_of(idem_verdict verdict) {
                                    [IDEM_VERDICT_NOT_A_RUN] = EXIT_BAD_INPUT,
                                    [IDEM_VERDICT_GAME_FAILED] = EXIT_GAME_FAILED};
     return verdict > 0 && (size_t)verdict < LENGTH_OF(statuses) ? statuses[verdict] : EXIT_BAD_INPUT;
+}
+
+void note_kind(job *file, const input *opened) {
+    (void)snprintf(file->board->kind, sizeof file->board->kind, "%s", input_kind_name(opened));
 }
 
 void begin_verdict(job *file, const char *verdict, const char *checked) {
@@ -217,7 +220,7 @@ static void verify_run(const batch *work, job *file) {
         report_unchecked(work, file, "unreadable");
     } else {
         if (idem_file_identify(whole.bytes.bytes, whole.bytes.size, &whole.info, NULL) == IDEM_OK)
-            (void)snprintf(file->board->kind, sizeof file->board->kind, "%s", input_kind_name(&whole));
+            note_kind(file, &whole);
         verify_bytes(work, file, &whole.bytes);
     }
     buffer_free(&whole.bytes);

@@ -3,6 +3,7 @@
 #define IDEM_TOOL_VOX_H
 
 #include "cell_file.h"
+#include "core/endian.h"
 
 typedef struct vox_model {
     size_t offset;
@@ -39,9 +40,5 @@ typedef struct vox_file {
 } vox_file;
 
 bool vox_read_chunks(vox_file *file, const buffer *bytes);
-
-static inline uint32_t vox_word(const uint8_t *bytes) {
-    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
-}
 
 #endif

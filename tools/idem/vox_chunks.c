@@ -33,7 +33,7 @@ static const uint8_t *take(cursor *from, uint64_t size) {
 
 static uint32_t take_word(cursor *from) {
     const uint8_t *bytes = take(from, 4);
-    return bytes ? vox_word(bytes) : 0;
+    return bytes ? load_u32(bytes) : 0;
 }
 
 static cursor take_run(cursor *from, uint32_t size, const char *name) {

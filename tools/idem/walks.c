@@ -2,11 +2,14 @@
 // rising index. Like a game, the tool adds the gravity.
 #include "walks.h"
 
-#include "buffer.h"
+#include "core/endian.h"
+#include "either.h"
+#include "names.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
+
+#define WALKS_BLOCK TOOL_BLOCK_PREFIX "walks"
 
 enum { HANDLE, WALK_X, WALK_Y, WALK_Z, JUMPS, JUMP_SPEED, WORDS, ENTRY_SIZE = 8 * WORDS };
 
@@ -29,15 +32,15 @@ static walk read_walk(const idem_world *world, idem_block block, size_t index) {
     uint8_t bytes[ENTRY_SIZE] = {0};
     idem_block_read(world, block, index * ENTRY_SIZE, bytes, sizeof bytes, NULL);
     walk entry = {{0}};
-    for (size_t i = 0; i < ENTRY_SIZE; i++)
-        entry.words[i / 8] |= (uint64_t)bytes[i] << 8 * (i % 8);
+    for (size_t i = 0; i < WORDS; i++)
+        entry.words[i] = load_u64(bytes + 8 * i);
     return entry;
 }
 
 static bool write_walk(idem_world *world, idem_block block, size_t index, const walk *entry) {
     uint8_t bytes[ENTRY_SIZE];
-    for (size_t i = 0; i < ENTRY_SIZE; i++)
-        bytes[i] = (uint8_t)(entry->words[i / 8] >> 8 * (i % 8));
+    for (size_t i = 0; i < WORDS; i++)
+        store_u64(bytes + 8 * i, entry->words[i]);
     return idem_block_write(world, block, index * ENTRY_SIZE, bytes, sizeof bytes) == IDEM_OK;
 }
 
@@ -77,9 +80,7 @@ static bool store_walk(idem_world *world, size_t index, const walk *entry) {
 }
 
 static idem_fx number_in(const walk *entry, int word) {
-    idem_fx value;
-    memcpy(&value, &entry->words[word], sizeof value);
-    return value;
+    return i64_from_bits(entry->words[word]);
 }
 
 bool set_walk(idem_world *world, idem_body character, idem_vec3 velocity) {
@@ -118,19 +119,12 @@ static idem_vec3 velocity_for(const idem_world *world, idem_body character, cons
     return idem_vec3_add(idem_vec3_add(level, idem_vec3_scale(up, speed)), gravity);
 }
 
-static bool is_enabled(const idem_world *world, idem_body body) {
-    idem_body2_def flat = idem_body2_def_of(IDEM_STATIC);
-    idem_body3_def solid = idem_body3_def_of(IDEM_STATIC);
-    if (idem_world_dimensions(world) == 2)
-        return idem_body2_read(world, body, &flat, NULL) == IDEM_OK && flat.enabled;
-    return idem_body3_read(world, body, &solid, NULL) == IDEM_OK && solid.enabled;
-}
-
 static bool move_character(idem_world *world, idem_block block, idem_body character, idem_vec3 gravity) {
     size_t index;
     walk entry = find_walk(world, block, character, &index);
     idem_move move = idem_move_at(velocity_for(world, character, &entry, gravity));
-    if (is_enabled(world, character) && idem_character_move(world, character, &move, NULL) != IDEM_OK)
+    if (either_body_read(world, character).def.enabled &&
+        idem_character_move(world, character, &move, NULL) != IDEM_OK)
         return false;
     bool has_jumped = entry.words[JUMPS] != 0;
     entry.words[JUMPS] = entry.words[JUMP_SPEED] = 0;
@@ -138,9 +132,7 @@ static bool move_character(idem_world *world, idem_block block, idem_body charac
 }
 
 static idem_vec3 tick_of_gravity(const idem_world *world) {
-    idem_world_def def;
-    idem_world_def_init(&def, sizeof def, idem_world_dimensions(world));
-    idem_world_read(world, &def, NULL);
+    idem_world_def def = settings_of(world);
     idem_fx rate = idem_fx_from_int((int32_t)def.tick_rate);
     return (idem_vec3){idem_fx_div(def.gravity.x, rate), idem_fx_div(def.gravity.y, rate),
                        idem_fx_div(def.gravity.z, rate)};
@@ -159,7 +151,7 @@ bool move_characters(idem_world *world, const char *path, failure *problem) {
     while (moved < count && move_character(world, block, characters[moved], gravity))
         moved++;
     free(characters);
-    return moved == count ||
-           fail(problem, EXIT_BAD_INPUT, "%s: a character's move at tick %" PRIu64 " failed: %s", path,
-                idem_world_tick(world), idem_world_error(world)->message);
+    return moved == count || fail(problem, exit_status_for(idem_world_error(world)->status),
+                                  "%s: a character's move at tick %" PRIu64 " failed: %s", path,
+                                  idem_world_tick(world), idem_world_error(world)->message);
 }

@@ -6,8 +6,6 @@
 #include "failure.h"
 #include "idem.h"
 
-#define WALKS_BLOCK "idem-walks"
-
 // These leave a refusal in the world's error.
 bool set_walk(idem_world *world, idem_body character, idem_vec3 velocity);
 bool set_jump(idem_world *world, idem_body character, idem_fx speed); // for its next move
