@@ -8,12 +8,6 @@
 
 enum { IDLE_BODIES = 100000, IDLE_ROW = 400, RING_SIZE = 8, FORKS = 200, FORK_BODIES = 50, FORK_TICKS = 60 };
 
-static idem_error error;
-
-static void require(idem_status status) {
-    bench_require(status == IDEM_OK, error.message);
-}
-
 // ---- Memory
 
 typedef struct meter {
@@ -45,9 +39,9 @@ typedef struct trial {
 static trial *begin_trial(void *game, idem_lanes lanes) {
     trial *made = bench_allocate(sizeof *made);
     idem_bytes state = {0};
-    require(idem_world_save(bench_idem_world(game), &state, &error));
-    require(idem_world_open(state.data, state.size, &(idem_allocator){allocate, release, &made->used},
-                            &made->world, &error));
+    bench_check(idem_world_save(bench_idem_world(game), &state, &bench_error));
+    bench_check(idem_world_open(state.data, state.size, &(idem_allocator){allocate, release, &made->used},
+                                &made->world, &bench_error));
     idem_bytes_free(&state);
     bench_idem.destroy(game);
     bench_accept(made->world, idem_world_set_lanes(made->world, lanes));
@@ -103,7 +97,7 @@ static void *make_arena_with_idlers(const bench_scene *arena, size_t idlers, ide
     idem_world *world = bench_idem_world(game);
     idem_body *bodies = bench_allocate(arena->body_count * sizeof *bodies);
     size_t count = 0;
-    require(idem_world_bodies(world, bodies, arena->body_count, &count, &error));
+    bench_check(idem_world_bodies(world, bodies, arena->body_count, &count, &bench_error));
     for (size_t i = 0; i < count; i++) {
         bench_accept(world, idem_body_set_can_sleep(world, bodies[i], false));
     }
@@ -180,12 +174,12 @@ static idem_world *make_level(const idem_allocator *allocator, idem_lanes lanes)
     idem_grid_def cells = idem_grid_def_of(IDEM_FX(0.25), SIDE, HEIGHT, SIDE);
     cells.bits = bits;
     idem_asset *grid = NULL;
-    require(idem_voxels_create(&cells, allocator, &grid, &error));
+    bench_check(idem_voxels_create(&cells, allocator, &grid, &bench_error));
     idem_world_def def = idem_world_def_3d();
     def.allocator = *allocator;
     def.lanes = lanes;
     idem_world *level = NULL;
-    require(idem_world_create(&def, &level, &error));
+    bench_check(idem_world_create(&def, &level, &bench_error));
     add_body3(level, IDEM_STATIC, IDEM_VEC3(0, 0, 0), idem_asset_geometry(grid));
     idem_asset_release(grid);
     free(bits);
@@ -202,7 +196,7 @@ static void measure_forks(const bench_settings *settings) {
     size_t most = 0;
     for (int i = 0; i < FORKS; i++) {
         size_t before = used.bytes;
-        require(idem_world_fork(level, &forks[i], &error));
+        bench_check(idem_world_fork(level, &forks[i], &bench_error));
         for (int body = 0; body < FORK_BODIES; body++) {
             idem_vec3 at = {(10 + i % 100 + body % 7) * IDEM_FX_ONE, IDEM_FX(16.75),
                             (10 + body / 7) * IDEM_FX_ONE};

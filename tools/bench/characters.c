@@ -56,10 +56,6 @@ typedef struct crowd {
     idem_fx rises[WALKER_COUNT];
 } crowd;
 
-static idem_vec3 to_fixed(bench_vec v) {
-    return (idem_vec3){idem_fx_from_double(v.x), idem_fx_from_double(v.y), idem_fx_from_double(v.z)};
-}
-
 static void *create(const bench_course *course, idem_lanes lanes) {
     crowd *self = bench_allocate(sizeof *self);
     self->game = bench_idem.create(&course->steps, lanes);
@@ -73,7 +69,7 @@ static void *create(const bench_course *course, idem_lanes lanes) {
     def.rules.slope_limit = IDEM_FX(WALKER_SLOPE_LIMIT);
     def.filter = (idem_filter){IDEM_LAYER(2), IDEM_LAYER(1)}; // as Jolt's do, they pass through each other
     for (size_t i = 0; i < WALKER_COUNT; i++) {
-        def.position = to_fixed(course->starts[i]);
+        def.position = bench_fixed(course->starts[i]);
         self->bodies[i] = idem_character_create(world, &def);
         bench_require(!idem_body_is_null(self->bodies[i]), idem_world_error(world)->message);
     }
@@ -83,7 +79,7 @@ static void *create(const bench_course *course, idem_lanes lanes) {
 static bench_walker move(void *context, size_t walker, bench_vec walk) {
     crowd *self = context;
     idem_world *world = bench_idem_world(self->game);
-    idem_move order = idem_move_at(to_fixed(walk));
+    idem_move order = idem_move_at(bench_fixed(walk));
     order.velocity.y = self->rises[walker] - IDEM_FX(BENCH_GRAVITY / BENCH_TICK_RATE);
     idem_move_result result;
     bench_accept(world, idem_character_move(world, self->bodies[walker], &order, &result));

@@ -3,6 +3,8 @@
 #define IDEM_BENCH_ENGINE_H
 
 #include "bench/scenes.h"
+#include "idem/fx.h"
+#include "idem/state.h"
 #include "idem/world.h"
 
 IDEM_BEGIN_C
@@ -24,9 +26,15 @@ typedef struct bench_engine {
 extern const bench_engine bench_idem, bench_idem_with_rollback;
 extern const bench_engine bench_box2d, bench_box3d, bench_jolt; // each only if it was built in
 
-// A figure from a run that went wrong is worth nothing, so these two end the program on failure.
+// A figure from a run that went wrong is worth nothing, so these end the program on failure.
 void bench_require(bool holds, const char *problem);
 void *bench_allocate(size_t size); // zeroed
+idem_checkpoint *bench_checkpoint(void);
+void bench_accept(const idem_world *world, idem_status status); // of a call that changes the world
+void bench_check(idem_status status);                           // of one that was given &bench_error
+extern idem_error bench_error;
+
+idem_vec3 bench_fixed(bench_vec v);
 
 double bench_now_us(void); // from some fixed time
 

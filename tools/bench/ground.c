@@ -39,8 +39,7 @@ static double depth_of(const bench_body *body, const bench_pose *pose, const ben
 typedef struct outcome {
     bench_watch watch;
     double depth;
-    double
-        usual_depth; // the median box's: an engine that holds bodies clear of the ground is not exact either
+    double usual_depth; // the median box's: to hold bodies clear of the ground is not exact either
     size_t lost;
 } outcome;
 

@@ -146,7 +146,7 @@ static void treat_scenes(const options *chosen) {
             continue;
         }
         bench_scene scene;
-        bench_require(bench_scene_create(i, &scene), "out of memory");
+        bench_scene_create(i, &scene);
         if (chosen->folder) {
             write_scene(&scene, chosen->folder);
         } else if (chosen->starts == 0) {

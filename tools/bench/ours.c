@@ -20,24 +20,18 @@ typedef struct game {
     idem_body bodies[];
 } game;
 
-static void require(const idem_world *world, bool holds) {
-    if (!holds) {
-        bench_require(false, idem_world_error(world)->message);
-    }
+static void require_made(const idem_world *world, bool is_null) {
+    bench_accept(world, is_null ? IDEM_INVALID : IDEM_OK);
 }
 
 static idem_vec2 to_vec2(bench_vec v) {
     return (idem_vec2){idem_fx_from_double(v.x), idem_fx_from_double(v.y)};
 }
 
-static idem_vec3 to_vec3(bench_vec v) {
-    return (idem_vec3){idem_fx_from_double(v.x), idem_fx_from_double(v.y), idem_fx_from_double(v.z)};
-}
-
 static idem_geometry geometry_of(const bench_body *body, int dimensions) {
     if (body->form == BENCH_BOX) {
         return dimensions == 2 ? idem_box2(to_vec2(body->half_extents))
-                               : idem_box3(to_vec3(body->half_extents));
+                               : idem_box3(bench_fixed(body->half_extents));
     }
     idem_fx radius = idem_fx_from_double(body->radius);
     return body->form == BENCH_BALL ? idem_ball(radius)
@@ -48,30 +42,30 @@ static idem_body add_body2(idem_world *world, const bench_body *from) {
     idem_body2_def def = idem_body2_def_of(from->is_static ? IDEM_STATIC : IDEM_DYNAMIC);
     def.position = to_vec2(from->position);
     idem_body body = idem_body2_create(world, &def);
-    require(world, !idem_body_is_null(body));
+    require_made(world, idem_body_is_null(body));
     idem_shape2_def shape = idem_shape2_def_of(geometry_of(from, 2));
     shape.density = idem_fx_from_double(bench_density(from));
     shape.material.friction = IDEM_FX(BENCH_FRICTION);
-    require(world, !idem_shape_is_null(idem_shape2_create(world, body, &shape)));
+    require_made(world, idem_shape_is_null(idem_shape2_create(world, body, &shape)));
     return body;
 }
 
 static idem_body add_body3(idem_world *world, const bench_body *from) {
     idem_body3_def def = idem_body3_def_of(from->is_static ? IDEM_STATIC : IDEM_DYNAMIC);
-    def.position = to_vec3(from->position);
+    def.position = bench_fixed(from->position);
     idem_body body = idem_body3_create(world, &def);
-    require(world, !idem_body_is_null(body));
+    require_made(world, idem_body_is_null(body));
     idem_shape3_def shape = idem_shape3_def_of(geometry_of(from, 3));
     shape.density = idem_fx_from_double(bench_density(from));
     shape.material.friction = IDEM_FX(BENCH_FRICTION);
-    require(world, !idem_shape_is_null(idem_shape3_create(world, body, &shape)));
+    require_made(world, idem_shape_is_null(idem_shape3_create(world, body, &shape)));
     return body;
 }
 
 static idem_pose3 to_frame3(const bench_frame *frame) {
     const double *q = frame->rotation;
-    idem_vec3 v = to_vec3((bench_vec){q[0], q[1], q[2]});
-    return (idem_pose3){to_vec3(frame->anchor), {v.x, v.y, v.z, idem_fx_from_double(q[3])}};
+    idem_vec3 v = bench_fixed((bench_vec){q[0], q[1], q[2]});
+    return (idem_pose3){bench_fixed(frame->anchor), {v.x, v.y, v.z, idem_fx_from_double(q[3])}};
 }
 
 static idem_joint add_joint(const game *self, const bench_joint *from) {
@@ -97,13 +91,13 @@ static idem_joint add_joint(const game *self, const bench_joint *from) {
 
 static void join_bodies(const game *self, const bench_scene *scene) {
     for (size_t i = 0; i < scene->joint_count; i++) {
-        require(self->world, !idem_joint_is_null(add_joint(self, &scene->joints[i])));
+        require_made(self->world, idem_joint_is_null(add_joint(self, &scene->joints[i])));
     }
     for (size_t a = 0; a < scene->body_count; a++) {
         for (size_t b = a + 1;
              b < scene->body_count && bench_are_grouped(&scene->bodies[a], &scene->bodies[b]); b++) {
-            require(self->world,
-                    idem_body_set_ignored(self->world, self->bodies[a], self->bodies[b], true) == IDEM_OK);
+            bench_accept(self->world,
+                         idem_body_set_ignored(self->world, self->bodies[a], self->bodies[b], true));
         }
     }
 }
@@ -113,24 +107,23 @@ static void *create(const bench_scene *scene, idem_lanes lanes) {
     idem_world_def def = scene->dimensions == 2 ? idem_world_def_2d() : idem_world_def_3d();
     def.tick_rate = BENCH_TICK_RATE;
     def.substeps = BENCH_SUBSTEPS;
-    def.gravity = to_vec3((bench_vec){0, -BENCH_GRAVITY, 0});
+    def.gravity = bench_fixed((bench_vec){0, -BENCH_GRAVITY, 0});
     def.sleep = false;
     def.lanes = lanes;
-    idem_error error = {0};
-    bench_require(idem_world_create(&def, &self->world, &error) == IDEM_OK, error.message);
+    bench_check(idem_world_create(&def, &self->world, &bench_error));
     for (size_t i = 0; i < scene->body_count; i++) {
         self->bodies[i] = (scene->dimensions == 2 ? add_body2 : add_body3)(self->world, &scene->bodies[i]);
     }
     join_bodies(self, scene);
     for (size_t i = 0; i < RING_SIZE; i++) {
-        bench_require(ring[i] || idem_checkpoint_create(NULL, &ring[i], &error) == IDEM_OK, error.message);
+        ring[i] = ring[i] ? ring[i] : bench_checkpoint();
     }
     return self;
 }
 
 static void step(void *context) {
     game *self = context;
-    require(self->world, idem_world_step(self->world) == IDEM_OK);
+    bench_accept(self->world, idem_world_step(self->world));
 }
 
 // What a rollback game does after every tick.
@@ -138,22 +131,21 @@ static void checkpoint_and_hash(void *context) {
     game *self = context;
     (void)idem_world_hash(self->world);
     idem_checkpoint *oldest = ring[idem_world_tick(self->world) % RING_SIZE];
-    require(self->world, idem_world_checkpoint(self->world, oldest) == IDEM_OK);
+    bench_accept(self->world, idem_world_checkpoint(self->world, oldest));
 }
 
 static bench_pose pose(const void *context, size_t index) {
     const game *self = context;
     const idem_body *body = &self->bodies[index];
     double (*real)(idem_fx) = idem_fx_to_double;
-    idem_error error = {0};
     if (idem_world_dimensions(self->world) == 2) {
         idem_pose2 at;
-        bench_require(idem_body2_poses(self->world, body, 1, &at, &error) == IDEM_OK, error.message);
+        bench_check(idem_body2_poses(self->world, body, 1, &at, &bench_error));
         return bench_pose2(real(at.position.x), real(at.position.y), cos(real(at.angle)),
                            sin(real(at.angle)));
     }
     idem_pose3 at;
-    bench_require(idem_body3_poses(self->world, body, 1, &at, &error) == IDEM_OK, error.message);
+    bench_check(idem_body3_poses(self->world, body, 1, &at, &bench_error));
     bench_vec position = {real(at.position.x), real(at.position.y), real(at.position.z)};
     idem_quat turn = at.rotation;
     return bench_pose3(position, real(turn.x), real(turn.y), real(turn.z), real(turn.w));

@@ -5,14 +5,7 @@
 
 #include <stdlib.h>
 
-static idem_error error;
 static idem_checkpoint *saved;
-
-static void require(idem_status status) {
-    if (status != IDEM_OK) {
-        bench_require(false, error.message);
-    }
-}
 
 // Exact, since every length here is a multiple of 1/1024.
 static idem_fx fx_of(double value) {
@@ -33,7 +26,7 @@ static idem_shape add_chain(idem_world *world, const bench_ground *ground) {
         points[i] = vec2_of(ground->points[i]);
     }
     idem_asset *chain = NULL;
-    require(idem_chain_create(points, ground->point_count, false, NULL, &chain, &error));
+    bench_check(idem_chain_create(points, ground->point_count, false, NULL, &chain, &bench_error));
     idem_body2_def body = idem_body2_def_of(IDEM_STATIC);
     idem_shape2_def def = idem_shape2_def_of(idem_asset_geometry(chain));
     def.material.friction = IDEM_FX(BENCH_FRICTION);
@@ -49,8 +42,8 @@ static idem_shape add_mesh(idem_world *world, const bench_ground *ground) {
         points[i] = vec3_of(ground->points[i]);
     }
     idem_asset *mesh = NULL;
-    require(idem_mesh_create(points, ground->point_count, ground->corners, ground->triangle_count, NULL,
-                             &mesh, &error));
+    bench_check(idem_mesh_create(points, ground->point_count, ground->corners, ground->triangle_count, NULL,
+                                 &mesh, &bench_error));
     idem_body3_def body = idem_body3_def_of(IDEM_STATIC);
     idem_shape3_def def = idem_shape3_def_of(idem_asset_geometry(mesh));
     def.material.friction = IDEM_FX(BENCH_FRICTION);
@@ -79,9 +72,9 @@ static double ray(const void *game, const bench_cast *cast) {
     const idem_world *world = bench_idem_world(game);
     bench_vec from = cast->shape.position, to = end_of(cast);
     idem_hit hit;
-    require(idem_world_dimensions(world) == 2
-                ? idem_ray2_closest(world, vec2_of(from), vec2_of(to), NULL, &hit, &error)
-                : idem_ray3_closest(world, vec3_of(from), vec3_of(to), NULL, &hit, &error));
+    bench_check(idem_world_dimensions(world) == 2
+                    ? idem_ray2_closest(world, vec2_of(from), vec2_of(to), NULL, &hit, &bench_error)
+                    : idem_ray3_closest(world, vec3_of(from), vec3_of(to), NULL, &hit, &bench_error));
     return fraction_of(&hit);
 }
 
@@ -95,10 +88,10 @@ static double sweep(const void *game, const bench_cast *cast) {
     idem_hit hit;
     if (idem_world_dimensions(world) == 2) {
         idem_pose2 from = {vec2_of(shape->position), 0};
-        require(idem_sweep2(world, &geometry, from, vec2_of(end_of(cast)), NULL, &hit, &error));
+        bench_check(idem_sweep2(world, &geometry, from, vec2_of(end_of(cast)), NULL, &hit, &bench_error));
     } else {
         idem_pose3 from = {vec3_of(shape->position), IDEM_QUAT_IDENTITY};
-        require(idem_sweep3(world, &geometry, from, vec3_of(end_of(cast)), NULL, &hit, &error));
+        bench_check(idem_sweep3(world, &geometry, from, vec3_of(end_of(cast)), NULL, &hit, &bench_error));
     }
     return fraction_of(&hit);
 }

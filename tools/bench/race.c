@@ -96,9 +96,8 @@ static idem_lanes lanes_in_use(idem_lanes wanted) {
     idem_world_def def = idem_world_def_2d();
     def.lanes = wanted;
     idem_world *world = NULL;
-    idem_error error = {0};
-    bench_require(idem_world_create(&def, &world, &error) == IDEM_OK, error.message);
-    bench_require(idem_world_read(world, &def, &error) == IDEM_OK, error.message);
+    bench_check(idem_world_create(&def, &world, &bench_error));
+    bench_check(idem_world_read(world, &def, &bench_error));
     idem_world_destroy(world);
     return def.lanes;
 }
@@ -173,7 +172,7 @@ void bench_race_starts(size_t scene_index, idem_lanes lanes, int starts, bool wi
     size_t lost[1 + PEER_COUNT] = {0}, count = 0;
     for (int start = 1; start <= starts; start++) {
         bench_scene scene;
-        bench_require(bench_scene_create(scene_index, &scene), "out of memory");
+        bench_scene_create(scene_index, &scene);
         bench_scene_nudge(&scene, (unsigned)start);
         field[0] = enter(&bench_idem);
         count = 1 + (with_peers ? enter_peers(&scene, field + 1) : 0);

@@ -51,8 +51,7 @@ static void measure_size(const bench_settings *settings, const char *name, const
     bench_scene scene = bench_scene_named(name);
     void *world = play(&bench_idem, &scene, settings->lanes);
     idem_bytes snapshot = {0};
-    idem_error error = {0};
-    bench_require(idem_world_save(bench_idem_world(world), &snapshot, &error) == IDEM_OK, error.message);
+    bench_check(idem_world_save(bench_idem_world(world), &snapshot, &bench_error));
     bench_print_ratio(title, (double)snapshot.size / 1e3, peer_kb, "kB", 0.35);
     idem_bytes_free(&snapshot);
     bench_idem.destroy(world);

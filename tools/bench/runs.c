@@ -20,12 +20,6 @@ typedef struct file {
     size_t size;
 } file;
 
-static idem_error error;
-
-static void require(idem_status status) {
-    bench_require(status == IDEM_OK, error.message);
-}
-
 static bool append(void *context, const void *bytes, size_t size) {
     file *to = context;
     bench_require(size <= FILE_ROOM - to->size, "the run is far too large");
@@ -56,8 +50,8 @@ static uint64_t record(const idem_setup *setup, file *to, trial *last) {
     idem_run_recorder_def def = idem_run_recorder_def_of((idem_writer){append, to});
     idem_run_recorder *recorder;
     idem_world *world;
-    require(idem_run_recorder_create(&trial_game, &def, &recorder, &error));
-    require(idem_run_recorder_begin_level(recorder, setup, &world, &error));
+    bench_check(idem_run_recorder_create(&trial_game, &def, &recorder, &bench_error));
+    bench_check(idem_run_recorder_begin_level(recorder, setup, &world, &bench_error));
     trial_input input = {0};
     idem_tick tick = {
         .size = sizeof tick, .player_count = 1, .inputs = &input, .present = &(const bool){true}};
@@ -67,10 +61,10 @@ static uint64_t record(const idem_setup *setup, file *to, trial *last) {
         trial_bot(world, 0, &input);
         changes += memcmp(&before, &input, sizeof input) != 0;
         bench_require(++tick.number < 2 * HOUR, "the bot is stuck");
-        require(idem_run_recorder_tick(recorder, world, &tick, &error));
+        bench_check(idem_run_recorder_tick(recorder, world, &tick, &bench_error));
         bench_require(LOAD(world, "trial", last) == IDEM_OK, "the trial has no state");
     } while (last->gates_passed < last->gate_count);
-    require(idem_run_recorder_finish(recorder, world, &error));
+    bench_check(idem_run_recorder_finish(recorder, world, &bench_error));
     idem_run_recorder_destroy(recorder);
     idem_world_destroy(world);
     return changes;
@@ -80,12 +74,12 @@ static uint64_t record(const idem_setup *setup, file *to, trial *last) {
 static void measure_seeks(const idem_run *run, const idem_rules *rules) {
     const idem_run_info *info = idem_run_get_info(run);
     idem_ghost *ghost;
-    require(idem_ghost_create(run, rules, &ghost, &error));
+    bench_check(idem_ghost_create(run, rules, &ghost, &bench_error));
     const idem_ghost_state *state = idem_ghost_get_state(ghost);
     double most = 0, start = bench_now_us();
     for (uint64_t i = SEEKS; i > 0; i--) {
         uint64_t played = state->ticks_played;
-        require(idem_ghost_seek(ghost, 0, info->ticks * i / SEEKS - 1, &error));
+        bench_check(idem_ghost_seek(ghost, 0, info->ticks * i / SEEKS - 1, &bench_error));
         most = fmax(most, (double)(state->ticks_played - played));
     }
     double mean_ms = (bench_now_us() - start) / SEEKS / 1e3;
@@ -98,7 +92,7 @@ static void measure_seeks(const idem_run *run, const idem_rules *rules) {
 static void measure_verifying(const file *from, const idem_rules *rules) {
     idem_verification outcome = {.size = sizeof outcome};
     double start = bench_now_us();
-    require(idem_verify(from->bytes, from->size, rules, &outcome, &error));
+    bench_check(idem_verify(from->bytes, from->size, rules, &outcome, &bench_error));
     double seconds = (bench_now_us() - start) / 1e6;
     bench_require(outcome.verdict == IDEM_VERDICT_VERIFIED, outcome.reason);
     bench_print_ratio("verifying, on one thread", seconds, 0, "s", 0);
@@ -116,7 +110,7 @@ static void measure(const bench_settings *settings, const char *title, int gates
 
     idem_run_def def = idem_run_def_of(recorded.bytes, recorded.size);
     idem_run *opened;
-    require(idem_run_open(&def, &opened, &error));
+    bench_check(idem_run_open(&def, &opened, &bench_error));
     const idem_run_info *info = idem_run_get_info(opened);
     double ticks = (double)info->ticks;
     printf("\n%s: %.1f minutes, %u digs, and a new input in %.0f%% of the ticks.\n", title, 60 * ticks / HOUR,

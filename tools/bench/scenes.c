@@ -100,17 +100,13 @@ const char *bench_scene_name(size_t index) {
     return recipes[index].name;
 }
 
-bool bench_scene_create(size_t index, bench_scene *scene) {
+void bench_scene_create(size_t index, bench_scene *scene) {
     const recipe *from = &recipes[index];
     int capacity = MAX_STATIC_BODIES + from->count + from->base * (from->base + 1) / 2 +
                    from->side * from->side + from->ragdolls * IDEM_HUMANOID_BONES;
     *scene = (bench_scene){.name = from->name, .dimensions = from->dimensions};
-    scene->bodies = calloc((size_t)capacity, sizeof *scene->bodies);
-    scene->joints = calloc(2 * (size_t)capacity, sizeof *scene->joints);
-    if (!scene->bodies || !scene->joints) {
-        bench_scene_destroy(scene);
-        return false;
-    }
+    scene->bodies = bench_allocate((size_t)capacity * sizeof *scene->bodies);
+    scene->joints = bench_allocate(2 * (size_t)capacity * sizeof *scene->joints);
     if (from->base > 0) {
         add_pyramid(scene, from->base);
     } else if (from->side > 0) {
@@ -122,7 +118,6 @@ bool bench_scene_create(size_t index, bench_scene *scene) {
     } else {
         add_pile(scene, from->count, from->columns);
     }
-    return true;
 }
 
 void bench_scene_destroy(bench_scene *scene) {
@@ -188,7 +183,8 @@ static void write_joint(const bench_joint *joint, int dimensions, FILE *file) {
     fprintf(file, "  {\"type\": \"%s\"", joint->is_ball ? "ball" : "hinge");
     for (int side = 0; side < 2; side++) {
         const double *q = joint->frames[side].rotation;
-        fprintf(file, ", \"%c\": \"%zu\", \"frame_%c\": {", "ab"[side], joint -> bodies[side], "ab"[side]);
+        char letter = side == 0 ? 'a' : 'b';
+        fprintf(file, ", \"%c\": \"%zu\", \"frame_%c\": {", letter, joint->bodies[side], letter);
         write_vector("position", joint->frames[side].anchor, dimensions, file);
         if (dimensions == 3) {
             fprintf(file, ", \"rotation\": [%.17g, %.17g, %.17g, %.17g]", q[0], q[1], q[2], q[3]);

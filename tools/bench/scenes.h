@@ -71,7 +71,7 @@ void bench_add_net(bench_scene *scene, int side);
 void bench_add_ragdolls(bench_scene *scene, int count, int columns);
 
 const char *bench_scene_name(size_t index);
-bool bench_scene_create(size_t index, bench_scene *scene); // false if out of memory
+void bench_scene_create(size_t index, bench_scene *scene);
 void bench_scene_destroy(bench_scene *scene);
 
 // Changes densities by up to 0.4% and moves bodies up to 4 mm along x, those that are joined alike. The scene

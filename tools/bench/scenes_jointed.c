@@ -86,23 +86,19 @@ static bench_joint joint_of(const bench_scene *scene, const idem_joint3_def *def
 static void model_humanoid(int dimensions, bool faces_back, idem_bone *bones, idem_joint3_def *defs) {
     idem_world_def settings = dimensions == 2 ? idem_world_def_2d() : idem_world_def_3d();
     idem_world *world = NULL;
-    idem_error error = {0};
-    bench_require(idem_world_create(&settings, &world, &error) == IDEM_OK, error.message);
+    bench_check(idem_world_create(&settings, &world, &bench_error));
     idem_humanoid_def humanoid;
     idem_humanoid_def_init(&humanoid, sizeof humanoid, world);
     humanoid.faces_back = faces_back;
-    bench_require(idem_humanoid_bones(world, &humanoid, bones, sizeof *bones, &error) == IDEM_OK,
-                  error.message);
+    bench_check(idem_humanoid_bones(world, &humanoid, bones, sizeof *bones, &bench_error));
     idem_ragdoll_def def = idem_ragdoll_def_of(world, bones, IDEM_HUMANOID_BONES);
     idem_joint joints[IDEM_HUMANOID_BONES];
     size_t count = 0;
-    bench_require(idem_ragdoll_joints(world, idem_ragdoll_create(world, &def), joints, IDEM_HUMANOID_BONES,
-                                      &count, &error) == IDEM_OK,
-                  error.message);
+    bench_check(idem_ragdoll_joints(world, idem_ragdoll_create(world, &def), joints, IDEM_HUMANOID_BONES,
+                                    &count, &bench_error));
     for (size_t i = 1; i < count; i++) {
         defs[i] = idem_joint3_def_of(IDEM_JOINT_HINGE, (idem_body){0, 0}, (idem_body){0, 0});
-        bench_require(dimensions == 2 || idem_joint3_read(world, joints[i], &defs[i], &error) == IDEM_OK,
-                      error.message);
+        bench_check(dimensions == 2 ? IDEM_OK : idem_joint3_read(world, joints[i], &defs[i], &bench_error));
     }
     idem_world_destroy(world);
 }

@@ -23,16 +23,6 @@ typedef struct map {
     void *facets;
 } map;
 
-static idem_error error;
-
-static void require(idem_status status) {
-    bench_require(status == IDEM_OK, error.message);
-}
-
-static void require_of(const map *land, idem_status status) {
-    bench_require(status == IDEM_OK, idem_world_error(land->world)->message);
-}
-
 static size_t product(idem_cell size) {
     return (size_t)size.x * (size_t)size.y * (size_t)size.z;
 }
@@ -83,15 +73,15 @@ static map make_map(idem_cell extent) {
     idem_grid_def cells = idem_grid_def_of(CELL_SIZE, extent.x, extent.y, extent.z);
     cells.bits = land.bits;
     idem_asset *grid = NULL;
-    require((land.flat ? idem_bitmask_create : idem_voxels_create)(&cells, NULL, &grid, &error));
+    bench_check((land.flat ? idem_bitmask_create : idem_voxels_create)(&cells, NULL, &grid, &bench_error));
     idem_world_def def = land.flat ? idem_world_def_2d() : idem_world_def_3d();
-    require(idem_world_create(&def, &land.world, &error));
+    bench_check(idem_world_create(&def, &land.world, &bench_error));
     land.ground = add_ground(&land, grid);
-    require_of(&land, idem_shape_is_null(land.ground) ? IDEM_INVALID : idem_world_step(land.world));
+    bench_accept(land.world, idem_shape_is_null(land.ground) ? IDEM_INVALID : idem_world_step(land.world));
     (void)idem_world_hash(land.world);
-    require(idem_checkpoint_create(NULL, &land.untouched, &error));
-    require(idem_checkpoint_create(NULL, &land.latest, &error));
-    require_of(&land, idem_world_checkpoint(land.world, land.untouched));
+    land.untouched = bench_checkpoint();
+    land.latest = bench_checkpoint();
+    bench_accept(land.world, idem_world_checkpoint(land.world, land.untouched));
     idem_cell chunks = idem_grid_chunks(grid);
     land.drawn = bench_allocate(product(chunks) * sizeof *land.drawn);
     for (size_t i = 0; i < product(chunks); i++) {
@@ -127,8 +117,9 @@ static void carve(map *land, idem_cell site) {
     idem_pose3 at = {{site.x * CELL_SIZE, site.y * CELL_SIZE, site.z * CELL_SIZE}, IDEM_QUAT_IDENTITY};
     idem_pose2 flat_at = {{at.position.x, at.position.y}, 0};
     idem_edit_result result;
-    require_of(land, land->flat ? idem_terrain2_carve(land->world, land->ground, &brush, flat_at, &result)
-                                : idem_terrain3_carve(land->world, land->ground, &brush, at, &result));
+    bench_accept(land->world, land->flat
+                                  ? idem_terrain2_carve(land->world, land->ground, &brush, flat_at, &result)
+                                  : idem_terrain3_carve(land->world, land->ground, &brush, at, &result));
     bench_require(result.cells > 0, "a crater missed the ground");
 }
 
@@ -145,10 +136,10 @@ static void rebuild_surface(map *land, idem_cell site) {
         chunk = (idem_cell){low.x + chunk.x, low.y + chunk.y, low.z + chunk.z};
         size_t count = 0;
         if (idem_grid_chunk_hash(grid, chunk) != land->drawn[index_in(idem_grid_chunks(grid), chunk)]) {
-            require(
-                land->flat
-                    ? idem_bitmask_chunk_contour(grid, chunk, land->facets, MOST_FACETS, &count, &error)
-                    : idem_voxels_chunk_triangles(grid, chunk, land->facets, MOST_FACETS, &count, &error));
+            bench_check(land->flat ? idem_bitmask_chunk_contour(grid, chunk, land->facets, MOST_FACETS,
+                                                                &count, &bench_error)
+                                   : idem_voxels_chunk_triangles(grid, chunk, land->facets, MOST_FACETS,
+                                                                 &count, &bench_error));
         }
         facets += count;
     }
@@ -163,10 +154,10 @@ static double time_crater(map *land, int try) {
     clock_t start = clock();
     carve(land, site);
     (void)idem_world_hash(land->world);
-    require_of(land, idem_world_checkpoint(land->world, land->latest));
+    bench_accept(land->world, idem_world_checkpoint(land->world, land->latest));
     rebuild_surface(land, site);
     double took = (double)(clock() - start) * 1e6 / CLOCKS_PER_SEC;
-    require_of(land, idem_world_restore(land->world, land->untouched));
+    bench_accept(land->world, idem_world_restore(land->world, land->untouched));
     return took;
 }
 
@@ -175,7 +166,7 @@ static double time_fork(const map *land) {
     for (int i = 0; i < FORKS_A_TRY; i++) {
         idem_world *fork = NULL;
         double start = bench_now_us();
-        require(idem_world_fork(land->world, &fork, &error));
+        bench_check(idem_world_fork(land->world, &fork, &bench_error));
         took += bench_now_us() - start;
         idem_world_destroy(fork);
     }
@@ -198,9 +189,9 @@ static double time_copy(size_t size, int runs) {
 
 static size_t delta_size(map *land) {
     idem_bytes base = {0}, delta = {0};
-    require(idem_world_save(land->world, &base, &error));
+    bench_check(idem_world_save(land->world, &base, &bench_error));
     carve(land, crater_site(land, 1));
-    require(idem_world_save_delta(land->world, base.data, base.size, &delta, &error));
+    bench_check(idem_world_save_delta(land->world, base.data, base.size, &delta, &bench_error));
     size_t size = delta.size;
     idem_bytes_free(&base);
     idem_bytes_free(&delta);

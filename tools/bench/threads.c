@@ -83,8 +83,7 @@ static void measure(const bench_settings *settings, idem_pool *pool, const char 
 
 static void run(const bench_settings *settings) {
     idem_pool *pool = NULL;
-    idem_error error = {0};
-    bench_require(idem_pool_create(2, NULL, &pool, &error) == IDEM_OK, error.message);
+    bench_check(idem_pool_create(2, NULL, &pool, &bench_error));
     printf("Threads: a step on two; best of %d.\n", settings->runs);
     bench_print_columns("one thread");
     measure(settings, pool, "pile2d", 1 / 1.5);

@@ -30,19 +30,14 @@ typedef struct network {
     double bytes[MOST_SIDES], packets[MOST_SIDES]; // sent since the warm-up
 } network;
 
-static idem_error error;
-
-static void require(idem_status status) {
-    bench_require(status == IDEM_OK, error.message);
-}
-
 static void beat(network *net, uint32_t side, int now) {
     idem_match *match = net->matches[side];
     const idem_match_state *state = idem_match_get_state(match);
     artillery_input input;
     artillery_bot(idem_match_world(match), state->player, &input);
-    require(state->should_wait ? idem_match_wait(match, &error)
-                               : idem_match_advance(match, side < net->players ? &input : NULL, &error));
+    bench_check(state->should_wait
+                    ? idem_match_wait(match, &bench_error)
+                    : idem_match_advance(match, side < net->players ? &input : NULL, &bench_error));
     size_t count, slot = (size_t)(now + TRIP) % (TRIP + 1);
     const idem_packet *packets = idem_match_packets(match, &count);
     for (size_t i = 0; i < count; i++) {
@@ -84,7 +79,7 @@ static void measure(const char *title, idem_role role, uint32_t players, uint32_
         def.window = window;
         def.input_delay = delay;
         def.nonce = side + 1;
-        require(idem_match_create(&artillery_game, &setup, &def, &net->matches[side], &error));
+        bench_check(idem_match_create(&artillery_game, &setup, &def, &net->matches[side], &bench_error));
     }
     play(net);
     double bytes = 0, packets = 0, a_second = (double)TICK_RATE / BEATS;

@@ -22,25 +22,13 @@ size_t bench_entrants(const bench_settings *settings, int dimensions, const benc
     return settings->with_peers && entrants[1] ? 2 : 1;
 }
 
-void bench_accept(const idem_world *world, idem_status status) {
-    if (status != IDEM_OK) {
-        bench_require(false, idem_world_error(world)->message);
-    }
-}
-
-idem_checkpoint *bench_checkpoint(void) {
-    idem_checkpoint *checkpoint = NULL;
-    bench_require(idem_checkpoint_create(NULL, &checkpoint, NULL) == IDEM_OK, "out of memory");
-    return checkpoint;
-}
-
 bench_scene bench_scene_named(const char *name) {
     size_t index = 0;
     while (strcmp(bench_scene_name(index), name) != 0) {
         bench_require(++index < BENCH_SCENE_COUNT, "a section names a scene that does not exist");
     }
     bench_scene scene;
-    bench_require(bench_scene_create(index, &scene), "out of memory");
+    bench_scene_create(index, &scene);
     return scene;
 }
 

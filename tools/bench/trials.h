@@ -3,7 +3,6 @@
 #define IDEM_BENCH_TRIALS_H
 
 #include "bench/sections.h"
-#include "idem/state.h"
 
 // Hilly ground about the origin. In 2D it is a chain from left to right; in 3D, a mesh.
 typedef struct bench_ground {
@@ -41,9 +40,6 @@ size_t bench_entrants(const bench_settings *settings, int dimensions, const benc
 static inline idem_world *bench_idem_world(const void *world) {
     return *(idem_world *const *)world;
 }
-
-void bench_accept(const idem_world *world, idem_status status); // ends the program unless it is IDEM_OK
-idem_checkpoint *bench_checkpoint(void);
 
 // The caller destroys these.
 bench_scene bench_scene_named(const char *name);
