@@ -69,12 +69,14 @@ refuse_output() {
     fi
 }
 
-fill_the_disk() {
+refuse_outputs() {
     for option in --run --log; do
         echo precious >"$scratch/old"
         refuse_output 'old: File too large' /dev/null 1 "$programs/trial" "$quarry" "$option" "$scratch/old"
         [ "$(cat "$scratch/old")" = precious ] || fail "a failed $option spoils the old file"
     done
+    cp "$quarry" "$scratch/level"
+    refuse_output 'overwrite the level' /dev/null 100000 "$programs/trial" "$scratch/level" --run "$scratch/./level"
     if [ -c /dev/full ]; then
         refuse_output 'full: No space' /dev/null 100000 "$programs/trial" "$quarry" --log /dev/full
         refuse_output 'standard output: No space' /dev/full 100000 "$programs/trial" "$quarry"
@@ -117,7 +119,7 @@ refuse_level trial '#\r\n#\rearth 1 1 1,5' 'line 3 of the level: a number takes 
 refuse_level trial '\0377\0376#\0000' 'save it as UTF-8'
 refuse_level trial '# caf\0351\nearth\03021 1 1' 'line 2 of the level: .*ASCII'
 read_saved_levels
-fill_the_disk
+refuse_outputs
 play_over_enet
 "$programs/rollback" "$islands" --seed 1 >"$scratch/rollback"
 [ "$(grep -c ': [1-9][0-9]* rollbacks' "$scratch/rollback")" = 2 ] || fail "the rollback loop never rolled back"

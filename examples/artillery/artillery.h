@@ -10,7 +10,7 @@ enum { BUTTON_JUMP = 1, BUTTON_DROP = 2, BUTTON_FIRE = 4 };
 // The state of the controls. Single bytes have no padding and no byte order.
 typedef struct artillery_input {
     int8_t walk;     // -1, 0 or 1
-    uint8_t buttons; //
+    uint8_t buttons; // any of BUTTON_*
     uint8_t angle;   // in degrees, from 0 (right) to 180 (left)
     uint8_t power;   // the shell's speed, in units of SPEED_A_POWER
 } artillery_input;

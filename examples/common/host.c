@@ -91,6 +91,14 @@ static uint32_t number_of(char **option, uint32_t low, uint32_t high) {
     return (uint32_t)number;
 }
 
+// Two paths of a file that is still to be made count as one only if they are spelt alike.
+static bool is_same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return a && b &&
+           (strcmp(a, b) == 0 || (stat(a, &first) == 0 && stat(b, &second) == 0 &&
+                                  first.st_dev == second.st_dev && first.st_ino == second.st_ino));
+}
+
 options read_options(char **arguments, uint32_t default_players, const char *usage) {
     require_of("usage", arguments[0] && arguments[1] && arguments[1][0] != '-', usage);
     signal(SIGXFSZ, SIG_IGN); // a limit on file size is then a failed write like any other
@@ -116,8 +124,9 @@ options read_options(char **arguments, uint32_t default_players, const char *usa
             given.log = option[1];
         }
     }
-    require(!given.run || !given.log || strcmp(given.run, given.log) != 0,
-            "--run and --log name the same file");
+    require(!is_same_file(given.run, given.log), "--run and --log name the same file");
+    require(!is_same_file(given.run, arguments[1]) && !is_same_file(given.log, arguments[1]),
+            "an output would overwrite the level");
     return given;
 }
 
