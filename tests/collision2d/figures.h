@@ -4,6 +4,7 @@
 
 #include "collision2d/collision2d.h"
 #include "core/manifold.h"
+#include "core/real.h"
 #include "idem/assets2.h"
 
 #include <criterion/criterion.h>
@@ -27,14 +28,6 @@
 typedef struct xy {
     double x, y;
 } xy;
-
-static inline idem_fx fixed(double value) {
-    return llround(ldexp(value, 32));
-}
-
-static inline double real(idem_fx value) {
-    return ldexp((double)value, -32);
-}
 
 static inline idem_vec2 fixed2(double x, double y) {
     return (idem_vec2){fixed(x), fixed(y)};

@@ -11,14 +11,6 @@
 
 #define MAX_POINTS 8
 
-static inline idem_fx fixed(double value) {
-    return llround(value / RAW);
-}
-
-static inline double real(idem_fx value) {
-    return (double)value * RAW;
-}
-
 static inline real3 any_within(uint64_t *seed, double low, double high) {
     double x = between(seed, low, high);
     double y = between(seed, low, high);

@@ -1,8 +1,10 @@
-// Vectors in double precision, and seeded random ones, for the references that 3D assets are tested against.
+// Directions and seeded random points in double precision, for the references that 3D assets are tested
+// against.
 #ifndef TESTS_COLLISION3D_POINTS3_H
 #define TESTS_COLLISION3D_POINTS3_H
 
 #include "collision3d/collision3d.h"
+#include "core/real3.h"
 #include "idem/assets3.h"
 
 #include <criterion/criterion.h>
@@ -10,39 +12,6 @@
 
 #define RAW (1 / 4294967296.0)
 #define HALF_TURN 3.14159265358979323846
-
-typedef struct real3 {
-    double x, y, z;
-} real3;
-
-static inline real3 to_real(idem_vec3 v) {
-    return (real3){(double)v.x * RAW, (double)v.y * RAW, (double)v.z * RAW};
-}
-
-static inline idem_vec3 to_fixed(real3 v) {
-    return IDEM_VEC3(v.x, v.y, v.z);
-}
-
-// a + b × factor
-static inline real3 plus(real3 a, real3 b, double factor) {
-    return (real3){a.x + b.x * factor, a.y + b.y * factor, a.z + b.z * factor};
-}
-
-static inline real3 minus(real3 a, real3 b) {
-    return plus(a, b, -1);
-}
-
-static inline real3 times(real3 a, double factor) {
-    return plus((real3){0, 0, 0}, a, factor);
-}
-
-static inline double dot(real3 a, real3 b) {
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
-static inline real3 cross(real3 a, real3 b) {
-    return (real3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
 
 static inline double norm(real3 a) {
     return sqrt(dot(a, a));

@@ -188,7 +188,7 @@ Test(solids, bounds_and_reach_are_tight) {
     }
 }
 
-static double real(scaled value) {
+static double unscaled(scaled value) {
     return ldexp((double)value.mantissa, value.exponent);
 }
 
@@ -203,16 +203,18 @@ static void check_round_mass(const struct solid *solid, const struct mass_proper
         axial += disc * rr / 2;
         along += disc * y * y;
     }
-    HOLDS(fabs(real(mass->volume) / volume - 1) < 1e-7, round, volume);
-    HOLDS(fabs(real(mass->inertia[1][1]) * volume / axial - 1) < 1e-7, round, axial);
+    HOLDS(fabs(unscaled(mass->volume) / volume - 1) < 1e-7, round, volume);
+    HOLDS(fabs(unscaled(mass->inertia[1][1]) * volume / axial - 1) < 1e-7, round, axial);
     for (int axis = 0; axis < 3; axis += 2) {
-        HOLDS(fabs(real(mass->inertia[axis][axis]) * volume / (axial / 2 + along) - 1) < 1e-7, round, along);
+        HOLDS(fabs(unscaled(mass->inertia[axis][axis]) * volume / (axial / 2 + along) - 1) < 1e-7, round,
+              along);
     }
 }
 
 static void check_box_mass(const struct mass_properties *mass, real3 half, struct turn turn, double within,
                            int round) {
-    HOLDS(fabs(real(mass->volume) / (8 * half.x * half.y * half.z) - 1) < within, round, real(mass->volume));
+    HOLDS(fabs(unscaled(mass->volume) / (8 * half.x * half.y * half.z) - 1) < within, round,
+          unscaled(mass->volume));
     struct turn back = {turn.axis, -turn.angle};
     for (int i = 0; i < 9; i++) {
         int row = i / 3, column = i % 3;
@@ -221,7 +223,8 @@ static void check_box_mass(const struct mass_properties *mass, real3 half, struc
         double spread =
             a.x * b.x * half.x * half.x + a.y * b.y * half.y * half.y + a.z * b.z * half.z * half.z;
         double expected = ((row == column) * dot(half, half) - spread) / 3;
-        HOLDS(fabs(real(mass->inertia[row][column]) - expected) < within * dot(half, half), round, expected);
+        HOLDS(fabs(unscaled(mass->inertia[row][column]) - expected) < within * dot(half, half), round,
+              expected);
     }
 }
 
@@ -260,9 +263,9 @@ Test(solids, a_pyramid_balances_at_a_quarter_of_its_height) {
     struct mass_properties mass;
     idm_geometry3.mass(&hull, &mass);
     cr_assert(vec3_is_zero(vec3_sub(mass.centroid, IDEM_VEC3(0, 1.5, 0))));
-    cr_assert_float_eq(real(mass.volume), 8, 1e-12);
-    cr_assert_float_eq(real(mass.inertia[1][1]), 4 / 10.0, 1e-12);
-    cr_assert_float_eq(real(mass.inertia[0][0]), 4 / 20.0 + 3 * 36 / 80.0, 1e-12);
+    cr_assert_float_eq(unscaled(mass.volume), 8, 1e-12);
+    cr_assert_float_eq(unscaled(mass.inertia[1][1]), 4 / 10.0, 1e-12);
+    cr_assert_float_eq(unscaled(mass.inertia[0][0]), 4 / 20.0 + 3 * 36 / 80.0, 1e-12);
     idem_asset_release(hull.asset);
 }
 

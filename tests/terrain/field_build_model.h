@@ -3,6 +3,7 @@
 #define TESTS_TERRAIN_FIELD_BUILD_MODEL_H
 
 #include "core/ledger.h"
+#include "core/real3.h"
 #include "faults/faults.h"
 #include "idem/random.h"
 #include "terrain/field.h"
@@ -30,34 +31,6 @@ __attribute__((format(printf, 1, 2))) static inline void fail_with(const char *f
     abort();
 }
 
-typedef struct real3 {
-    double x, y, z;
-} real3;
-
-static inline double real(idem_fx value) {
-    return (double)value / 4294967296.0;
-}
-static inline idem_fx fixed(double value) {
-    return llround(value * 4294967296.0);
-}
-static inline real3 to_real(idem_vec3 v) {
-    return (real3){real(v.x), real(v.y), real(v.z)};
-}
-static inline idem_vec3 to_fixed(real3 v) {
-    return (idem_vec3){fixed(v.x), fixed(v.y), fixed(v.z)};
-}
-static inline real3 plus(real3 a, real3 b, double times) {
-    return (real3){a.x + b.x * times, a.y + b.y * times, a.z + b.z * times};
-}
-static inline real3 minus(real3 a, real3 b) {
-    return plus(a, b, -1);
-}
-static inline double dot(real3 a, real3 b) {
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-static inline real3 cross(real3 a, real3 b) {
-    return (real3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
 static inline double length(real3 a) {
     return sqrt(dot(a, a));
 }
