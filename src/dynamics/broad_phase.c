@@ -162,7 +162,7 @@ static idem_status follow_mover(idem_world *world, const struct mover *mover) {
 static idem_status follow_movers(idem_world *world, const void *context, uint32_t first, uint32_t end) {
     (void)context;
     for (uint32_t i = first; i < end; i++) {
-        const struct mover *mover = &ITEMS(world->scratch->movers, struct mover)[i];
+        const struct mover *mover = mover_at(world, i);
         TRY(is_awake(world, mover->body) ? follow_mover(world, mover) : IDEM_OK);
     }
     return IDEM_OK;

@@ -88,7 +88,7 @@ static idem_status list_movers(idem_world *world) {
 static idem_status start_movers(idem_world *world, const void *context, uint32_t first, uint32_t end) {
     (void)context;
     for (uint32_t i = first; i < end; i++) {
-        struct mover *mover = &ITEMS(world->scratch->movers, struct mover)[i];
+        struct mover *mover = mover_at(world, i);
         mover->body = ITEMS(world->scratch->moving, uint32_t)[i];
         struct motion motion = read_motion(world, mover->body);
         mover->lane = mover->joint_colours = 0;
@@ -161,7 +161,7 @@ static bool is_fast(const struct figure *figure, const struct mover *mover, idem
 }
 
 static idem_status move_body(idem_world *world, uint32_t index, bool is_pressed) {
-    struct mover *mover = &ITEMS(world->scratch->movers, struct mover)[index];
+    struct mover *mover = mover_at(world, index);
     const struct body *body = body_at(world, mover->body);
     const struct figure *figure = figure_at(world, mover->body);
     if (mover->lane == 0 || body->type != IDEM_DYNAMIC) {

@@ -1,21 +1,14 @@
 // The narrow phase: brings the contacts of solid pairs up to date.
+#include "dynamics/burial.h"
+#include "dynamics/field_contacts.h"
 #include "dynamics/host_limits.h"
 #include "dynamics/pairs.h"
 #include "dynamics/seams.h"
 #include "dynamics/step.h"
-#include "dynamics/surfaces.h"
 #include "dynamics/swirl.h"
 #include "dynamics/team.h"
 
 #define SAME_MANIFOLD FX_RATIO(9, 10) // the cosine between normals at which a compound's contact goes on
-
-static idem_fx least_separation(const struct manifold *manifold) {
-    idem_fx least = manifold->points[0].separation;
-    for (int i = 1; i < manifold->point_count; i++) {
-        least = fx_min(least, manifold->points[i].separation);
-    }
-    return least;
-}
 
 // What is deeper than its fall explains came in from the side, unless it is too slow for that: it was put
 // there.
@@ -186,30 +179,6 @@ static idem_fx thinnest(const struct form *a, const struct form *b) {
                                                         : fx_min(a->inner_radius, b->inner_radius);
 }
 
-static bool is_loose_field(const struct form *form) {
-    return form->geometry.kind == IDEM_FIELD && form->inner_radius > 0;
-}
-
-// Reused for longer, a field's normals would keep a ball rocking in a bowl, and the few vertices that stand
-// for a loose field would keep it rocking on a floor.
-static idem_fx field_allowance(const struct tuning *tuning) {
-    return tuning->slop / 8;
-}
-
-// A field's normals are taken halfway through their use. Were they to lag, a ball in a bowl would gain speed.
-static idem_vec3 lead_on_field(const idem_world *world, const uint32_t shapes[2]) {
-    int side = form_at(world, shapes[0])->geometry.kind == IDEM_FIELD ? 0 : 1;
-    const struct form *field = form_at(world, shapes[side]), *other = form_at(world, shapes[1 - side]);
-    if (field->geometry.kind != IDEM_FIELD || geometry_is_compound(&other->geometry)) {
-        return VEC3_ZERO;
-    }
-    struct pose pose = shape_pose(world, shapes[side]);
-    idem_vec3 velocity =
-        vec3_sub(read_motion(world, other->body).velocity, read_motion(world, field->body).velocity);
-    idem_fx way = fx_max(vec3_length(velocity) / world->tuning.tick_rate, field_allowance(&world->tuning));
-    return vec3_scale(unrotate(world->dimensions, &pose.rotation, idem_vec3_normalize(velocity)), way / 2);
-}
-
 // A body that is being forced into something static is swept, however slowly it goes.
 static idem_status note_pressed(idem_world *world, const struct form *const forms[2],
                                 const struct manifold_set *set) {
@@ -258,7 +227,7 @@ static bool find_manifolds(idem_world *world, const struct form *const forms[2],
     set->dimensions = dimensions;
     set->margin = world->tuning.margin;
     set->slop = world->tuning.slop;
-    set->lead = frame->has_terrain ? lead_on_field(world, record->shapes) : VEC3_ZERO;
+    set->lead = frame->has_terrain ? idm_lead_on_field(world, record->shapes) : VEC3_ZERO;
     set->count = 0;
     set->clearance = 0;
     bool is_over = (record->flags & PAIR_OVER) != 0;

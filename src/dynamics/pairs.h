@@ -136,6 +136,14 @@ void idm_set_twist(const idem_world *world, const struct coupling *coupling, ide
 
 void idm_read_contact(const idem_world *world, uint32_t contact, struct patch3 *patch, struct load3 *load);
 
+static inline idem_fx least_separation(const struct manifold *manifold) {
+    idem_fx least = manifold->points[0].separation;
+    for (int i = 1; i < manifold->point_count; i++) {
+        least = fx_min(least, manifold->points[i].separation);
+    }
+    return least;
+}
+
 // A pair's manifolds are in the frame of its first shape.
 struct pair_frame {
     uint32_t pair;

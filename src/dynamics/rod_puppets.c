@@ -1,6 +1,6 @@
 // The stand-ins that rods push and pull in place of bodies.
 #include "dynamics/rod_solver.h"
-#include "dynamics/solver.h"
+#include "dynamics/step.h"
 
 #define MAX_LEVER FX_INT(64)           // an arm over a radius of gyration
 #define LEAST_MOBILITY (FX_ONE / 1024) // that of a locked axis
@@ -43,7 +43,7 @@ idem_status idm_find_puppet(const struct rod_job *job, uint32_t body, uint32_t *
     if (*entry >= count || puppet_at(job, *entry)->body != body) {
         struct puppet puppet = {.body = body, .mover = mover_of(world, body), .pose = body_pose(world, body)};
         if (puppet.mover != NO_INDEX) {
-            const struct mover *mover = &ITEMS(scratch->movers, struct mover)[puppet.mover];
+            const struct mover *mover = mover_at(world, puppet.mover);
             puppet.stride = vec3_during(mover->velocity, job->time);
             puppet.turn = vec3_during(mover->spin, job->time);
             puppet.stride_gain = vec3_over(vec3_during(mover->velocity_gain, job->time), job->substeps);
@@ -161,7 +161,7 @@ void idm_hand_over(const struct rod_job *job, struct puppet *puppet) {
         return;
     }
     const idem_world *world = job->world;
-    struct mover *mover = &ITEMS(world->scratch->movers, struct mover)[puppet->mover];
+    struct mover *mover = mover_at(world, puppet->mover);
     const struct force *given = &puppet->given;
     idem_vec3 impulse = vec3_sub(given->linear, steady_part(job, given->linear, puppet->given_late.linear));
     idem_vec3 end =

@@ -263,13 +263,14 @@ static bool review_contact(const struct rod_job *job, const struct node *node, s
     return contact->state != before;
 }
 
-// Adds `step` to the puppets' counts of rows, or with 0, clears them.
-static void count_rows(const struct rod_job *job, int step) {
-    for (int segment = 0; segment + 1 < job->count; segment++) {
-        FOR_EACH_ROD_CONTACT(contact, job, segment) {
-            if (contact->puppet != NO_INDEX) {
-                int *rows = &puppet_at(job, contact->puppet)->rows;
-                *rows = step == 0 ? 0 : *rows + (contact->state != CONTACT_OFF);
+static void count_rows(const struct rod_job *job) {
+    for (int is_counting = 0; is_counting < 2; is_counting++) { // it clears them first
+        for (int segment = 0; segment + 1 < job->count; segment++) {
+            FOR_EACH_ROD_CONTACT(contact, job, segment) {
+                if (contact->puppet != NO_INDEX) {
+                    int *rows = &puppet_at(job, contact->puppet)->rows;
+                    *rows = is_counting ? *rows + (contact->state != CONTACT_OFF) : 0;
+                }
             }
         }
     }
@@ -316,8 +317,7 @@ static void keep_out(const struct rod_job *job, struct node *node, const struct 
 
 static void solve_round(const struct rod_job *job, struct band *band) {
     idm_band_clear(band);
-    count_rows(job, 0);
-    count_rows(job, 1);
+    count_rows(job);
     for (int point = 0; point < job->count; point++) {
         add_point(job, band, point);
         if (point + 1 < job->count) {
@@ -401,6 +401,25 @@ static void advance(const struct rod_job *job) {
     }
 }
 
+static idem_status solve_until_settled(const struct rod_job *job, struct band *band) {
+    for (int round = 1;; round++) {
+        solve_round(job, band);
+        if (round == MAX_ROUNDS) {
+            return IDEM_OK;
+        }
+        bool has_renewed = false;
+        bool has_changed = review(job, round <= LETTING_GO_ROUNDS);
+        if (!has_changed || round >= LETTING_GO_ROUNDS) {
+            TRY(idm_renew_rod_contacts(job, &has_renewed));
+        }
+        if (has_renewed) {
+            measure_contacts(job);
+        } else if (!has_changed) {
+            return IDEM_OK;
+        }
+    }
+}
+
 idem_status idm_solve_rod(const struct rod_job *job) {
     idem_world *world = job->world;
     int dimensions = world->dimensions;
@@ -413,22 +432,7 @@ idem_status idm_solve_rod(const struct rod_job *job) {
     bool has_renewed = false;
     TRY(idm_renew_rod_contacts(job, &has_renewed));
     measure_contacts(job);
-    for (int round = 1;; round++) {
-        solve_round(job, &band);
-        if (round == MAX_ROUNDS) {
-            break;
-        }
-        has_renewed = false;
-        bool has_changed = review(job, round <= LETTING_GO_ROUNDS);
-        if (!has_changed || round >= LETTING_GO_ROUNDS) {
-            TRY(idm_renew_rod_contacts(job, &has_renewed));
-        }
-        if (has_renewed) {
-            measure_contacts(job);
-        } else if (!has_changed) {
-            break;
-        }
-    }
+    TRY(solve_until_settled(job, &band));
     hand_out_loads(job);
     has_renewed = false;
     TRY(idm_renew_rod_contacts(job, &has_renewed));

@@ -106,6 +106,23 @@ struct rod_job {
     int count;
 };
 
+static inline void take_in_hand(struct rod_job *job, const struct strand *strand) {
+    struct scratch *scratch = job->world->scratch;
+    job->strand = strand;
+    job->rod = rod_at(job->world, strand->rod);
+    job->count = (int)job->rod->count;
+    job->nodes = ITEMS(scratch->rod_nodes, struct node) + strand->first_node;
+    job->contacts =
+        ITEMS(scratch->rod_contacts, struct rod_contact) + (size_t)strand->first_node * MAX_SEGMENT_CONTACTS;
+    job->lookout.filter = &job->rod->spec.filter;
+}
+
+#define FOR_EACH_STRAND(strand, job) \
+    for (size_t strand = 0; \
+         (strand) < ITEM_COUNT((job)->world->scratch->strands, struct strand) && \
+         (take_in_hand(job, ITEMS((job)->world->scratch->strands, struct strand) + (strand)), true); \
+         (strand)++)
+
 static inline struct puppet *puppet_at(const struct rod_job *job, uint32_t puppet) {
     return &ITEMS(job->world->scratch->puppets, struct puppet)[puppet];
 }
@@ -126,6 +143,34 @@ static inline idem_vec3 next_stride(const struct node *node) {
 static inline idem_vec3 span_between(const struct rod_job *job, idem_vec3 from, idem_vec3 to) {
     return vec3_within(vec3_sub(to, from), job->world->tuning.max_speed);
 }
+
+// From the centre of the body that a point is tied to, were that at this pose.
+static inline idem_vec3 arm_of(const idem_world *world, uint32_t point, const struct pose *pose) {
+    const struct rod_link *link = rod_link_at(world, point);
+    return rotate(world->dimensions, &pose->rotation,
+                  vec3_sub(link->anchor, centre_of_mass(body_at(world, link->body))));
+}
+
+static inline idem_vec3 anchor_of(const idem_world *world, const struct pose *pose, idem_vec3 arm) {
+    return vec3_within(vec3_add(pose->position, arm), world->tuning.max_position);
+}
+
+static inline bool is_restless(const idem_world *world, const struct rod *rod) {
+    return rod->still_ticks < world->tuning.sleep_ticks;
+}
+
+// ---- rod_sleep.c
+
+idem_status idm_wake_rods(idem_world *world);
+
+// Makes one island of a rod's neighbours, which stays awake while the rod moves. Adds their mass to `mass`.
+idem_status idm_link_rod_neighbours(const struct rod_job *job, const struct rod *rod, idem_fx *mass);
+
+// ---- rod_strands.c
+
+// Makes a strand of each rod that is awake.
+idem_status idm_load_rods(struct rod_job *job);
+void idm_store_rod(const struct rod_job *job); // the one in hand
 
 // ---- rod_puppets.c. A new puppet may move the others.
 

@@ -43,7 +43,7 @@ struct scratch {
     struct buffer rod_links;      // struct link: movers that share a rod
     struct buffer strands, rod_nodes, rod_contacts, puppets, puppet_of, band; // see rod_solver.h
     struct buffer paths;          // struct path: the bodies that need sweeping
-    struct buffer crossings;      // struct crossing: the sensors that one of them met
+    struct buffer crossings;      // struct crossing: see body_sweep.h
     struct buffer crossed;        // keyed: the sensors and shapes that passed through each other
     struct buffer islands;        // struct island_node for each mover
     struct buffer events;         // idem_event

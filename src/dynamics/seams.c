@@ -68,10 +68,7 @@ bool idm_is_at_seam(const idem_world *world, const struct pair_frame *frame,
     int side = is_dynamic(world, form_at(world, shapes[0])->body) ? 1 : 0;
     idem_vec3 normal = rotate(world->dimensions, &frame->first_shape.rotation, manifold->normal);
     struct doubt doubt = {shapes[side], shapes[1 - side], side == 0 ? normal : vec3_negate(normal),
-                          IDEM_FX_MAX, manifold->point_count == 1};
-    for (int i = 0; i < manifold->point_count; i++) {
-        doubt.gap = fx_min(doubt.gap, manifold->points[i].separation);
-    }
+                          least_separation(manifold), manifold->point_count == 1};
     FOR_EACH_PAIR (end, world, doubt.visitor) {
         uint32_t shape = other_shape(world, end);
         if (!is_dynamic(world, other_body(world, end)) && is_fellow_tile(world, &doubt, shape) &&

@@ -14,10 +14,6 @@ struct lane_bodies {
     int32_t *unhindered; // the speeds that the step would end with if there were no contacts
 };
 
-ALWAYS_INLINE uint32_t mover_of(const idem_world *world, uint32_t body) {
-    return is_awake(world, body) ? ITEMS(world->scratch->mover_of, uint32_t)[body] : NO_INDEX;
-}
-
 static inline unsigned char *aligned(const struct buffer *buffer) {
     return buffer->data + (LANE_ALIGNMENT - (uintptr_t)buffer->data % LANE_ALIGNMENT) % LANE_ALIGNMENT;
 }

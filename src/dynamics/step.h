@@ -3,6 +3,7 @@
 #define IDEM_DYNAMICS_STEP_H
 
 #include "dynamics/motion.h"
+#include "dynamics/scratch.h"
 
 // A body that is awake, on its way through the step.
 struct mover {
@@ -14,6 +15,15 @@ struct mover {
     idem_vec3 velocity_gain, spin_gain; // from gravity and forces
     idem_vec3 shift, turn;              // how far it goes
 };
+
+ALWAYS_INLINE struct mover *mover_at(const idem_world *world, size_t index) {
+    return &ITEMS(world->scratch->movers, struct mover)[index];
+}
+
+// A body's place among the movers, or NO_INDEX.
+ALWAYS_INLINE uint32_t mover_of(const idem_world *world, uint32_t body) {
+    return is_awake(world, body) ? ITEMS(world->scratch->mover_of, uint32_t)[body] : NO_INDEX;
+}
 
 #define MOVER_GRAIN 64 // the fewest that are worth handing to a thread
 
