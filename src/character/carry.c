@@ -6,6 +6,7 @@
 #include "dynamics/broad_phase.h"
 #include "dynamics/pairs.h"
 #include "dynamics/sleep.h"
+#include "dynamics/vectors.h"
 
 #define MAX_STACK 8 // of characters on each other's heads
 
@@ -37,8 +38,7 @@ static idem_vec3 body_velocity(const idem_world *world, uint32_t body, idem_vec3
     }
     struct motion motion = read_motion(world, body);
     idem_vec3 turning = idem_vec3_cross(motion.spin, vec3_sub(point, motion.pose.position));
-    idem_vec3 most = {world->tuning.max_speed, world->tuning.max_speed, world->tuning.max_speed};
-    return vec3_add(motion.velocity, vec3_max(vec3_min(turning, most), vec3_negate(most)));
+    return vec3_add(motion.velocity, vec3_within(turning, world->tuning.max_speed));
 }
 
 idem_vec3 idm_surface_velocity(const idem_world *world, uint32_t shape, idem_vec3 point, idem_vec3 normal) {
@@ -87,12 +87,7 @@ idem_vec3 idm_floor_velocity(const idem_world *world, const struct character *ch
 static bool is_in_fat_box(const idem_world *world, uint32_t shape, const struct pose *pose) {
     struct bounds bounds = world->geometry->bounds(&form_at(world, shape)->geometry, pose);
     struct grid_box tight = grid_box_round(world, &bounds, world->tuning.margin / 2);
-    const struct grid_box *fat = fat_box_at(world, shape);
-    bool is_inside = true;
-    for (int axis = 0; axis < 3; axis++) {
-        is_inside &= fat->low[axis] <= tight.low[axis] && tight.high[axis] <= fat->high[axis];
-    }
-    return is_inside;
+    return box_holds(fat_box_at(world, shape), &tight);
 }
 
 void idm_shift_character(idem_world *world, uint32_t body, idem_vec3 position) {
@@ -115,8 +110,8 @@ static idem_vec3 expected_velocity(const idem_world *world, const struct rider *
     idem_vec3 velocity = belt_velocity(world, rider->carrier, character->last.memory.floor_normal);
     if (is_moving(world, floor)) {
         struct motion motion = read_motion(world, floor);
-        motion.pose.rotation =
-            turned_by(world->dimensions, &motion.pose.rotation, over_tick(world, motion.spin));
+        motion.pose.rotation = turned_by(world->dimensions, &motion.pose.rotation,
+                                         vec3_during(motion.spin, world->tuning.tick_time));
         idem_vec3 chord =
             vec3_sub(pose_apply(world->dimensions, &motion.pose, rider->anchor), rider->anchor_start);
         chord = limit_speed(&world->tuning, chord);
@@ -224,10 +219,8 @@ static idem_status carry(idem_world *world, const struct rider *rider) {
     TRY(slide_rider(world, rider,
                     vec3_sub(pose_apply(world->dimensions, &frame, rider->anchor), rider->anchor_start),
                     false, &position));
-    TRY(slide_rider(
-        world, rider,
-        over_tick(world, belt_velocity(world, rider->carrier, character->last.memory.floor_normal)), true,
-        &position));
+    idem_vec3 belt = belt_velocity(world, rider->carrier, character->last.memory.floor_normal);
+    TRY(slide_rider(world, rider, vec3_during(belt, world->tuning.tick_time), true, &position));
     if (vec3_largest(position) > world->tuning.max_position) {
         position = rider->start;
     }

@@ -7,6 +7,7 @@
 #include "dynamics/joints.h"
 #include "dynamics/sleep.h"
 #include "dynamics/surfaces.h"
+#include "dynamics/vectors.h"
 
 #define MIN_TICKS (FX_ONE / 1024)
 #define MAX_TICKS FX_INT(10)
@@ -299,9 +300,8 @@ static void leave_range(struct move *move) {
     idem_world *world = move->world;
     idm_disable_body(world, move->character.body);
     idm_end_meetings_with(world, move->party.body);
-    idm_queue_event(world,
-                    &(idem_event){.type = IDEM_EVENT_OUT_OF_RANGE,
-                                  .a = {.body = move->party.body, .body_owner = move->party.body_owner}});
+    idm_queue_event(world, &(idem_event){.type = IDEM_EVENT_OUT_OF_RANGE,
+                                         .a = idm_body_party(world, move->character.body)});
 }
 
 static idem_status commit(struct move *move, uint32_t index) {
@@ -403,7 +403,7 @@ static idem_vec3 begin(struct move *move, const struct command *command) {
     idem_vec3 displacement = order->displacement;
     if (vec3_is_zero(displacement)) {
         move->own_velocity = limit_speed(tuning, with_slide_kept(&move->character, order->velocity));
-        displacement = vec3_scale(over_tick(world, move->own_velocity), order->ticks);
+        displacement = vec3_scale(vec3_during(move->own_velocity, tuning->tick_time), order->ticks);
     } else { // a speed beyond the cap must not overflow on its way to it
         idem_fx rate = fx_min(fx_div(FX_INT(tuning->tick_rate), order->ticks),
                               fx_div_sat(2 * tuning->max_speed, vec3_largest(displacement)));

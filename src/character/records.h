@@ -122,11 +122,6 @@ static inline uint32_t shape_of_character(const idem_world *world, uint32_t body
     return body_links_at(world, body)->first_shape;
 }
 
-static inline idem_vec3 over_tick(const idem_world *world, idem_vec3 rate) {
-    int64_t time = world->tuning.tick_time;
-    return (idem_vec3){over_time(rate.x, time), over_time(rate.y, time), over_time(rate.z, time)};
-}
-
 // ---- records.c
 
 // Where the body's record is or would be, and its index or NO_INDEX.

@@ -91,8 +91,7 @@ static bool list_shape(void *context, uint32_t shape) {
     const struct shape *other = shape_at(world, shape);
     const idem_filter *own = &shape_at(world, around->shape)->spec.filter;
     if (other->body == around->body || other->body == around->ignored_body || other->spec.sensor ||
-        (own->layers & other->spec.filter.mask) == 0 || (other->spec.filter.layers & own->mask) == 0 ||
-        idm_is_ignored(world, around->body, other->body)) {
+        !filters_meet(own, &other->spec.filter) || idm_is_ignored(world, around->body, other->body)) {
         return true;
     }
     struct keyed *item = extend(around, BUFFER_SHAPES, sizeof *item);
@@ -267,8 +266,7 @@ idem_slide_def idm_slide_def_for(struct surroundings *around) {
 // ---- The filter
 
 idem_hit idm_world_hit(const struct surroundings *around, const idem_slide_hit *hit) {
-    struct pose frame = pose_identity(around->world->dimensions);
-    frame.position = around->origin;
+    struct pose frame = pose_of_point(around->world->dimensions, around->origin);
     idem_hit found =
         idm_hit_on(around->world, (uint32_t)hit->id, &frame, hit->point, hit->normal, hit->feature);
     found.fraction = hit->fraction;
