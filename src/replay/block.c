@@ -3,7 +3,6 @@
 
 #include "core/endian.h"
 #include "replay/block_state.h"
-#include "replay/validate.h"
 
 #include <string.h>
 
@@ -204,7 +203,7 @@ static idem_status check_size(idem_world *world, size_t size) {
 
 // For the calls that change a block, none of which may find it open.
 static idem_status get_closed(idem_world *world, idem_block block, const struct block_record **record) {
-    TRY(require_sound_world(world, world ? &world->error : NULL));
+    TRY(require_sound(world, world ? &world->error : NULL));
     TRY(idm_block_get(&world->store, block, record, &world->error));
     if (open_staging(world, block)) {
         return FAIL(&world->error, IDEM_INVALID, "block \"%s\" is open: close it first",
@@ -318,7 +317,7 @@ static idem_status store_staging(idem_world *world, const struct staging *stagin
 }
 
 idem_status idem_block_close(idem_world *world, idem_block block) {
-    TRY(require_sound_world(world, world ? &world->error : NULL));
+    TRY(require_sound(world, world ? &world->error : NULL));
     const struct staging *staging = open_staging(world, block);
     if (staging) {
         TRY(store_staging(world, staging));

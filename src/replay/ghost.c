@@ -111,16 +111,6 @@ static idem_status start_level(idem_ghost *ghost, uint32_t level) {
     return arrive(ghost);
 }
 
-static idem_status copy_inputs(idem_ghost *ghost, const idem_tick *tick) {
-    const idem_game *game = &ghost->rules.game;
-    struct tick_inputs *kept = &ghost->inputs;
-    TRY(tick_inputs_reset(kept, &ghost->rules.allocator, game, tick->player_count, &ghost->failure));
-    list_put(&kept->inputs, tick->inputs, (size_t)tick->player_count * game->input_size);
-    list_put(&kept->present, tick->present, tick->player_count);
-    return list_append(&kept->server_inputs, &ghost->rules.allocator, tick->server_inputs,
-                       (size_t)tick->server_input_count * game->server_input_size, &ghost->failure);
-}
-
 static idem_status ask_to_go_on(idem_ghost *ghost) {
     const idem_rules *rules = &ghost->rules.given;
     return !rules->keep_going || rules->keep_going(rules->context, ghost->segment)
@@ -133,7 +123,8 @@ static idem_status play_tick(idem_ghost *ghost) {
     head_for(ghost, ghost->state.level, ghost->state.tick + 1);
     TRY(judge(ghost, ask_to_go_on(ghost), IDEM_VERDICT_OVER_LIMIT));
     idem_tick tick = idm_run_tick(ghost->run, level_of(ghost), ghost->state.tick + 1);
-    TRY(judge(ghost, copy_inputs(ghost, &tick), IDEM_VERDICT_OVER_LIMIT));
+    TRY(judge(ghost, tick_inputs_copy(&ghost->inputs, &ghost->rules.allocator, game, &tick, &ghost->failure),
+              IDEM_VERDICT_OVER_LIMIT));
     tick = tick_of_inputs(&ghost->inputs, game, tick.number);
     TRY(judge(ghost, idm_game_check_inputs(game, &tick, &ghost->failure), IDEM_VERDICT_ILLEGAL_INPUT));
     TRY(judge(ghost, idm_game_tick(game, ghost->world, &tick, &ghost->failure), IDEM_VERDICT_GAME_FAILED));

@@ -51,8 +51,8 @@ static struct terms terms_of(const idem_game *game, const idem_setup *setup, uin
                           .settings_hash = idm_hash_bytes(setup->settings, setup->settings_size),
                           .seed = setup->seed,
                           .start_hash = start_hash};
-    memcpy(terms.name, game->name, strlen(game->name) + 1);
-    memcpy(terms.version, game->version, strlen(game->version) + 1);
+    idm_copy_name(terms.name, game->name);
+    idm_copy_name(terms.version, game->version);
     return terms;
 }
 

@@ -10,6 +10,7 @@
 
 struct idem_replayer {
     idem_replayer_def def;
+    struct span bytes; // the def's, unless it has a reader
     struct timeline timeline;
     idem_world *world;
     idem_recording_info info;
@@ -218,12 +219,6 @@ void idem_replayer_def_init(idem_replayer_def *def, size_t size) {
     idm_def_write(def, size, &filled, sizeof filled);
 }
 
-static bool read_memory(void *context, uint64_t offset, void *bytes, size_t size) {
-    const idem_replayer_def *def = context;
-    memcpy(bytes, (const unsigned char *)def->bytes + (size_t)offset, size);
-    return true;
-}
-
 static idem_recording_info info_at_start(const idem_replayer *replayer) {
     uint64_t first_tick = idem_world_tick(replayer->world);
     return (idem_recording_info){.size = sizeof(idem_recording_info),
@@ -251,8 +246,8 @@ static idem_status open_recording(idem_replayer *replayer) {
         return FAIL(&replayer->failure, status, "def.tasks: %s", replayer->world->error.message);
     }
 
-    replayer->timeline.reader.file =
-        def->reader.read ? def->reader : (idem_reader){read_memory, def, def->byte_count};
+    replayer->bytes = (struct span){def->bytes, def->byte_count};
+    replayer->timeline.reader.file = def->reader.read ? def->reader : idm_memory_reader(&replayer->bytes);
     replayer->timeline.reader.limits = &replayer->world->limits;
     TRY(idm_timeline_open(&replayer->timeline, &replayer->failure));
     const struct point *start = point_at(&replayer->timeline, 0);

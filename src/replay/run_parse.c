@@ -231,16 +231,12 @@ static idem_status read_entry(struct parser *parser, unsigned kind) {
 static idem_status read_entries(struct parser *parser, struct span entries) {
     parser->bytes += entries.size;
     TRY(idm_limit_bytes(parser->bytes, parser->def->limits.bytes, parser->error));
-    struct wire_reader packet = {entries, false};
     do {
-        unsigned kind = take_byte(&packet);
-        uint32_t size = take_u32(&packet);
-        parser->body = (struct wire_reader){{take_bytes(&packet, size), size}, false};
-        if (packet.has_failed) {
-            return FAIL(parser->error, IDEM_DAMAGED, "an entry is cut short");
-        }
-        TRY(read_entry(parser, kind));
-    } while (packet.rest.size > 0);
+        struct entry entry;
+        TRY(idm_entry_take(&entries, &entry, parser->error));
+        parser->body = (struct wire_reader){entry.body, false};
+        TRY(read_entry(parser, entry.kind));
+    } while (entries.size > 0);
     return IDEM_OK;
 }
 
@@ -264,20 +260,13 @@ static idem_status read_packets(struct parser *parser, struct packet_reader *rea
     return IDEM_OK;
 }
 
-static bool read_memory(void *parser, uint64_t offset, void *bytes, size_t size) {
-    memcpy(bytes, (const unsigned char *)((struct parser *)parser)->def->bytes + (size_t)offset, size);
-    return true;
-}
-
 idem_status idm_run_parse(idem_run *run, const idem_run_def *def, idem_error *error) {
-    TRY(idm_header_read((struct span){def->bytes, def->byte_count}, IDEM_FILE_RUN, &run->info.revision,
-                        error));
+    struct span file = {def->bytes, def->byte_count};
+    TRY(idm_header_read(file, IDEM_FILE_RUN, &run->info.revision, error));
     struct parser parser = {.run = run, .def = def, .error = error};
-    struct packet_reader reader = {.file = {read_memory, &parser, def->byte_count},
-                                   .allocator = &run->allocator,
-                                   .limits = &def->limits};
+    struct packet_reader reader = {
+        .file = idm_memory_reader(&file), .allocator = &run->allocator, .limits = &def->limits};
     idem_status status = read_packets(&parser, &reader);
-    idm_buffer_free(&reader.packed, &run->allocator);
-    idm_buffer_free(&reader.entries, &run->allocator);
+    idm_packet_reader_free(&reader);
     return status;
 }

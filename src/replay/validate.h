@@ -8,11 +8,4 @@
 // no cache but the asset pointers. Every world that has not failed passes, between any two commands.
 idem_status idm_world_validate(const idem_world *world, idem_error *error);
 
-// Refuses a null world and a failed one.
-static inline idem_status require_sound_world(const idem_world *world, idem_error *error) {
-    TRY(require(world, "world", error));
-    return world->failed ? FAIL(error, IDEM_WORLD_FAILED, "world has failed: restore, load or destroy it")
-                         : IDEM_OK;
-}
-
 #endif

@@ -136,6 +136,7 @@ Test(match_packets, a_side_that_breaks_the_rules_loses_its_link) {
         {PEER, 1, "lost players is malformed", 3, {HEAD(GONE, 2), 9, 100}},
         {PEER, 1, "no hash differs", 2, {HEAD(STATE, 1), 0}},
         {PEER, 1, "too many", 6, {0x80 | MESSAGE_STATE, 0x80, 0x80, 0x80, 0x80, 1}},
+        {PEER, 1, "too many", 2, {HEAD(LEAVE, 1), 0}},
         {PEER, 1, "may not send", 2, {HEAD(SKIP, 1), 100}},
         {PEER, 11, "no valid head", 1, {0xFF}},
         {PLAYER, 1, "player 0 is illegal", 3, {HEAD(INPUT, 2), 0, 4}},
