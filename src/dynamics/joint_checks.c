@@ -2,7 +2,9 @@
 #include "dynamics/commands.h"
 #include "dynamics/forms.h"
 #include "dynamics/joints.h"
+#include "dynamics/slots.h"
 
+// In the order of check_drive's members.
 enum {
     TAKES_LIMITS = 1,
     TAKES_SPRING = 2,
@@ -26,8 +28,7 @@ static const struct {
 };
 
 bool idem_joint_exists(const idem_world *world, idem_joint joint) {
-    return world && joint.generation != 0 && joint.index < table_of(world, TABLE_JOINTS)->count &&
-           joint_at(world, joint.index)->generation == joint.generation;
+    return world && is_live_handle(table_of(world, TABLE_JOINTS), joint.index, joint.generation);
 }
 
 idem_status idm_check_joint_handle(const idem_world *world, idem_joint joint, idem_error *error) {

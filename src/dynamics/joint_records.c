@@ -1,6 +1,5 @@
 // Describes the joints' tables, and checks those that were loaded.
 #include "dynamics/joints.h"
-#include "dynamics/layer.h"
 
 static const struct field joint_fields[] = {
     ANY_FIELD(struct joint, generation, FIELD_U32),
@@ -17,7 +16,7 @@ static const struct field load_fields[] = {
     RANGE_FIELD(struct joint_load, angle, FIELD_FX, -MAX_JOINT_ANGLE, MAX_JOINT_ANGLE),
 };
 
-const struct table_type *const idm_joint_tables[] = {
+static const struct table_type *const tables[] = {
     &(const struct table_type){TABLE_JOINTS, TABLE_SLOTS, 0, 0,
                                RECORD_TYPE("joints", struct joint, joint_fields)},
     &(const struct table_type){TABLE_JOINT_LOADS, 0, TABLE_JOINTS, 0,
@@ -45,4 +44,4 @@ static const struct command_type *const commands[] = {&idm_create_joint_command,
                                                       &idm_set_joint_command, NULL};
 
 // Bodies' figures depend on their joints, so rebuild.c makes the caches of both.
-const struct layer idm_joint_layer = {.tables = idm_joint_tables, .commands = commands, .validate = validate};
+const struct layer idm_joint_layer = {.tables = tables, .commands = commands, .validate = validate};

@@ -135,7 +135,7 @@ static bool exceeds(const int32_t v[3], int32_t bound) {
 idem_status idm_break_joints(idem_world *world) {
     const struct buffer *links = &world->scratch->joint_links;
     for (size_t i = 0; i < ITEM_COUNT(*links, struct link); i++) {
-        uint32_t joint = ITEMS(*links, struct link)[i].contact;
+        uint32_t joint = ITEMS(*links, struct link)[i].index;
         const struct joint_links *cache = joint_links_at(world, joint);
         const struct joint_load *load = joint_load_at(world, joint);
         if (cache->is_breakable && (exceeds(load->force, cache->break_impulses[0]) ||

@@ -91,7 +91,6 @@ static inline idem_joint joint_handle(const idem_world *world, uint32_t joint) {
 
 // ---- joint_records.c
 
-extern const struct table_type *const idm_joint_tables[];
 extern const struct layer idm_joint_layer;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `at` is a member's name

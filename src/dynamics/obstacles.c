@@ -1,7 +1,6 @@
 // Finds the shapes that are in the way of rods and particles.
 #include "dynamics/obstacles.h"
 
-#include "dynamics/approach.h"
 #include "dynamics/host_limits.h"
 #include "dynamics/pairs.h"
 #include "dynamics/particles.h"

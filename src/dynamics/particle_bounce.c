@@ -3,7 +3,6 @@
 #include "dynamics/pairs.h"
 #include "dynamics/particles.h"
 #include "dynamics/surfaces.h"
-#include "terrain/meeting.h"
 
 #define MAX_BOUNCES 5 // in a tick; after that many, a particle waits for the next
 #define NEARLY_FLAT FX_RATIO(19, 20)

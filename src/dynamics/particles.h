@@ -59,7 +59,7 @@ struct clearing {
 // What is known of FLOCK_SIZE consecutive particles, so that they can be passed over. All zero is nothing.
 struct flock {
     struct grid_box box; // of them and their clearings
-    uint64_t first_end;
+    uint64_t first_end;  // the least of their last ticks
     bool is_known, rests;
 };
 
@@ -117,7 +117,7 @@ struct hop {
     idem_fx radius;
     idem_vec3 position;
     idem_vec3 velocity; // in the middle of the tick
-    idem_vec3 gain;     // gravity's, in a whole tick; after the hop, what is left of its second half
+    idem_vec3 gain;     // gravity's, in a whole tick; after the hop, twice what is left of its second half
     bool touches, is_carried, is_buried;
 };
 

@@ -3,7 +3,6 @@
 #include "dynamics/pairs.h"
 #include "dynamics/rod_solver.h"
 #include "dynamics/surfaces.h"
-#include "terrain/meeting.h"
 
 #define MAX_CANDIDATES 24
 #define SAME_DIRECTION FX_RATIO(99, 100)

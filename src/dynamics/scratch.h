@@ -10,7 +10,7 @@ struct scratch {
     struct buffer flood;          // uint32_t: room for every body, which the gate makes sure of
     struct buffer moved_shapes;   // uint32_t: those whose pairs are to be found
     struct buffer candidates;     // uint32_t: for each of them, the shapes that its box meets, then NO_INDEX
-    struct buffer partners;       // keyed: the shapes that one of them newly meets
+    struct buffer partners;       // keyed: the shapes that one of them newly meets; commands borrow it
     struct buffer marks;          // uint32_t for each shape: see broad_phase.c
     struct buffer waking;         // uint32_t: sleeping bodies that were touched
     struct buffer pressed;        // keyed: bodies that are deep in something static

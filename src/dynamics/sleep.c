@@ -168,7 +168,7 @@ static void keep_conveyed_awake(const idem_world *world, struct island_node *nod
         const struct link *link = &ITEMS(*links, struct link)[i];
         struct island_node *node = &nodes[link->movers[link->movers[0] == NO_INDEX]];
         bool is_on_ground = link->movers[0] == NO_INDEX || link->movers[1] == NO_INDEX;
-        if (is_on_ground && node->is_ready && is_conveying(world, link->contact)) {
+        if (is_on_ground && node->is_ready && is_conveying(world, link->index)) {
             node->is_ready = false;
         }
     }

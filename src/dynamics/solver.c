@@ -58,7 +58,7 @@ static void plan_seats(const idem_world *world, struct seating *seating, struct 
 
 ALWAYS_INLINE struct solver_seat seat_of(const idem_world *world, const struct link *link) {
     return (struct solver_seat){
-        link->contact, {lane_of_mover(world, link->movers[0]), lane_of_mover(world, link->movers[1])}};
+        link->index, {lane_of_mover(world, link->movers[0]), lane_of_mover(world, link->movers[1])}};
 }
 
 static void fill_batch(struct solver_seat *seats, size_t end, uint32_t lane_count) {
@@ -79,7 +79,7 @@ static idem_status seat_links(idem_world *world, struct seating *seating, const 
         if (links[i].bucket < first_overflowing) {
             seats[seating->next[links[i].bucket]++] = seat_of(world, &links[i]);
         } else {
-            TRY(append_keyed(world, &scratch->overflow, contact_key(world, links[i].contact), i));
+            TRY(append_keyed(world, &scratch->overflow, contact_key(world, links[i].index), i));
         }
     }
     for (uint32_t colour = 0; colour < OVERFLOW_COLOUR; colour++) {

@@ -101,22 +101,21 @@ static void seat_travel(const idem_world *world, idem_vec3 offset, struct joint_
 }
 
 static idem_fx spin_of(const idem_world *world, const struct link *link, int side) {
-    const struct mover *movers = ITEMS(world->scratch->movers, struct mover);
-    return link->movers[side] == NO_INDEX ? 0 : vec3_largest(movers[link->movers[side]].spin);
+    return link->movers[side] == NO_INDEX ? 0 : vec3_largest(mover_at(world, link->movers[side])->spin);
 }
 
 // The force's length is taken to within a tenth.
 static void add_tension(const idem_world *world, const struct joint_seat *seat) {
     int64_t x = fx_abs(seat->load.force[0]), y = fx_abs(seat->load.force[1]), z = fx_abs(seat->load.force[2]);
     int64_t force = (2 * fx_max(x, fx_max(y, z)) + x + y + z) / 3;
+    struct tension *tensions = ITEMS(world->scratch->tensions, struct tension);
     for (int side = 0; side < 2; side++) {
-        ITEMS(world->scratch->tensions, struct tension)
-        [seat->bodies[side]].sum += force * seat->rigging.ends[side].sway >> UNIT_BITS;
+        tensions[seat->bodies[side]].sum += force * seat->rigging.ends[side].sway >> UNIT_BITS;
     }
 }
 
 static void seat_joint(const idem_world *world, const struct link *link, struct joint_seat *seat) {
-    seat->joint = link->contact;
+    seat->joint = link->index;
     seat->rigging = *rigging_at(world, seat->joint);
     seat->load = *joint_load_at(world, seat->joint);
     idem_vec3 from = seat_end(world, link, 0, seat);
@@ -163,7 +162,7 @@ idem_status idm_seat_joints(idem_world *world, struct solver_job *job) {
     job->joint_runs = runs;
     for (uint32_t i = 0; i < count; i++) {
         if (i + JOINTS_AHEAD < count) {
-            uint32_t later = ITEMS(scratch->joint_links, struct link)[order[i + JOINTS_AHEAD].item].contact;
+            uint32_t later = ITEMS(scratch->joint_links, struct link)[order[i + JOINTS_AHEAD].item].index;
             fetch_ahead(rigging_at(world, later), sizeof(struct rigging));
             fetch_ahead(joint_load_at(world, later), sizeof(struct joint_load));
             fetch_ahead(&job->joint_seats[i + JOINTS_AHEAD], sizeof(struct joint_seat));
@@ -218,8 +217,7 @@ void idm_unseat_joints(idem_world *world, const struct solver_job *job) {
         load->angle = fx_abs(angle) > MAX_JOINT_ANGLE ? idem_fx_wrap_angle(angle) : angle;
         if (seat->has_motor && is_running(world->dimensions, seat)) {
             const uint32_t *bodies = joint_links_at(world, seat->joint)->bodies;
-            ITEMS(scratch->movers, struct mover)
-            [mover_of(world, bodies[seat->bodies[1] != 0])].is_driven = true;
+            mover_at(world, mover_of(world, bodies[seat->bodies[1] != 0]))->is_driven = true;
         }
     }
 }

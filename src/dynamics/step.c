@@ -5,11 +5,11 @@
 #include "dynamics/team.h"
 
 static void empty_lists(struct scratch *scratch) {
-    scratch->waking.size = scratch->pressed.size = scratch->new_contacts.size = scratch->changed_pairs.size =
-        0;
-    scratch->movers.size = scratch->links.size = scratch->notable.size = scratch->paths.size = 0;
-    scratch->joint_links.size = scratch->broken_joints.size = scratch->deferred_pairs.size = 0;
-    scratch->rod_links.size = scratch->crossed.size = scratch->events.size = scratch->damped.size = 0;
+    scratch->waking.size = scratch->pressed.size = scratch->new_contacts.size = 0;
+    scratch->changed_pairs.size = scratch->deferred_pairs.size = scratch->notable.size = 0;
+    scratch->movers.size = scratch->damped.size = scratch->paths.size = scratch->crossed.size = 0;
+    scratch->links.size = scratch->joint_links.size = scratch->rod_links.size = 0;
+    scratch->broken_joints.size = scratch->events.size = 0;
 }
 
 static idem_status let_layers_join(idem_world *world, enum step_moment moment) {

@@ -27,10 +27,10 @@ ALWAYS_INLINE uint32_t mover_of(const idem_world *world, uint32_t body) {
 
 #define MOVER_GRAIN 64 // the fewest that are worth handing to a thread
 
-// A contact or a joint between movers, or a mover and what stands still.
+// A contact, a joint or a rod between movers, or a mover and what stands still.
 struct link {
-    uint32_t contact, bucket;
-    uint32_t movers[2]; // or NO_INDEX
+    uint32_t index, bucket; // the index is the contact's or the joint's
+    uint32_t movers[2];     // or NO_INDEX
 };
 
 // Where a mover started that may have passed through something.

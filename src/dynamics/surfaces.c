@@ -1,7 +1,6 @@
 // Looks up the cells and materials of features.
 #include "dynamics/surfaces.h"
 
-#include "idem/terrain.h"
 #include "terrain/meeting.h"
 
 // Null unless the shape is a grid.
