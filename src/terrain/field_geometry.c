@@ -11,6 +11,10 @@ static bool is_loose(const struct geometry *terrain) {
     return field_of(terrain->asset)->loose;
 }
 
+static bool contains(const struct geometry *terrain, idem_vec3 point) {
+    return idm_field_contains(field_of(terrain->asset), point);
+}
+
 static void visit_parts(const struct geometry *terrain, struct box_cast *cast, part_visitor *visit,
                         void *context) {
     idm_field_cast_parts(field_of(terrain->asset), cast, visit, context);
@@ -58,7 +62,7 @@ static void visit_pieces(const struct geometry *terrain, const struct bounds *ne
 }
 
 #define SHARED_FIELD_FUNCTIONS \
-    .extent = extent, .is_loose = is_loose, .contains = idm_field_contains, .ray = idm_field_ray, \
+    .extent = extent, .is_loose = is_loose, .contains = contains, .ray = idm_field_ray, \
     .visit_parts = visit_parts, .outline = outline, .mass = mass
 
 const struct terrain_functions idm_field2_terrain = {SHARED_FIELD_FUNCTIONS, .collide = idm_field2_collide,

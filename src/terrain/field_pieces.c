@@ -59,6 +59,13 @@ static void check_on_hull(void *context, const struct part *part) {
     }
 }
 
+// Facets that all lie along a hull may as well face into it, as the two walls of a gap do.
+static bool is_hollow(const struct field *field, const struct hull2 *hull) {
+    idem_vec3 centroid = hull->mass.centroid;
+    return idm_field_level(field, centroid) > field->cell_size >> DENT_SHIFT &&
+           !idm_field_contains(field, centroid);
+}
+
 static idem_asset *hull_of_points(struct tiling *tiling) {
     idem_asset *hull = NULL;
     idem_status status =
@@ -147,8 +154,8 @@ static bool tile_box(struct tiling *tiling, struct cell_box box) {
         return true;
     }
     idem_asset *hull = wrap_points(tiling);
-    tiling->is_convex = hull != NULL;
-    if (hull) {
+    tiling->is_convex = hull && !is_hollow(tiling->field, hull->derived);
+    if (tiling->is_convex) {
         tiling->hull = hull->derived;
         idm_field_visit_parts(tiling->field, box, check_on_hull, tiling);
     }

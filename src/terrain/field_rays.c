@@ -54,8 +54,7 @@ static void shoot_between(struct shot *shot, idem_vec3 from, idem_vec3 to) {
 }
 
 // The facets between a point and the cell's surest corner tell whether they are on the same side.
-bool idm_field_contains(const struct geometry *terrain, idem_vec3 point) {
-    const struct field *field = field_of(terrain->asset);
+bool idm_field_contains(const struct field *field, idem_vec3 point) {
     if (!vec3_equal(field_nearest_in_extent(field, point), point)) {
         return false;
     }

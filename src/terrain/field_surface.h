@@ -124,7 +124,7 @@ idem_status idm_field_derive_pieces(const struct field *field, idem_asset *asset
 
 // ---- As in struct terrain_functions ----
 
-bool idm_field_contains(const struct geometry *terrain, idem_vec3 point);
+bool idm_field_contains(const struct field *field, idem_vec3 point);
 bool idm_field_ray(const struct geometry *terrain, idem_vec3 origin, idem_vec3 translation,
                    struct ray_hit *hit);
 void idm_field2_collide(const struct geometry *terrain, const struct geometry *convex,

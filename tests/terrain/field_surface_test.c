@@ -252,3 +252,30 @@ Test(field_surface, convex_pieces_tile_a_loose_field) {
         NEAR(sum.area / real(mass_of(fields[k]).volume), 1, 0.003);
     }
 }
+
+// Samples on a wall count as solid, so the gap between two walls has a film of solid along both its sides.
+Test(field_surface, pieces_leave_open_a_gap_whose_walls_lie_on_samples) {
+    for (int left = 1; left <= 6; left++) {
+        for (int right = left + 2; right <= 8; right++) {
+            const idem_vec2 cup[] = {{0, 0},
+                                     {FX_INT(12), 0},
+                                     {FX_INT(12), FX_INT(12)},
+                                     {FX_INT(right), FX_INT(12)},
+                                     {FX_INT(right), FX_INT(2)},
+                                     {FX_INT(left), FX_INT(2)},
+                                     {FX_INT(left), FX_INT(12)},
+                                     {0, FX_INT(12)}};
+            idem_field_def def = idem_field_def_of(2, FX_ONE);
+            def.loose = true;
+            idem_asset *field = NULL;
+            cr_assert_eq(idem_field_from_polygon(&def, cup, COUNT_OF(cup), NULL, &field, NULL), IDEM_OK);
+            struct geometry geometry = geometry_of(field);
+            struct bounds extent = idm_terrain_of(&geometry)->extent(&geometry);
+            tally sum = {0};
+            idm_terrain_of(&geometry)->visit_pieces(&geometry, &extent, count_piece, &sum);
+            double area = 144 - 10 * (right - left) + 1; // half a cell fills each inner corner
+            cr_expect(fabs(sum.area - area) < 0.01, "%g, not %g, from %d to %d", sum.area, area, left, right);
+            idem_asset_release(field);
+        }
+    }
+}
