@@ -5,6 +5,7 @@
 #include "terrain/brush.h"
 
 #include "core/error.h"
+#include "core/share.h"
 
 // ---- Making ----
 
@@ -131,11 +132,8 @@ static idem_fx polygon_distance(const struct brush *brush, idem_vec2 point) {
     for (uint32_t i = 0; i < brush->corner_count; i++) {
         idem_vec2 a = brush->corners[i], b = brush->corners[(i + 1) % brush->corner_count];
         idem_vec2 edge = vec2_sub(b, a), from = vec2_sub(point, a);
-        wide along = vec2_dot_wide(from, edge), length = vec2_dot_wide(edge, edge);
-        idem_fx share = wide_sign(along) <= 0      ? 0
-                        : wide_less(along, length) ? idm_wide_ratio(along, length, 32)
-                                                   : FX_ONE;
-        idem_vec2 away = vec2_sub(from, vec2_scale(edge, share));
+        int64_t share = share_of(vec2_dot_wide(from, edge), vec2_dot_wide(edge, edge));
+        idem_vec2 away = vec2_sub(from, vec2_share(edge, share));
         wide squared = vec2_dot_wide(away, away);
         nearest = i == 0 || wide_less(squared, nearest) ? squared : nearest;
         if ((a.y > point.y) != (b.y > point.y) && (vec2_side_of(a, b, point) > 0) == (b.y > a.y)) {

@@ -185,6 +185,30 @@ Test(field_edit, brushes_are_clipped_to_the_lattice) {
     }
 }
 
+// As a game might cut off all that is above a slope. A field that grew steeper would not load again.
+Test(field_edit, the_longest_polygon_cuts_as_truly_as_a_short_one) {
+    const idem_fx sizes[] = {FX_INT(10), FX_INT(300000), FX_INT(10000000)};
+    idem_asset *fields[COUNT_OF(sizes)];
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        idem_fx size = sizes[i];
+        const idem_vec2 corners[] = {{-3 * size, -size}, {3 * size, size}, {0, 3 * size}};
+        struct pose unmoved = pose_identity(2);
+        struct brush brush;
+        SUCCEED(idm_brush_from_polygon(&brush, corners, 3, &unmoved, &error));
+        fields[i] = flat_ground(2, 0.5, 0.01, 8);
+        edit(&fields[i], brush, false);
+        SUCCEED(idm_field_check_steepness(fields[i], &error));
+        for (int32_t at = 0; at < 101 * 101; at++) {
+            int32_t gap = field_sample(field_of(fields[i]), at % 101, at / 101, 0) -
+                          field_sample(field_of(fields[0]), at % 101, at / 101, 0);
+            MUST(abs(gap) <= 2, "size %zu, sample %d differs by %d", i, at, gap);
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        idem_asset_release(fields[i]);
+    }
+}
+
 static idem_status make_crater(const void *ground, const idem_allocator *allocator, idem_asset **field) {
     const struct field *root = field_of(ground);
     struct brush brush = brush_at(root->tree.dimensions, idem_ball(3 * root->cell_size), (real3){0});
