@@ -86,7 +86,7 @@ IDEM_API idem_status idem_field_from_samples(const idem_field_def *def, const id
                                              const uint32_t counts[3], const idem_allocator *allocator,
                                              idem_asset **field, idem_error *error);
 
-// 2D: the inside of a simple polygon of up to 256 corners, wound either way.
+// 2D: the inside of a simple polygon of up to 1,024 corners, wound either way.
 IDEM_API idem_status idem_field_from_polygon(const idem_field_def *def, const idem_vec2 *points, size_t count,
                                              const idem_allocator *allocator, idem_asset **field,
                                              idem_error *error);
