@@ -269,13 +269,7 @@ Test(verifier, no_result_rests_on_a_refusal_of_memory_that_the_game_overlooks) {
     setup.allocator = (idem_allocator){refuse_a_wall, ledger_release, &ledger};
     struct tape tape = {0};
     idem_run_recorder_def def = dig_recorder_def(&tape);
-    idem_run_recorder *recorder;
-    idem_world *world;
-    MUST(idem_run_recorder_create(&game, &def, &recorder, NULL));
-    MUST(idem_run_recorder_begin_level(recorder, &setup, &world, NULL));
-    MUST(idem_run_recorder_finish(recorder, world, NULL));
-    idem_run_recorder_destroy(recorder);
-    idem_world_destroy(world);
+    record_no_ticks(&game, &setup, &def);
 
     idem_rules rules = idem_rules_of(&game, &setup, 1);
     idem_verification found = {.size = sizeof found};

@@ -1,16 +1,10 @@
 // idem export, import, trim, branch and log.
 #include "dig_kit.h"
-#include "idem/buffer.h"
+#include "idem/failure.h"
 
 #include <string.h>
 
 DIG_SUITE(remake_runs);
-
-static void expect_same_files(const char *a, const char *b) {
-    size_t sizes[2];
-    const char *first = scratch_read(a, &sizes[0]), *second = scratch_read(b, &sizes[1]);
-    cr_expect(sizes[0] == sizes[1] && memcmp(first, second, sizes[0]) == 0, "%s is not %s", a, b);
-}
 
 Test(remake_runs, text_gives_back_the_same_run) {
     save_run("r", (struct dig_plan){.levels = 2, .ticks = 200});
@@ -23,20 +17,6 @@ Test(remake_runs, text_gives_back_the_same_run) {
     cr_expect(json_equal(before, after));
 }
 
-// Of text in UTF-8 whose characters are below 256.
-static void save_as_utf16(const char *name, const char *text, size_t high_byte, bool has_mark) {
-    buffer wide = {0};
-    buffer_append(&wide, high_byte ? "\xFF\xFE" : "\xFE\xFF", has_mark ? 2 : 0);
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        unsigned char unit[2] = {0, 0};
-        unit[1 - high_byte] = *at < 0x80 ? *at : (at[0] << 6 | (at[1] & 63));
-        at += *at >= 0x80;
-        buffer_append(&wide, unit, 2);
-    }
-    scratch_write(name, wide.bytes, wide.size);
-    buffer_free(&wide);
-}
-
 Test(remake_runs, text_is_read_as_people_save_it) {
     static const char *const forms[] = {
         "note by \"Zoë B\"\nlevel\nseed 7\nplayers 2\nsettings 0200\n30 0100 -\n9 ff01 0002 server 0a 03\n",
@@ -47,13 +27,11 @@ Test(remake_runs, text_is_read_as_people_save_it) {
         "B\"\nSEED;07;;\nsettings;0200;;\n;;;\n20;0100;-\n10;\"0100\";-\n9;FF01;0002;Server;0A;03\n",
         "  note,by,\"Zo\\u00eb B\"\nseed\t7 \nsettings\xC2\xA0"
         "0200\n0 0000 0000\n30,0100,-\n9\tff01\t0002\tserver\t0a\t03\n\x1A"};
-    for (size_t i = 0; i < LENGTH_OF(forms) + 4; i++) {
-        if (i < LENGTH_OF(forms))
-            scratch_write_text("text", forms[i]);
-        else
-            save_as_utf16("text", forms[1], i % 2, i / 2 % 2);
+    static const char *const encodings[] = {"UTF-8", "UTF-16LE", "UTF-16BE"};
+    for (size_t i = 0; i < LENGTH_OF(forms) * LENGTH_OF(encodings); i++) {
+        scratch_write_encoded("text", forms[i / LENGTH_OF(encodings)], encodings[i % LENGTH_OF(encodings)]);
         KIT_SUCCEED("import", "text", ON_ONE, "-o", i == 0 ? "plain" : "other");
-        expect_same_files("plain", i == 0 ? "plain" : "other");
+        cr_expect(scratch_are_equal("plain", i == 0 ? "plain" : "other"));
     }
     cr_expect(
         strstr(KIT_SUCCEED("export", "plain")->out,
@@ -102,8 +80,8 @@ Test(remake_runs, a_trim_or_a_branch_is_the_run_that_would_have_been_played) {
     KIT_SUCCEED("import", "turned", ON_BOTH, "-o", "turned run");
     KIT_SUCCEED("trim", "r", ON_BOTH, "--level-number", "0", "--tick", "65", "-o", "trimmed");
     KIT_SUCCEED("branch", "r", "turn", ON_BOTH, "--level-number", "0", "--tick", "65", "-o", "branched");
-    expect_same_files("trimmed", "short run");
-    expect_same_files("branched", "turned run");
+    cr_expect(scratch_are_equal("trimmed", "short run"));
+    cr_expect(scratch_are_equal("branched", "turned run"));
     kit_failed(RUN_TOOL("trim", "r", ON_BOTH, "--tick", "31", "-o", "x"), 2, "the level ends at 30");
     kit_failed(RUN_TOOL("trim", "r", ON_BOTH, "--level-number", "2", "-o", "x"), 2, "its last is 1");
 

@@ -9,12 +9,6 @@
 
 KIT_SUITE(tool_state);
 
-static bool same_bytes(const char *a, const char *b) {
-    size_t a_size = 0, b_size = 0;
-    const char *a_bytes = scratch_read(a, &a_size), *b_bytes = scratch_read(b, &b_size);
-    return a_size == b_size && memcmp(a_bytes, b_bytes, a_size) == 0;
-}
-
 Test(tool_state, options_change_no_result) {
     IN_BOTH_DIMENSIONS(d) {
         kit_eventful(d);
@@ -28,7 +22,7 @@ Test(tool_state, options_change_no_result) {
             KIT_SUMMARY("run", "scene.json", "--sync-test", "4", "--record", "r", "--trace", "rolled");
         cr_expect_str_eq(kit_string(rolled, "hash"), plain);
         cr_expect_eq(kit_number(rolled, "resimulated_ticks"), 1 + 2 + 3 + 57 * 4);
-        cr_expect(same_bytes("plain", "rolled"));
+        cr_expect(scratch_are_equal("plain", "rolled"));
         cr_expect_str_eq(kit_string(kit_lines(scratch_read("plain", NULL)), "60.hash"), plain);
 
         json_t *verified = KIT_SUMMARY("verify", "r");
@@ -69,7 +63,7 @@ Test(tool_state, a_snapshot_resumes_exactly_with_its_names) {
         json_t *whole = kit_lines(scratch_read("whole", NULL));
         const char *saved = KIT_HASH("run", "scene.json", "--ticks", "46", "--save", "a");
         cr_expect_str_eq(KIT_HASH("run", "a", "--save", "b"), saved);
-        cr_expect(same_bytes("a", "b"));
+        cr_expect(scratch_are_equal("a", "b"));
         json_t *resumed =
             KIT_SUMMARY("run", "a", "--ticks", "14", "--trace", "rest", "--record", "r", "--sync-test", "3");
         cr_expect_eq(kit_number(resumed, "ticks"), 60);

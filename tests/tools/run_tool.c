@@ -5,6 +5,7 @@
 #include <criterion/criterion.h>
 #include <dirent.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -83,6 +84,14 @@ void scratch_write_text(const char *name, const char *text) {
     scratch_write(name, text, strlen(text));
 }
 
+void scratch_write_encoded(const char *name, const char *text, const char *encoding) {
+    char bytes[4096], *from = (char *)text, *to = bytes;
+    size_t left = strlen(text), room = sizeof bytes;
+    iconv_t converter = iconv_open(encoding, "UTF-8");
+    cr_assert(iconv(converter, &from, &left, &to, &room) == 0 && iconv_close(converter) == 0);
+    scratch_write(name, bytes, sizeof bytes - room);
+}
+
 char *scratch_read(const char *name, size_t *size) {
     struct stat status;
     cr_assert_eq(stat(scratch_path(name), &status), 0, "%s does not exist", name);
@@ -99,6 +108,12 @@ char *scratch_read(const char *name, size_t *size) {
 
 bool scratch_has(const char *name) {
     return access(scratch_path(name), F_OK) == 0;
+}
+
+bool scratch_are_equal(const char *a, const char *b) {
+    size_t sizes[2];
+    const char *first = scratch_read(a, &sizes[0]), *second = scratch_read(b, &sizes[1]);
+    return sizes[0] == sizes[1] && memcmp(first, second, sizes[0]) == 0;
 }
 
 static bool redirect(int stream, const char *name, int flags) {

@@ -19,8 +19,10 @@ void scratch_close(void);
 const char *scratch_path(const char *name);
 void scratch_write(const char *name, const void *bytes, size_t size);
 void scratch_write_text(const char *name, const char *text);
+void scratch_write_encoded(const char *name, const char *text, const char *encoding); // as iconv names it
 char *scratch_read(const char *name, size_t *size); // a zero byte follows it; `size` may be null
 bool scratch_has(const char *name);
+bool scratch_are_equal(const char *a, const char *b);
 size_t scratch_count(void); // of files
 
 // The absolute form of a path that is relative to the folder in which the tests were started.

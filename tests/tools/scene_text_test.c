@@ -80,14 +80,6 @@ Test(tool_text, strings_come_out_as_valid_json) {
     buffer_free(&out);
 }
 
-static void write_utf16(const char *name, const uint16_t *text, int high_byte) {
-    buffer bytes = {0};
-    for (; *text; text++)
-        buffer_append(&bytes, (uint8_t[]){*text >> (high_byte ? 0 : 8), *text >> (high_byte ? 8 : 0)}, 2);
-    scratch_write(name, bytes.bytes, bytes.size);
-    buffer_free(&bytes);
-}
-
 #define SPELT \
     "{\"dimensions\":2,\"ticks\":3,\"bodies\":[{\"name\":\"é 1 " \
     "😀\",\"position\":[0,2.5],\"shapes\":[{\"type\":\"ball\",\"radius\":1}]}]}"
@@ -99,9 +91,9 @@ Test(tool_text, every_spelling_has_the_same_hash) {
     scratch_write_text(
         "b", "{\"bodies\":[{\"shapes\":[{\"radius\":1.0,\"type\":\"ball\"}],\r\n\t\"position\":[-0,25E-1],"
              "\"name\":\"\\u00e9 1 \\ud83d\\ude00\"}],\"ticks\":3.0,\"dimensions\":2}");
-    write_utf16("c", u"\uFEFF" SPELT, 1);
-    write_utf16("d", u"\uFEFF" SPELT, 0);
-    write_utf16("e", u"" SPELT, 1);
+    scratch_write_encoded("c", "\xEF\xBB\xBF" SPELT, "UTF-16LE");
+    scratch_write_encoded("d", "\xEF\xBB\xBF" SPELT, "UTF-16BE");
+    scratch_write_encoded("e", SPELT, "UTF-16LE");
     for (char name[] = "a"; name[0] <= 'e'; name[0]++)
         cr_expect_str_eq(KIT_HASH("run", name), plain, "%s", name);
 }

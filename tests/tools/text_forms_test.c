@@ -3,7 +3,6 @@
 #include "dig_kit.h"
 #include "idem/buffer.h"
 
-#include <iconv.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,11 +30,7 @@ static void save_as(const char *name, const char *text, struct form form) {
     for (; *text; text++)
         buffer_append(&lines, *text == '\n' ? form.line_end : text,
                       *text == '\n' ? strlen(form.line_end) : 1);
-    char bytes[4096], *from = lines.bytes, *to = bytes;
-    size_t left = lines.size, room = sizeof bytes;
-    iconv_t converter = iconv_open(form.encoding, "UTF-8");
-    cr_assert(iconv(converter, &from, &left, &to, &room) == 0 && iconv_close(converter) == 0);
-    scratch_write(name, bytes, sizeof bytes - room);
+    scratch_write_encoded(name, lines.bytes, form.encoding);
     buffer_free(&lines);
 }
 
