@@ -225,7 +225,7 @@ static idem_status reshape(idem_world *world, struct command *command) {
     edit_shape(world, shape)->spec = spec;
     write_motion(world, body, &motion);
     idm_update_form(world, shape);
-    idm_update_figure(world, body);
+    idm_reshape_body(world, body, IDEM_KINEMATIC, &body_at(world, body)->mass);
     if (body_at(world, body)->enabled) {
         idm_place_body(world, body);
     }
