@@ -6,6 +6,8 @@
 #define SURFACE_REACH \
     2 // in steps between samples: those no farther from zero shape the surface or its normals
 
+#define MAX_FINE_CELLS (1 << 22) // across a brush whose rounding is lost in that of the samples
+
 struct painter {
     const struct field *field;
     const struct field_source *source;
@@ -178,6 +180,10 @@ idem_fx idm_brush_source(const void *brush, const int32_t at[3], idem_vec3 point
     return idm_brush_distance(brush, point) - FIELD_SEAM;
 }
 
+bool idm_is_brush_coarse(const struct field *field, const struct brush *brush) {
+    return vec3_largest(vec3_sub(brush->bounds.high, brush->bounds.low)) / MAX_FINE_CELLS > field->cell_size;
+}
+
 // The samples within the band of a brush's bounds.
 static struct cell_box samples_near(const struct field *field, const struct bounds *bounds) {
     idem_vec3 low = field_place(field, bounds->low), high = field_place(field, bounds->high);
@@ -219,6 +225,9 @@ idem_status idm_field_edit(const idem_asset *field, const struct brush *brush, b
     TRY(paint(&painter, &after, error));
     idem_status status = IDEM_OK;
     if (painter.changed > 0) {
+        if (idm_is_brush_coarse(before, brush)) {
+            after.steepness = (uint32_t)fx_max(before->steepness, idm_field_measure_steepness(&after));
+        }
         status = idm_field_create(&after, allocator, edited, error);
     } else {
         idem_asset_retain(field);

@@ -133,6 +133,8 @@ idem_status idem_field_from_polygon(const idem_field_def *def, const idem_vec2 *
     TRY(idm_brush_from_polygon(&polygon, points, count, &unmoved, error));
     struct field empty;
     TRY(idm_field_lay_out(&settings, &polygon.bounds, &empty, error));
-    struct field_source source = {.distance = idm_brush_source, .context = &polygon, .is_bound = true};
+    struct field_source source = {.distance = idm_brush_source,
+                                  .context = &polygon,
+                                  .is_bound = !idm_is_brush_coarse(&empty, &polygon)};
     return idm_field_build(&empty, &source, allocator, field, error);
 }

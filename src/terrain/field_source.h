@@ -23,6 +23,9 @@ struct field_source {
 
 idem_fx idm_brush_source(const void *brush, const int32_t at[3], idem_vec3 point);
 
+// Whether a brush is so large that the rounding of its distances may make the field steeper.
+bool idm_is_brush_coarse(const struct field *field, const struct brush *brush);
+
 // Reads a def, for a maker of the given dimensions, or of either if that is 0.
 idem_status idm_field_read_def(const idem_field_def *given, int dimensions, idem_field_def *def,
                                idem_error *error);
