@@ -50,7 +50,7 @@ static void measure_travel(const idem_world *world, const struct joint *joint, c
     idem_vec3 direction = is_distance
                               ? idem_vec3_normalize(apart)
                               : rotate(world->dimensions, &frames[0].rotation, (idem_vec3){FX_ONE, 0, 0});
-    reading->travel = is_distance ? vec3_length(apart) : vec3_dot(apart, direction);
+    reading->travel = is_distance ? idem_vec3_length(apart) : idem_vec3_dot(apart, direction);
     reading->speed = idem_vec3_dot(
         idem_vec3_sub(velocity_at(&b, frames[1].position), velocity_at(&a, frames[1].position)), direction);
     idem_vec3 z = {0, 0, FX_ONE};
@@ -61,7 +61,9 @@ static void measure_travel(const idem_world *world, const struct joint *joint, c
 // The pose tells the angle, and the solver has counted its whole turns.
 static void measure_angle(int dimensions, const struct pose frames[2], idem_fx last,
                           idem_joint_reading *reading) {
-    union rotation turn = pose_relative(dimensions, &frames[0], &frames[1]).rotation;
+    // The way from one to the other might not fit a number once it is turned.
+    struct pose beside = {frames[0].position, frames[1].rotation};
+    union rotation turn = pose_relative(dimensions, &frames[0], &beside).rotation;
     idem_quat q = turn.spatial;
     idem_fx angle = dimensions == 2 ? idem_rot2_to_angle(turn.planar) : 2 * idem_fx_atan2(q.z, q.w);
     reading->angle = last + idem_fx_wrap_angle(angle - last);

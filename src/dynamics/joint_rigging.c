@@ -1,8 +1,10 @@
 // Works out a joint's rigging from its settings and its bodies.
 #include "dynamics/joints.h"
+#include "dynamics/obstacles.h"
 #include "dynamics/pairs.h"
 
 #define MAX_LEVER_RATIO 32
+#define MAX_ANCHOR FX_INT(1010000) // metres; beyond any moving body's, and the way between two fits a number
 
 struct pose idm_joint_end(const idem_world *world, uint32_t joint, int side) {
     const struct joint *record = joint_at(world, joint);
@@ -24,7 +26,12 @@ struct pose idm_joint_frame(const idem_world *world, uint32_t joint, int side) {
         return end;
     }
     struct pose pose = body_pose(world, body);
-    return pose_compose(world->dimensions, &pose, &end);
+    idem_vec3 centre = pose.position;
+    pose.position = VEC3_ZERO;
+    end = pose_compose(world->dimensions, &pose, &end);
+    // A static body may carry its anchor far out of the world's range.
+    end.position = vec3_within(idem_vec3_add(centre, end.position), metres(&world->tuning, MAX_ANCHOR));
+    return end;
 }
 
 void idm_rotor_words(int dimensions, const union rotation *rotation, int32_t words[4]) {

@@ -26,11 +26,13 @@ static idem_fx reach_along(const idem_world *world, const struct geometry *geome
     return is_flipped ? -bounds.low.x : bounds.high.x;
 }
 
+// A pair outlasts a teleport by a step, so its tile may be a world away.
 static bool is_fellow_tile(const idem_world *world, const struct doubt *doubt, uint32_t shape) {
     const struct form *form = form_at(world, shape);
     uint32_t body = form_at(world, doubt->tile)->body;
     return (form->body == body || (is_static(world, form->body) && is_static(world, body))) &&
            shape != doubt->tile && !form->sensor && !geometry_is_compound(&form->geometry) &&
+           grid_boxes_overlap(fat_box_at(world, shape), fat_box_at(world, doubt->visitor)) &&
            idm_may_pair(world, shape, doubt->visitor);
 }
 

@@ -5,7 +5,8 @@
 #include "dynamics/terrain_layer.h"
 #include "terrain/field_assets.h"
 
-#define MAX_BRUSH_POSITION FX_INT(1040000) // metres: a static shape reaches this far
+#define MAX_BRUSH_POSITION FX_INT(1040000)              // metres: a static shape reaches this far
+#define MAX_BRUSH_DISTANCE (BRUSH_MAX_POSITION / 4 * 7) // units: it fits a number however it is turned
 #define MAX_CELL (1 << 29)
 #define MAX_STAMP_CELLS (1 << 28)
 #define CORNER_SIZE 16 // bytes of a polygon's payload
@@ -83,9 +84,14 @@ static idem_status use_brush(idem_world *world, uint32_t shape, const struct bru
     return edit_grid(world, shape, &edit, result);
 }
 
-static struct pose seen_from_shape(const idem_world *world, uint32_t shape, const struct pose *pose) {
+static idem_status take_into_shape(idem_world *world, uint32_t shape, struct pose *pose) {
     struct pose frame = shape_pose(world, shape);
-    return pose_relative(world->dimensions, &frame, pose);
+    if (idem_vec3_distance(frame.position, pose->position) > MAX_BRUSH_DISTANCE) {
+        return FAIL(&world->error, IDEM_INVALID, "the brush's position is more than %s from the terrain",
+                    idm_show(MAX_BRUSH_DISTANCE).text);
+    }
+    *pose = pose_relative(world->dimensions, &frame, pose);
+    return IDEM_OK;
 }
 
 struct brush_order {
@@ -101,7 +107,7 @@ static idem_status apply_brush(idem_world *world, struct command *command) {
     TRY(idm_check_terrain(world, order->shape, false));
     TRY(idm_check_placement(world, &order->pose, &world->error));
     struct pose pose = pose_of_placement(world->dimensions, &order->pose);
-    pose = seen_from_shape(world, order->shape.index, &pose);
+    TRY(take_into_shape(world, order->shape.index, &pose));
     idem_geometry geometry = {(idem_geometry_kind)order->kind, order->radius, order->half_length,
                               order->half_extents, NULL};
     struct brush brush;
@@ -193,7 +199,7 @@ static idem_status apply_polygon(idem_world *world, struct command *command) {
     for (size_t i = 0; i < count; i++) {
         corners[i] = vec2_sub(corners[i], vec3_xy(pose.position));
     }
-    pose = seen_from_shape(world, order->shape.index, &pose);
+    TRY(take_into_shape(world, order->shape.index, &pose));
     struct brush brush;
     TRY(idm_brush_from_polygon(&brush, corners, count, &pose, &world->error));
     return use_brush(world, order->shape.index, &brush, order->material, command->output);

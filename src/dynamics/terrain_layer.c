@@ -130,9 +130,10 @@ static void wake_near_change(idem_world *world, const struct terrain_change *cha
     }
 }
 
-// A coupling is a cache of its cell's material. A contact can outlive its body's stay near that cell, as when
-// a fast body is put to sleep, so waking what is near does not find them all.
-static void refresh_materials(idem_world *world, const struct terrain_change *change) {
+// A coupling is a cache of its cell's material, and of the thickness of a loose grid. A contact can outlive
+// its body's stay near that cell, as when a fast body is put to sleep, so waking what is near does not find
+// them all.
+static void refresh_couplings(idem_world *world, const struct terrain_change *change) {
     const struct grid *grid = grid_of(change->asset);
     struct cell_box all = cell_box_of_size(grid->tree.size);
     const int32_t *low = change->cells->low;
@@ -145,7 +146,7 @@ static void refresh_materials(idem_world *world, const struct terrain_change *ch
                                                       : patch3_at(world, contact)->feature;
             feature = idm_feature_of(world, pair_at(world, end / 2)->shapes, end % 2, feature);
             uint64_t cell = idm_cell_at(world, change->shape, feature);
-            if (cell >= first && cell <= last) {
+            if (grid->loose || (cell >= first && cell <= last)) {
                 idm_update_coupling(world, contact);
             }
         }
@@ -185,8 +186,8 @@ idem_status idm_change_terrain(idem_world *world, const struct terrain_change *c
     } else {
         idm_update_figure(world, body);
     }
-    if (change->cells && grid_of(change->asset)->palette) {
-        refresh_materials(world, change);
+    if (change->cells && (grid_of(change->asset)->palette || grid_of(change->asset)->loose)) {
+        refresh_couplings(world, change);
     }
     return IDEM_OK;
 }

@@ -9,6 +9,9 @@
 
 #define MAX_BOX_REACH FX_INT(36000) // more than the largest static shape reaches, however it is turned
 
+// A step takes no origin this far, and from within it any centre of mass can still be stored.
+#define MAX_ORIGIN (MAX_STORED_POSITION - FX_INT(900))
+
 static bool is_unit_direction(const int32_t v[3]) {
     return fx_abs(vec3_length(direction_from_lanes(v)) - FX_ONE) < FX_ONE / 1024;
 }
@@ -26,6 +29,9 @@ static idem_status check_body(const idem_world *world, uint32_t index, idem_erro
     MUST(body->target == TARGET_NONE || body->type == IDEM_KINEMATIC,
          "it has a target, but is not kinematic");
     MUST(!body->enabled || idm_is_in_range(world, index), "it is enabled, but out of range");
+    MUST(body->enabled ||
+             vec3_largest(idm_body_placement(world, index).position) <= metres(&world->tuning, MAX_ORIGIN),
+         "it is farther out of range than a step goes");
     TRY(idm_check_axial(world, force_at(world, index)->angular, "its torque", error));
     return idm_check_mass(world, &body->mass, error);
 }
@@ -70,9 +76,12 @@ static idem_status check_pair(const idem_world *world, uint32_t index, idem_erro
          "its shapes are in the wrong order");
     MUST((pair->flags & PAIR_OVER) == 0 || (pair->flags & PAIR_TOUCHING),
          "it is over, but has no parting to report");
-    MUST(a->unpaired || b->unpaired || (pair->flags & PAIR_OVER) ||
-             idm_filters_allow(world, pair->shapes[0], pair->shapes[1]),
-         "its shapes do not meet");
+    if (a->unpaired || b->unpaired || (pair->flags & PAIR_OVER)) {
+        return IDEM_OK; // the next step ends it, unless the rest holds by then
+    }
+    MUST(idm_filters_allow(world, pair->shapes[0], pair->shapes[1]), "its shapes do not meet");
+    MUST(grid_boxes_overlap(fat_box_at(world, pair->shapes[0]), fat_box_at(world, pair->shapes[1])),
+         "its fat boxes are apart");
     return IDEM_OK;
 }
 

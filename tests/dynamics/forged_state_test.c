@@ -21,6 +21,14 @@ static void load_with_spin(lab *t, const idem_body *bodies, size_t count) {
     idem_bytes_free(&saved);
 }
 
+static void expect_refusal(lab *t, const char *reason) {
+    idem_bytes saved;
+    OK(idem_world_save(t->world, &saved, NULL));
+    cr_expect_eq(idem_world_load(t->world, saved.data, saved.size), IDEM_DAMAGED);
+    cr_expect(strstr(idem_world_error(t->world)->message, reason));
+    idem_bytes_free(&saved);
+}
+
 // Whatever became of them, the state must be a valid one.
 static void go_on(lab *t) {
     lab_run(t, 3);
@@ -75,9 +83,49 @@ TestInBoth(forged_state, a_box_far_from_its_body_is_refused) {
     idem_body near = STATIC(t, CUBE(M), .at = {999000 * M, 999000 * M});
     load_with_spin(t, NULL, 0);
     *edit_fat_box(t->world, lab_shape_of(t, far).index) = *fat_box_at(t->world, lab_shape_of(t, near).index);
-    idem_bytes saved;
-    OK(idem_world_save(t->world, &saved, NULL));
-    cr_expect_eq(idem_world_load(t->world, saved.data, saved.size), IDEM_DAMAGED);
-    cr_expect(strstr(idem_world_error(t->world)->message, "far from its body"));
-    idem_bytes_free(&saved);
+    expect_refusal(t, "far from its body");
+}
+
+TestInBoth(forged_state, a_pair_of_shapes_that_are_a_world_apart_is_refused) {
+    RESET(t, .units_per_metre = M, WEIGHTLESS);
+    vec corner = {999000 * M, 999000 * M, 999000 * M};
+    STATIC(t, CUBE(M), .at = corner, .turn = {0, 0, PI / 4});
+    idem_body ball = DYNAMIC(t, BALL(M, LIGHT), .at = corner);
+    lab_run(t, 1);
+    OK(lab_set_pose(t, ball, vec_scale(corner, -1), V(0)));
+    load_with_spin(t, NULL, 0); // the next step is going to end the pair
+    edit_shape(t->world, lab_shape_of(t, ball).index)->unpaired = false;
+    expect_refusal(t, "fat boxes are apart");
+}
+
+// Its centre of mass would be too far out to save, once that has moved to the other side of its origin.
+TestInBoth(forged_state, a_body_farther_out_of_range_than_a_step_goes_is_refused) {
+    idem_body body = DYNAMIC(t, BALL(1, .offset = {-490}), .disabled = true);
+    struct motion motion = read_motion(t->world, body.index);
+    motion.pose.position.x = MAX_STORED_POSITION;
+    write_motion(t->world, body.index, &motion);
+    expect_refusal(t, "farther out of range");
+}
+
+// A contact's rolling resistance follows the largest ball inside a loose grid, however far from it that
+// changes.
+TestInBoth(forged_state, a_lasting_contact_with_a_loose_grid_that_is_emptied) {
+    const idem_asset *slab =
+        GRID(t, .cell = 1, .extent = {8, 1, 8}, .blocks = {CELLS(0, 0, 0, 8, 1, 8, 1)}, .loose = true);
+    idem_body ground = STATIC(t, ASSET(slab));
+    idem_body box = DYNAMIC(t, CUBE(0.5, .rolling_resistance = 1), .at = {4, 1.5, 4});
+    lab_run(t, 2);
+    struct motion motion = read_motion(t->world, box.index);
+    motion.pose.position.y += FIXED(2);
+    write_motion(t->world, box.index, &motion);
+    edit_pair(t->world, 0)->allowance = MAX_ALLOWANCE;
+    land_brush(t, ground, CUBE(100), V(0), 0);
+    OK(lab_set_spin(t, box, V(0, 0, 1)));
+    idem_world *twin;
+    OK(idem_world_fork(t->world, &twin, NULL));
+    load_with_spin(t, NULL, 0);
+    lab_run(t, 1);
+    OK(idem_world_step(twin));
+    cr_expect_eq(idem_world_hash(twin), idem_world_hash(t->world));
+    idem_world_destroy(twin);
 }
