@@ -63,7 +63,11 @@ ALWAYS_INLINE lane lane_greater(lane a, lane b) {
 }
 
 ALWAYS_INLINE lane lane_select(lane mask, lane yes, lane no) {
+#ifdef __CHAR_UNSIGNED__ // GCC 12 then finds no byte of a mask negative, so its blend always gives `no`
+    return _mm256_or_si256(_mm256_and_si256(mask, yes), _mm256_andnot_si256(mask, no));
+#else
     return _mm256_blendv_epi8(no, yes, mask);
+#endif
 }
 
 ALWAYS_INLINE uint32_t lane_bits(lane mask) {
