@@ -53,7 +53,7 @@ function readNotice(path) {
 
 function licences() {
     const notices = [
-        ...options.licence.map((option) => option.split("=")),
+        ...options.licence.map((option) => option.split(/=(.*)/)),
         ...[...packages].map((name) => [name, join(here, "../node_modules", name, "LICENSE")]),
     ];
     const text = notices.map(([name, path]) => `==== ${name}\n\n${readNotice(path).trim()}`).join("\n\n");

@@ -30,6 +30,9 @@ export interface Body {
 export interface Description {
     kind: "snapshot" | "recording" | "run";
     dimensions: 2 | 3;
+    tickRate: number;
+    unitsPerMetre: number;
+    gravity: number[];
     hasEndMark: boolean;
     levels: Span[];
     facts: Fact[];
@@ -147,8 +150,6 @@ export interface Frame {
 
 export interface Opened extends Description {
     name: string;
-    tickRate: number;
-    unitsPerMetre: number;
     /** Its own file and any base, and its levels. */
     files: InputFile[];
     levelFiles: InputFile[];
@@ -156,8 +157,8 @@ export interface Opened extends Description {
 
 export interface Refusal {
     message: string;
-    /** Whether one more file would open it. */
-    lacksFile: boolean;
+    /** If more files would open it, those of these files that it will then need. */
+    waiting?: InputFile[];
     /** Whether the file is none of Idem's. */
     isForeign: boolean;
 }
@@ -206,6 +207,10 @@ export type Answer =
 
 export function comparePlaces(a: Place, b: Place): number {
     return a.level - b.level || a.tick - b.tick;
+}
+
+export function haveSameBytes(a: InputFile, b: InputFile): boolean {
+    return a.bytes.length === b.bytes.length && a.bytes.every((byte, at) => byte === b.bytes[at]);
 }
 
 export function isBad({ state }: Verdict): boolean {

@@ -14,13 +14,17 @@ WASM_CFLAGS ?= -O2
 
 WASM_COMPILE = $(WASM_CC) --target=wasm32-wasi -msimd128 -std=c17 -DIDEM_HOST_ZSTD -isystem $(VIEWER)/include \
                -Iinclude $(WARNINGS) $(WASM_CFLAGS)
-# A game's files may lie anywhere, so objects are named by their whole paths.
-wasm_objects = $(patsubst %.c,$(VIEWER)/obj%.o,$(abspath $(wildcard $(1))))
-VIEWER_OBJECTS := $(sort $(call wasm_objects,$(SOURCES) tools/viewer/glue/*.c \
-                                             $(foreach game,$(VIEWER_GAMES),$($(game)_SOURCES))))
+# Each choice of games has a folder, since their names are compiled into them.
+VIEWER_GAMES_BUILD := $(VIEWER)/games$(subst $() ,,$(VIEWER_GAMES:%=-%))
+VIEWER_GAME_SOURCES := $(sort $(wildcard $(foreach game,$(VIEWER_GAMES),$($(game)_SOURCES))))
+wasm_objects = $(patsubst %.c,$(VIEWER)/obj/%.o,$(wildcard $(1)))
+# A game's files may lie outside the checkout.
+game_objects = $(patsubst %.c,$(VIEWER_GAMES_BUILD)/_%.o,$(subst ../,__/,$(wildcard $(1))))
+VIEWER_OBJECTS := $(sort $(call wasm_objects,$(SOURCES) tools/viewer/glue/*.c) $(call game_objects,$(VIEWER_GAME_SOURCES)))
 VIEWER_LEVELS := $(sort $(wildcard $(foreach game,$(VIEWER_GAMES),$($(game)_LEVELS))))
 VIEWER_SOURCES := $(wildcard tools/viewer/build.mjs tools/viewer/*.ts tools/viewer/engine/* tools/viewer/page/*)
-VIEWER_ENGINE := $(basename $(VIEWER_PAGE)).wasm
+VIEWER_ENGINE := $(VIEWER_GAMES_BUILD)/engine.wasm
+VIEWER_PAGE_STAMP := $(VIEWER)/stamps/$(notdir $(VIEWER_PAGE))
 # What the empty page offers. A run is there only if its game is.
 VIEWER_SAMPLES := $(addprefix $(VIEWER)/samples/,demo.idr keep.idr $(if $(filter trial,$(VIEWER_GAMES)),trial.run) \
                               $(if $(filter artillery,$(VIEWER_GAMES)),artillery-1.run artillery-2.run))
@@ -51,24 +55,39 @@ $(NODE_MODULES): tools/package-lock.json
 $(VIEWER)/stamps/compile: FORCE
 	$(call stamp,$(WASM_COMPILE))
 
-$(VIEWER_PAGE).stamp: FORCE
-	$(call stamp,$(VIEWER_GAMES) $(VIEWER_OBJECTS) $(VIEWER_LEVELS) $(VIEWER_SOURCES))
+require_files = $(foreach path,$($(1)),$(if $(wildcard $(path)),,$(error $(1) has $(path), which matches no file)))
+require_game = $(if $($(1)_SOURCES),,$(error VIEWER_GAMES has $(1), but $(1)_SOURCES is not set)) \
+               $(call require_files,$(1)_SOURCES) $(call require_files,$(1)_LEVELS)
+
+$(VIEWER_GAMES_BUILD)/objects: FORCE
+	$(foreach game,$(VIEWER_GAMES),$(call require_game,$(game)))
+	$(call stamp,$(VIEWER_OBJECTS))
+
+$(VIEWER_PAGE_STAMP): FORCE
+	$(call stamp,$(VIEWER_PAGE) $(VIEWER_ENGINE) $(VIEWER_LEVELS) $(VIEWER_SOURCES) $(VIEWER_LICENCES))
 
 # It is copied so that the host's other headers stay out of the way.
 $(VIEWER)/include/xxhash.h:
 	@mkdir -p $(@D)
 	@cp "$$($(CC) $(CPPFLAGS) -M -include xxhash.h -x c /dev/null | grep -o '[^ ]*/xxhash\.h' | head -1)" $@
 
-$(VIEWER)/obj/%.o: /%.c $(VIEWER)/stamps/compile $(VIEWER)/include/xxhash.h
-	@mkdir -p $(@D)
-	$(call quiet,WASM) $(WASM_COMPILE) $(WASM_EXTRA) -MMD -MP -c $< -o $@
+define compile_wasm
+@mkdir -p $(@D)
+$(call quiet,WASM) $(WASM_COMPILE) $(WASM_EXTRA) -MMD -MP -c $< -o $@
+endef
 
-$(call wasm_objects,$(SOURCES)): private WASM_EXTRA = -Isrc
+$(VIEWER_OBJECTS): $(VIEWER)/stamps/compile $(VIEWER)/include/xxhash.h
+
+$(VIEWER)/obj/%.o: private WASM_EXTRA = -Isrc -Itools
+$(VIEWER)/obj/%.o: %.c
+	$(compile_wasm)
+
+$(foreach source,$(VIEWER_GAME_SOURCES),$(eval $(call game_objects,$(source)): $(source) ; $$(compile_wasm)))
 # Every game has the same entry point, so each gets a name of its own, by which the page finds it.
 $(foreach game,$(VIEWER_GAMES),$(eval \
-    $(call wasm_objects,$($(game)_SOURCES)): private WASM_EXTRA = -Didem_game_entry=idem_game_$(game)))
+    $(call game_objects,$($(game)_SOURCES)): private WASM_EXTRA = -Didem_game_entry=idem_game_$(game)))
 
-$(VIEWER_ENGINE): $(VIEWER_OBJECTS) $(VIEWER_PAGE).stamp
+$(VIEWER_ENGINE): $(VIEWER_OBJECTS) $(VIEWER_GAMES_BUILD)/objects
 	$(call quiet,LINK) $(WASM_CC) --target=wasm32-wasi -mexec-model=reactor $(VIEWER_OBJECTS) -o $@ \
 	    -Wl,--strip-all,--stack-first,-z,stack-size=1048576 $(VIEWER_GAMES:%=-Wl,--export=idem_game_%)
 
@@ -84,7 +103,8 @@ $(VIEWER)/samples/artillery-%.run: examples/artillery/islands.level $(BUILD)/exa
 	@mkdir -p $(@D)
 	$(call quiet,RECORD) $(BUILD)/examples/artillery $< --players 4 --seed $* --run $@ >/dev/null
 
-$(VIEWER_PAGE): $(VIEWER_ENGINE) $(VIEWER_SOURCES) $(VIEWER_LEVELS) $(VIEWER_SAMPLES) $(NODE_MODULES)
+$(VIEWER_PAGE): $(VIEWER_ENGINE) $(VIEWER_SOURCES) $(VIEWER_LEVELS) $(VIEWER_SAMPLES) $(NODE_MODULES) $(VIEWER_PAGE_STAMP)
+	@mkdir -p $(@D)
 	$(call quiet,PAGE) node tools/viewer/build.mjs --output $@ --engine $(VIEWER_ENGINE) \
 	    $(VIEWER_LICENCES:%=--licence %) \
 	    $(VIEWER_LEVELS:%=--level %) $(VIEWER_SAMPLES:%=--sample %)

@@ -22,8 +22,6 @@ interface Glue {
     read_result(replay: Pointer, world: Pointer): void;
     fork_world(world: Pointer): Pointer;
     destroy_world(world: Pointer): void;
-    tick_rate(world: Pointer): number;
-    units_per_metre(world: Pointer): number;
     list_parts(world: Pointer, contacts: boolean): void;
     asset_hash(asset: Pointer): bigint;
     list_pieces(asset: Pointer): void;

@@ -113,37 +113,63 @@ void EXPORT(inspect_body)(const idem_world *world, uint32_t index, uint32_t gene
 
 enum { MAX_DIFFERENCES = 40 };
 
-// A path has only an index.
-static idem_body body_in_slot(const idem_world *world, uint32_t index, bool is_shape) {
-    size_t count = 0;
-    idem_world_bodies(world, NULL, 0, &count, NULL);
-    idem_body *bodies = resize(NULL, count, sizeof *bodies), found = {0};
-    idem_world_bodies(world, bodies, count, &count, NULL);
-    idem_shape *shapes = NULL;
-    for (size_t i = 0; i < count; i++) {
-        size_t shape_count = 0;
-        if (is_shape) {
-            idem_body_shapes(world, bodies[i], NULL, 0, &shape_count, NULL);
-            shapes = resize(shapes, shape_count, sizeof *shapes);
-            idem_body_shapes(world, bodies[i], shapes, shape_count, &shape_count, NULL);
-        } else if (bodies[i].index == index) {
-            found = bodies[i];
-        }
-        while (shape_count-- > 0) {
-            found = shapes[shape_count].index == index ? bodies[i] : found;
-        }
+// What a difference is in: a body's or a shape's slot, or terrain with a hash.
+typedef struct subject {
+    enum { BODY_IN_SLOT, SHAPE_IN_SLOT, ASSET_WITH_HASH } kind;
+    uint64_t number;
+} subject;
+
+static const idem_asset *asset_of(const idem_world *world, idem_shape shape) {
+    if (idem_world_dimensions(world) == 2) {
+        idem_shape2_def def = idem_shape2_def_of((idem_geometry){0});
+        idem_shape2_read(world, shape, &def, NULL);
+        return def.geometry.asset;
+    }
+    idem_shape3_def def = idem_shape3_def_of((idem_geometry){0});
+    idem_shape3_read(world, shape, &def, NULL);
+    return def.geometry.asset;
+}
+
+static bool is_or_has(const idem_world *world, idem_body body, subject sought) {
+    if (sought.kind == BODY_IN_SLOT) {
+        return body.index == sought.number;
+    }
+    bool has = false;
+    LIST(idem_shape, shapes, idem_body_shapes, world, body);
+    for (size_t i = 0; i < shapes_count && !has; i++) {
+        has = sought.number ==
+              (sought.kind == SHAPE_IN_SLOT ? shapes[i].index : idem_asset_hash(asset_of(world, shapes[i])));
     }
     free(shapes);
+    return has;
+}
+
+static idem_body body_of(const idem_world *world, subject sought) {
+    idem_body found = {0};
+    LIST(idem_body, bodies, idem_world_bodies, world);
+    for (size_t i = 0; i < bodies_count && idem_body_is_null(found); i++) {
+        found = is_or_has(world, bodies[i], sought) ? bodies[i] : found;
+    }
     free(bodies);
     return found;
 }
 
-static bool put_subject(const idem_world *world, const char *path) {
-    bool is_shape = strncmp(path, "shapes[", 7) == 0;
-    if (!is_shape && strncmp(path, "bodies[", 7) != 0) {
-        return false;
+// The null body if the field is no body's.
+static idem_body body_with_field(const idem_world *world, const char *path, const idem_value *value) {
+    enum { SLOT_AT = sizeof "bodies[" - 1 };
+    if (strncmp(path, "assets[", SLOT_AT) == 0 && strstr(path, "].hash")) {
+        return body_of(world, (subject){ASSET_WITH_HASH, strtoull(value->text, NULL, 16)});
     }
-    idem_body body = body_in_slot(world, (uint32_t)strtoul(path + 7, NULL, 10), is_shape);
+    bool is_shape = strncmp(path, "shapes[", SLOT_AT) == 0;
+    if (!is_shape && strncmp(path, "bodies[", SLOT_AT) != 0) {
+        return (idem_body){0};
+    }
+    return body_of(world,
+                   (subject){is_shape ? SHAPE_IN_SLOT : BODY_IN_SLOT, strtoul(path + SLOT_AT, NULL, 10)});
+}
+
+static bool put_body(const idem_world *world, const char *path, const idem_value *value) {
+    idem_body body = body_with_field(world, path, value);
     if (idem_body_is_null(body)) {
         return false;
     }
@@ -169,8 +195,8 @@ void EXPORT(compare_worlds)(const idem_world *a, const idem_world *b) {
         json_string("path", differences[i].path);
         json_string("a", differences[i].a.text);
         json_string("b", differences[i].b.text);
-        if (!put_subject(a, differences[i].path)) {
-            put_subject(b, differences[i].path);
+        if (!put_body(a, differences[i].path, &differences[i].a)) {
+            put_body(b, differences[i].path, &differences[i].b);
         }
         json_close('}');
     }

@@ -1,7 +1,6 @@
 // Fills 2D terrain with polygons, up to the contours that the library gives.
 #include "meshes.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 static void put_rectangle(point low, point high, int material) {
@@ -50,11 +49,8 @@ static void fill_bitmask_row(const uint8_t *cells, point start, double size) {
 }
 
 static void outline_bitmask_chunk(const idem_asset *grid, idem_cell chunk) {
-    size_t count = 0;
-    idem_bitmask_chunk_contour(grid, chunk, NULL, 0, &count, NULL);
-    idem_contour_segment *segments = resize(NULL, count, sizeof *segments);
-    idem_bitmask_chunk_contour(grid, chunk, segments, count, &count, NULL);
-    for (size_t i = 0; i < count; i++) {
+    LIST(idem_contour_segment, segments, idem_bitmask_chunk_contour, grid, chunk);
+    for (size_t i = 0; i < segments_count; i++) {
         put_edge(point_of_vec2(segments[i].from), point_of_vec2(segments[i].to));
     }
     free(segments);
@@ -82,7 +78,7 @@ typedef struct field_fill {
 } field_fill;
 
 static uint32_t cell_along(double offset, double size, uint32_t cells) {
-    return (uint32_t)fmin(fmax(offset / size, 0), cells - 1);
+    return (uint32_t)clamp(offset / size, 0, cells - 1);
 }
 
 static void note_crossing(void *context, const idem_vec3 *ends, int count) {
@@ -124,8 +120,7 @@ static void fill_crossed_cell(const field_fill *fill, uint32_t x, uint32_t y) {
             inside[count++] = from;
         }
         if ((here < 0) != (next < 0)) {
-            double share = here / (here - next);
-            inside[count++] = (point){from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share, 0};
+            inside[count++] = along(from, minus(to, from), here / (here - next));
         }
     }
     put_polygon(inside, count, 0);

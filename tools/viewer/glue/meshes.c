@@ -1,7 +1,6 @@
 // Cuts assets into pieces, so that an edit of terrain redraws only what it touched, and meshes them.
 #include "meshes.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #define CHAIN_METRES 0.12 // how thick a chain is drawn, on its solid side
@@ -23,15 +22,9 @@ void put_polygon(const point *corners, size_t count, int material) {
     }
 }
 
-static point unit(point v) {
-    double length = sqrt(v.x * v.x + v.y * v.y + v.z * v.z);
-    return length > 0 ? (point){v.x / length, v.y / length, v.z / length} : (point){0, 1, 0};
-}
-
 static point normal_of(const idem_vec3 corners[3]) {
-    point u = point_of(idem_vec3_sub(corners[1], corners[0])),
-          v = point_of(idem_vec3_sub(corners[2], corners[0]));
-    return unit((point){u.y * v.z - u.z * v.y, u.z * v.x - u.x * v.z, u.x * v.y - u.y * v.x});
+    point first = point_of(corners[0]);
+    return unit(cross(minus(point_of(corners[1]), first), minus(point_of(corners[2]), first)));
 }
 
 static void put_triangle(const idem_vec3 corners[3], int material, double grain) {
@@ -54,8 +47,7 @@ static void put_chain(const idem_vec2 *points, size_t count, bool is_loop, doubl
     for (size_t i = 0; i + (is_loop ? 0 : 1) < count; i++) {
         point from = point_of_vec2(points[i]), to = point_of_vec2(points[(i + 1) % count]);
         point right = unit((point){to.y - from.y, from.x - to.x, 0});
-        double x = right.x * thickness, y = right.y * thickness;
-        put_polygon((point[]){from, {from.x + x, from.y + y, 0}, {to.x + x, to.y + y, 0}, to}, 4, 0);
+        put_polygon((point[]){from, along(from, right, thickness), along(to, right, thickness), to}, 4, 0);
         put_edge(from, to);
     }
 }
@@ -83,11 +75,8 @@ static void put_triangles(const idem_asset *asset) {
 }
 
 static void put_voxels_chunk(const idem_asset *grid, idem_cell chunk) {
-    size_t count = 0;
-    idem_voxels_chunk_triangles(grid, chunk, NULL, 0, &count, NULL);
-    idem_voxel_triangle *triangles = resize(NULL, count, sizeof *triangles);
-    idem_voxels_chunk_triangles(grid, chunk, triangles, count, &count, NULL);
-    for (size_t i = 0; i < count; i++) {
+    LIST(idem_voxel_triangle, triangles, idem_voxels_chunk_triangles, grid, chunk);
+    for (size_t i = 0; i < triangles_count; i++) {
         uint64_t cell = triangles[i].id / 12;
         put_triangle(triangles[i].corners, triangles[i].material,
                      (double)(idem_level_hash(&cell, sizeof cell) % 9) / 4 - 1);
@@ -102,8 +91,7 @@ static void put_field_facet(void *field, const idem_vec3 *corners, int corner_co
         idem_vec3 gradient = {0};
         idem_field_sample(field, corners[i], NULL, &gradient, NULL);
         point smooth = unit(point_of(gradient));
-        bool is_smooth = smooth.x * flat.x + smooth.y * flat.y + smooth.z * flat.z > LEAST_SMOOTH_COSINE;
-        put_vertex(point_of(corners[i]), is_smooth ? smooth : flat, 0, 0);
+        put_vertex(point_of(corners[i]), dot(smooth, flat) > LEAST_SMOOTH_COSINE ? smooth : flat, 0, 0);
     }
 }
 

@@ -83,22 +83,20 @@ static const idem_game *game_of(const idem_run_info *info) {
     return found;
 }
 
-static idem_status find_level(uint64_t hash, idem_setup *setup, idem_error *error) {
+static void find_level(uint64_t hash, idem_setup *setup, idem_error *error) {
     *setup = idem_setup_default();
     for (struct file *file = files; file < files + file_count; file++) {
         if (idem_level_hash(file->bytes, file->size) == hash) {
             file->is_needed = true;
             setup->level = file->bytes;
             setup->level_size = file->size;
-            return IDEM_OK;
+            return;
         }
     }
-    if (idem_level_hash("", 0) == hash) {
-        return IDEM_OK;
+    if (idem_level_hash("", 0) != hash) {
+        lacks_file = true;
+        refuse(error, "it is a run, which needs the level that it was played on (hash %016" PRIx64 ")", hash);
     }
-    lacks_file = true;
-    return refuse(error, "it is a run, which needs the level that it was played on (hash %016" PRIx64 ")",
-                  hash);
 }
 
 static idem_status open_run(replay *opened, const struct file *file, idem_error *error) {
@@ -115,11 +113,12 @@ static idem_status open_run(replay *opened, const struct file *file, idem_error 
                       info->game, info->version);
     }
     opened->levels = resize(NULL, info->level_count, sizeof *opened->levels);
-    for (uint32_t level = 0; level < info->level_count; level++) {
-        uint64_t hash = idem_run_get_level(opened->run, level)->level_hash;
-        if (find_level(hash, &opened->levels[level], error) != IDEM_OK) {
-            return error->status;
-        }
+    // All are sought, so that the page keeps those that it has. The first that is missing is named.
+    for (uint32_t level = info->level_count; level-- > 0;) {
+        find_level(idem_run_get_level(opened->run, level)->level_hash, &opened->levels[level], error);
+    }
+    if (lacks_file) {
+        return error->status;
     }
     idem_rules rules = idem_rules_of(opened->game, opened->levels, info->level_count);
     return idem_ghost_create(opened->run, &rules, &opened->ghost, error);
@@ -155,7 +154,7 @@ replay *EXPORT(open_replay)(size_t file) {
     idem_error error = {0};
     lacks_file = false;
     idem_status status = open_kind(opened, &files[file], &error);
-    if (status == IDEM_OK && idem_world_tick(replay_world(opened)) > LAST_EXACT_TICK) {
+    if (status == IDEM_OK && idem_world_tick(world_of(opened)) > LAST_EXACT_TICK) {
         status = refuse(&error, "its tick is beyond 2^52, which is as far as the viewer counts");
     }
     begin_output();

@@ -102,6 +102,13 @@ void json_whole(const char *key, uint64_t number) {
     put_text(text);
 }
 
+void json_fx(const char *key, idem_fx number) {
+    char text[IDEM_FX_TEXT_SIZE];
+    idem_fx_to_text(number, text);
+    put_key(key);
+    put_text(text);
+}
+
 void json_bool(const char *key, bool truth) {
     put_key(key);
     put_text(truth ? "true" : "false");

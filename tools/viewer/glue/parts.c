@@ -14,13 +14,6 @@ _Static_assert(IDEM_DRAW_STATIC == 0 && IDEM_DRAW_KINEMATIC == 1 && IDEM_DRAW_AW
 _Static_assert(IDEM_BALL == 1 && IDEM_CAPSULE == 2 && IDEM_BOX == 3 && IDEM_CYLINDER == 6,
                "Kind in protocol.ts has these numbers");
 
-// Declares `name` and `name##_count`, and fills them from a function that lists. The caller frees `name`.
-#define LIST(type, name, function, ...) \
-    size_t name##_count = 0; \
-    function(__VA_ARGS__, NULL, 0, &name##_count, NULL); \
-    type *name = resize(NULL, name##_count, sizeof(type)); \
-    function(__VA_ARGS__, name, name##_count, &name##_count, NULL)
-
 typedef struct body_view {
     idem_body handle;
     bool is_enabled;
@@ -112,15 +105,14 @@ static void put_ball(int role, idem_vec3 centre, idem_fx radius) {
 
 // A cylinder, turned from y to whichever way along the segment is nearer.
 static void put_segment(point from, point to, idem_fx radius) {
-    double sign = to.y < from.y ? -1 : 1;
-    point run = {sign * (to.x - from.x), sign * (to.y - from.y), sign * (to.z - from.z)};
-    double length = sqrt(run.x * run.x + run.y * run.y + run.z * run.z);
+    point run = to.y < from.y ? minus(from, to) : minus(to, from);
+    double length = length_of(run);
     double norm = sqrt(2 * length * (length + run.y));
     if (norm > 0) {
         put_part((idem_body){0}, IDEM_DRAW_ROD,
                  &(shape_view){false,
                                idem_cylinder(radius, idem_fx_from_double(length / 2)),
-                               {(from.x + to.x) / 2, (from.y + to.y) / 2, (from.z + to.z) / 2},
+                               along(from, minus(to, from), 0.5),
                                {run.z / norm, 0, -run.x / norm, (length + run.y) / norm}});
     }
 }
@@ -187,18 +179,4 @@ void EXPORT(list_parts)(const idem_world *world, bool contacts) {
     }
     free(swarms);
     put_marks(world, contacts);
-}
-
-static idem_world_def settings_of(const idem_world *world) {
-    idem_world_def def = idem_world_dimensions(world) == 2 ? idem_world_def_2d() : idem_world_def_3d();
-    idem_world_read(world, &def, NULL);
-    return def;
-}
-
-double EXPORT(units_per_metre)(const idem_world *world) {
-    return idem_fx_to_double(settings_of(world).units_per_metre);
-}
-
-uint32_t EXPORT(tick_rate)(const idem_world *world) {
-    return settings_of(world).tick_rate;
 }

@@ -4,10 +4,7 @@
 #include <inttypes.h>
 
 const idem_world *EXPORT(replay_world)(const replay *played) {
-    if (played->ghost) {
-        return idem_ghost_world(played->ghost);
-    }
-    return played->player ? idem_replayer_world(played->player) : played->world;
+    return world_of(played);
 }
 
 static void put_level(uint64_t first, uint64_t last) {
@@ -61,12 +58,25 @@ static bool has_end_mark(const replay *played) {
     return !played->player || idem_replayer_get_info(played->player)->finished;
 }
 
+static void put_settings(const idem_world *world) {
+    idem_world_def def = idem_world_dimensions(world) == 2 ? idem_world_def_2d() : idem_world_def_3d();
+    idem_world_read(world, &def, NULL);
+    json_whole("dimensions", def.dimensions);
+    json_whole("tickRate", def.tick_rate);
+    json_fx("unitsPerMetre", def.units_per_metre);
+    json_open("gravity", '[');
+    json_fx(NULL, def.gravity.x);
+    json_fx(NULL, def.gravity.y);
+    json_fx(NULL, def.gravity.z);
+    json_close(']');
+}
+
 // A Description.
 void EXPORT(describe_replay)(const replay *played) {
     begin_output();
     json_open(NULL, '{');
     json_string("kind", played->run ? "run" : played->player ? "recording" : "snapshot");
-    json_whole("dimensions", idem_world_dimensions(replay_world(played)));
+    put_settings(world_of(played));
     json_bool("hasEndMark", has_end_mark(played));
     put_levels(played);
     put_facts(played);
@@ -93,7 +103,7 @@ void EXPORT(locate_replay)(const replay *played) {
     begin_output();
     json_open(NULL, '{');
     json_whole("level", played->ghost ? idem_ghost_get_state(played->ghost)->level : 0);
-    json_whole("tick", idem_world_tick(replay_world(played)));
+    json_whole("tick", idem_world_tick(world_of(played)));
     json_hash("hash", hash_of(played));
     json_bool("atEnd", is_at_end(played));
     if (played->failure.status != IDEM_OK) {
@@ -108,14 +118,20 @@ void EXPORT(locate_replay)(const replay *played) {
     json_close('}');
 }
 
+static void step_saved_world(replay *played) {
+    if (idem_world_step(played->world) != IDEM_OK) {
+        played->failure = *idem_world_error(played->world);
+    }
+}
+
 void EXPORT(step_replay)(replay *played) {
     played->failure.status = IDEM_OK;
     if (played->ghost) {
         idem_ghost_step(played->ghost, &played->failure);
     } else if (played->player) {
         idem_replayer_step(played->player, &played->failure);
-    } else if (idem_world_step(played->world) != IDEM_OK) {
-        played->failure = *idem_world_error(played->world);
+    } else {
+        step_saved_world(played);
     }
 }
 
@@ -129,7 +145,7 @@ static void seek_from_snapshot(replay *played, uint64_t tick) {
         played->world = anew;
     }
     while (idem_world_tick(played->world) < tick && played->failure.status == IDEM_OK) {
-        step_replay(played);
+        step_saved_world(played);
     }
 }
 

@@ -15,6 +15,11 @@ typedef struct replay {
     idem_error failure; // of the last step or seek
 } replay;
 
-const idem_world *replay_world(const replay *played);
+static inline const idem_world *world_of(const replay *played) {
+    if (played->ghost) {
+        return idem_ghost_world(played->ghost);
+    }
+    return played->player ? idem_replayer_world(played->player) : played->world;
+}
 
 #endif

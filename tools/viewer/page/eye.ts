@@ -59,13 +59,10 @@ export class Eye {
         return Math.sqrt(MARGIN) * Math.max(...distances);
     }
 
-    lookAt(point: Vector3): void {
-        const shift = point.clone().sub(this.target);
-        if (this.camera instanceof OrthographicCamera) {
-            shift.z = 0;
-        }
-        this.target.add(shift);
-        this.camera.position.add(shift);
+    /** Looks at the origin, from the same side and distance. */
+    recentre(): void {
+        this.camera.position.sub(this.target);
+        this.target.set(0, 0, 0);
     }
 
     /** Call it before drawing. */

@@ -3,10 +3,11 @@ import { Box3, Matrix4, Quaternion, Vector3 } from "three";
 import { Kind, Part, Role } from "../protocol.ts";
 import type { Body } from "../protocol.ts";
 import type { Model, Models } from "./models.ts";
+import type { Placement } from "./placement.ts";
 
 export interface Figure {
     model: Model;
-    /** From the stage's origin, since floats are coarse 1,000 km out. */
+    /** On the stage. */
     matrix: Matrix4;
     role: number;
     /** Rods and particles have none. */
@@ -24,12 +25,12 @@ const DEPTHS = new Map<number, number>([
 ]);
 const DEPTH_OF_DYNAMIC = 2;
 
-export function figuresOf(parts: Float64Array, models: Models, origin: Vector3, isFlat: boolean): Figure[] {
+export function figuresOf(parts: Float64Array, models: Models, { toStage, isFlat }: Placement): Figure[] {
     const figures: Figure[] = [];
     const [position, rotation, size] = [new Vector3(), new Quaternion(), new Vector3()];
     for (let at = 0; at < parts.length; at += Part.length) {
         const [role, kind, asset] = [parts[at + Part.role], parts[at + Part.kind], parts[at + Part.asset]];
-        position.fromArray(parts, at + Part.position).sub(origin);
+        position.fromArray(parts, at + Part.position);
         rotation.fromArray(parts, at + Part.rotation);
         size.fromArray(parts, at + Part.size);
         const halfLength = kind === Kind.capsule ? size.y / size.x : 0;
@@ -40,7 +41,7 @@ export function figuresOf(parts: Float64Array, models: Models, origin: Vector3, 
             position.z = DEPTHS.get(role) ?? DEPTH_OF_DYNAMIC;
             size.z = 1;
         }
-        const matrix = new Matrix4().compose(position, rotation, size);
+        const matrix = new Matrix4().compose(position, rotation, size).premultiply(toStage);
         const generation = parts[at + Part.generation];
         const body = generation === 0 ? undefined : { index: parts[at + Part.body], generation };
         for (const model of asset === 0 ? models.ofPrimitive(kind, role, halfLength) : models.ofAsset(asset)) {

@@ -1,4 +1,5 @@
 // The page's start, and the ways that files reach it: dropped, picked or built in.
+import { haveSameBytes } from "../protocol.ts";
 import type { InputFile, Refusal } from "../protocol.ts";
 import { button, byId, fill, make } from "./dom.ts";
 import { builtInLevels, compileEngine, samples } from "./embedded.ts";
@@ -14,7 +15,7 @@ const OFFERS = [
 
 let viewer: Viewer | undefined;
 /** A level that was dropped once serves until the page is closed. */
-const levels = new Set(builtInLevels);
+const levels = [...builtInLevels];
 /** Files that lack a level or a base, which the next drop may bring. */
 let waiting: InputFile[] = [];
 let latestOpening = 0;
@@ -30,25 +31,24 @@ function theViewer(): Viewer {
     return (viewer ??= new Viewer({ swap, complain }));
 }
 
-async function tryFiles(files: InputFile[]): Promise<[Session | Refusal, InputFile[]]> {
-    return [await Session.open({ engine: await compileEngine(), files, levels: [...levels] }), files];
+async function tryFiles(files: InputFile[]): Promise<Session | Refusal> {
+    return Session.open({ engine: await compileEngine(), files, levels });
 }
 
 /** `given` join the files that wait, if they are what those lack. */
-async function tryWithWaiting(given: InputFile[], beside: InputFile[]): Promise<[Session | Refusal, InputFile[]]> {
-    const held = waiting;
-    const joined = held.length > 0 ? await tryFiles([...held, ...given]) : undefined;
-    if (joined?.[0] instanceof Session) {
+async function tryWithWaiting(given: InputFile[], beside: InputFile[]): Promise<Session | Refusal> {
+    const joined = waiting.length > 0 ? await tryFiles([...waiting, ...given]) : undefined;
+    if (joined instanceof Session) {
         return joined;
     }
     const alone = await tryFiles([...beside, ...given]);
-    return joined && !(alone[0] instanceof Session) && alone[0].isForeign ? joined : alone;
+    return joined && !(alone instanceof Session) && alone.isForeign ? joined : alone;
 }
 
 async function open(given: InputFile[], beside: InputFile[] = []): Promise<boolean> {
     const opening = ++latestOpening;
     const shown = theViewer();
-    const [outcome, files] = await tryWithWaiting(given, beside);
+    const outcome = await tryWithWaiting(given, beside);
     if (opening !== latestOpening) {
         if (outcome instanceof Session) {
             outcome.close();
@@ -56,8 +56,8 @@ async function open(given: InputFile[], beside: InputFile[] = []): Promise<boole
         return false;
     }
     if (!(outcome instanceof Session)) {
-        waiting = outcome.lacksFile ? files : [];
-        complain(outcome.lacksFile ? `${outcome.message} Drop that file here too.` : outcome.message);
+        waiting = outcome.waiting ?? [];
+        complain(outcome.waiting ? `${outcome.message} Drop that file here too.` : outcome.message);
         return false;
     }
     waiting = [];
@@ -68,10 +68,8 @@ async function open(given: InputFile[], beside: InputFile[] = []): Promise<boole
 }
 
 function keepLevel(level: InputFile): void {
-    const isSame = ({ bytes }: InputFile) =>
-        bytes.length === level.bytes.length && bytes.every((byte, at) => byte === level.bytes[at]);
-    if (![...levels].some(isSame)) {
-        levels.add(level);
+    if (!levels.some((kept) => haveSameBytes(kept, level))) {
+        levels.push(level);
     }
 }
 
@@ -127,11 +125,14 @@ byId("dismiss").onclick = () => {
     waiting = [];
     complain(undefined);
 };
-// A button that was clicked would keep the focus, and so take the space bar.
+// A button or a list that was clicked would keep the focus, and so take the space bar.
 addEventListener("click", ({ target, detail }) => {
     if (detail > 0 && target instanceof Element) {
         target.closest("button")?.blur();
     }
 });
+for (const list of document.querySelectorAll("select")) {
+    list.onpointerdown = () => list.addEventListener("change", () => list.blur(), { once: true });
+}
 acceptDrops();
 offerSamples();

@@ -11,10 +11,12 @@ import {
     ShapeGeometry,
     SphereGeometry,
     Vector2,
+    Vector3,
 } from "three";
 import { Kind, Role, Vertex } from "../protocol.ts";
 import type { Piece, Scenery } from "../protocol.ts";
 import { cellColour, groundColour, WHITE } from "./palette.ts";
+import type { Placement } from "./placement.ts";
 
 export interface Model {
     geometry: BufferGeometry;
@@ -92,7 +94,7 @@ function solidPrimitive(kind: number, halfLength: number, isTiny: boolean): Mode
     };
 }
 
-function pieceModel({ vertices, edges, isGround }: Piece): Model {
+function pieceModel({ vertices, edges, isGround }: Piece, up: Vector3): Model {
     const count = vertices.length / Vertex.length;
     const attribute = (offset: number) => {
         const values = new Float32Array(count * 3);
@@ -104,13 +106,13 @@ function pieceModel({ vertices, edges, isGround }: Piece): Model {
     const geometry = new BufferGeometry();
     geometry.setAttribute("position", attribute(Vertex.position)).setAttribute("normal", attribute(Vertex.normal));
     const isGrid = vertices[Vertex.material] > 0;
-    const colour = new Color();
+    const [colour, normal] = [new Color(), new Vector3()];
     paint(geometry, (vertex) => {
         const at = vertex * Vertex.length;
         if (isGrid) {
             return cellColour(vertices[at + Vertex.material], vertices[at + Vertex.grain], colour);
         }
-        return isGround ? groundColour(vertices[at + Vertex.normal + 1], colour) : WHITE;
+        return isGround ? groundColour(normal.fromArray(vertices, at + Vertex.normal).dot(up), colour) : WHITE;
     });
     return { geometry, edges, isCurved: false, isTerrain: isGrid || isGround };
 }
@@ -120,12 +122,12 @@ export class Models {
     private readonly pieces = new Map<string, Model>();
     private readonly assets = new Map<number, Model[]>();
 
-    constructor(private readonly isFlat: boolean) {}
+    constructor(private readonly placement: Placement) {}
 
     update({ assets, pieces, droppedAssets, droppedPieces }: Scenery): void {
         for (const [key, piece] of pieces) {
             if (piece.vertices.length > 0) {
-                this.pieces.set(key, pieceModel(piece));
+                this.pieces.set(key, pieceModel(piece, this.placement.up));
             }
         }
         for (const [id, keys] of assets) {
@@ -151,7 +153,7 @@ export class Models {
         const key = `${kind} ${halfLength.toPrecision(3)} ${isTiny}`;
         let models = this.primitives.get(key);
         if (!models) {
-            models = [(this.isFlat ? flatPrimitive : solidPrimitive)(kind, halfLength, isTiny)];
+            models = [(this.placement.isFlat ? flatPrimitive : solidPrimitive)(kind, halfLength, isTiny)];
             this.primitives.set(key, models);
         }
         return models;

@@ -9,7 +9,7 @@ import {
     Scene,
     Vector3,
 } from "three";
-import type { Color, Material, MeshBasicMaterialParameters, Raycaster } from "three";
+import type { Color, Material, Matrix4, MeshBasicMaterialParameters, Raycaster } from "three";
 import { Mark, Role } from "../protocol.ts";
 import type { Body } from "../protocol.ts";
 import { Dots, edgesOf, Lines, Solids } from "./batches.ts";
@@ -38,13 +38,13 @@ function addSquares(material: Material, metre: { value: number }): Material {
     return material;
 }
 
-function splitMarks(marks: Float64Array, origin: Vector3, wanted: (role: number) => boolean): [number[], number[]] {
+function splitMarks(marks: Float64Array, toStage: Matrix4, wanted: (role: number) => boolean): [number[], number[]] {
     const [lines, dots]: number[][] = [[], []];
     const [from, to] = [new Vector3(), new Vector3()];
     for (let at = 0; at < marks.length; at += Mark.length) {
         if (wanted(marks[at + Mark.role])) {
-            from.fromArray(marks, at + Mark.from).sub(origin);
-            to.fromArray(marks, at + Mark.to).sub(origin);
+            from.fromArray(marks, at + Mark.from).applyMatrix4(toStage);
+            to.fromArray(marks, at + Mark.to).applyMatrix4(toStage);
             if (from.equals(to)) {
                 dots.push(...from);
             } else {
@@ -163,11 +163,11 @@ export class Picture {
         this.lines.chosen.show(chosenEdges);
     }
 
-    showMarks(marks: Float64Array, origin: Vector3, withJoints: boolean): void {
+    showMarks(marks: Float64Array, toStage: Matrix4, withJoints: boolean): void {
         for (const name of ["joints", "contacts"] as const) {
             const wanted = (role: number) =>
                 role === Role.contact ? name === "contacts" : name === "joints" && withJoints;
-            const [lines, dots] = splitMarks(marks, origin, wanted);
+            const [lines, dots] = splitMarks(marks, toStage, wanted);
             this.lines[name].show(lines);
             this.dots[name].show(dots);
         }

@@ -11,10 +11,14 @@ export interface Listener {
     onCrash(message: string): void;
 }
 
-function startWorker(request: Request, listen: (answer: Answer) => void): Worker {
-    const worker = new Worker(workerUrl);
+function hear(worker: Worker, listen: (answer: Answer) => void): void {
     worker.onmessage = (event: MessageEvent<Answer>) => listen(event.data);
     worker.onerror = (event) => listen({ type: "crashed", message: event.message });
+}
+
+function startWorker(request: Request, listen: (answer: Answer) => void): Worker {
+    const worker = new Worker(workerUrl);
+    hear(worker, listen);
     worker.postMessage(request);
     return worker;
 }
@@ -42,7 +46,7 @@ export class Session {
                 if (answer.type === "refused") {
                     resolve(answer.refusal);
                 } else if (answer.type === "crashed") {
-                    resolve({ message: `The engine stopped: ${answer.message}`, lacksFile: false, isForeign: false });
+                    resolve({ message: `The engine stopped: ${answer.message}`, isForeign: false });
                 }
             });
         });
@@ -63,7 +67,7 @@ export class Session {
                 listener.onCrash(answer.refusal.message);
             }
         };
-        this.player.onmessage = (event: MessageEvent<Answer>) => listen(event.data);
+        hear(this.player, listen);
         this.checker = startWorker({ type: "check", ...this.source }, listen);
     }
 

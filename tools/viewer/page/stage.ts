@@ -3,10 +3,11 @@ import { Raycaster, Vector2, Vector3, WebGLRenderer } from "three";
 import type { Body, Frame, Opened, View } from "../protocol.ts";
 import { byId } from "./dom.ts";
 import { Eye } from "./eye.ts";
-import { boundsOf, boundsOfInterest, figuresOf, isOfBody } from "./figures.ts";
+import { boundsOf, boundsOfInterest, figuresOf, isOfBody, without } from "./figures.ts";
 import type { Figure } from "./figures.ts";
 import { Models } from "./models.ts";
 import { Picture } from "./picture.ts";
+import { Placement } from "./placement.ts";
 
 const CLICK_PIXELS = 4; // a pointer that moves farther is dragging
 const LEAST_METRES_IN_VIEW = 2;
@@ -19,13 +20,19 @@ export interface Emphasis {
     joints: boolean;
 }
 
+/** Of the first list that has any. */
+function centreOf(lists: Figure[][]): Vector3 | undefined {
+    const figures = lists.find(({ length }) => length > 0);
+    return figures && boundsOf(figures).getCenter(new Vector3());
+}
+
 export class Stage {
     private readonly canvas = byId<HTMLCanvasElement>("canvas");
     private readonly renderer = new WebGLRenderer({ canvas: this.canvas, antialias: true, alpha: true });
     private readonly pictures = { 2: new Picture(true), 3: new Picture(false) };
-    private readonly origin = new Vector3();
+    private placement = new Placement(true, []);
     private picture = this.pictures[2];
-    private models = new Models(true);
+    private models = new Models(this.placement);
     private eye = new Eye(true, this.canvas, () => undefined);
     private views: View[] = [];
     private figures: Figure[][] = [];
@@ -45,23 +52,20 @@ export class Stage {
         });
     }
 
-    private get isFlat(): boolean {
-        return this.picture === this.pictures[2];
-    }
-
     private get aspect(): number {
         return this.canvas.clientWidth / Math.max(this.canvas.clientHeight, 1);
     }
 
     /** The next frame is the first of this replay. */
-    begin({ dimensions, unitsPerMetre }: Opened): void {
+    begin({ dimensions, unitsPerMetre, gravity }: Opened): void {
         this.picture.show([], [], undefined);
         this.models.dispose();
         this.eye.dispose();
         this.picture = this.pictures[dimensions];
         this.picture.metre.value = unitsPerMetre;
-        this.models = new Models(this.isFlat);
-        this.eye = new Eye(this.isFlat, this.canvas, () => this.redraw());
+        this.placement = new Placement(dimensions === 2, gravity);
+        this.models = new Models(this.placement);
+        this.eye = new Eye(dimensions === 2, this.canvas, () => this.redraw());
         this.views = [];
         this.figures = [];
     }
@@ -81,30 +85,34 @@ export class Stage {
     fit(): void {
         const metre = this.picture.metre.value;
         const bounds = boundsOfInterest(this.figures.flat(), metre);
-        const centre = bounds.getCenter(new Vector3());
-        this.origin.add(centre).setZ(this.isFlat ? 0 : this.origin.z);
+        this.placement.centreOn(bounds.getCenter(new Vector3()));
         this.eye.focus(this.aspect);
         this.eye.fit(bounds.getSize(new Vector3()).clampScalar(LEAST_METRES_IN_VIEW * metre, Infinity));
         this.arrange();
     }
 
+    private placeFigures(): void {
+        this.figures = this.views.map((view) => figuresOf(view.parts, this.models, this.placement));
+    }
+
     private arrange(): void {
-        this.figures = this.views.map((view) => figuresOf(view.parts, this.models, this.origin, this.isFlat));
-        const followed = this.emphasis.follows ? this.centreOf(this.emphasis.chosen) : undefined;
+        this.placeFigures();
+        const followed = this.emphasis.follows ? centreOf(this.figuresOfBody(this.emphasis.chosen)) : undefined;
         if (followed) {
-            this.eye.lookAt(followed);
+            this.placement.centreOn(followed);
+            this.eye.recentre();
+            this.placeFigures();
         }
         if (this.views.length > 0) {
             this.picture.show(this.figures[0], this.figures.at(1) ?? [], this.emphasis.chosen);
-            this.picture.showMarks(this.views[0].marks, this.origin, this.emphasis.joints);
+            this.picture.showMarks(this.views[0].marks, this.placement.toStage, this.emphasis.joints);
             this.redraw();
         }
     }
 
-    private centreOf(body: Body | undefined): Vector3 | undefined {
-        const owns = this.figures.map((figures) => figures.filter((figure) => isOfBody(figure, body)));
-        const own = owns.find((figures) => figures.length > 0);
-        return own && boundsOf(own).getCenter(new Vector3());
+    /** In each replay. */
+    private figuresOfBody(body: Body | undefined): Figure[][] {
+        return this.figures.map((figures) => figures.filter((figure) => isOfBody(figure, body)));
     }
 
     private bodyAt(pixel: Vector2): Body | undefined {
@@ -143,7 +151,9 @@ export class Stage {
 
     private placePin(): void {
         const pin = byId("pin");
-        const at = this.centreOf(this.emphasis.pinned)?.project(this.eye.camera);
+        // Of terrain, only the pieces that differ count.
+        const [ours, theirs = []] = this.figuresOfBody(this.emphasis.pinned);
+        const at = centreOf([without(ours, theirs), ours, theirs])?.project(this.eye.camera);
         pin.hidden = !at || Math.abs(at.z) > 1;
         if (at) {
             Object.assign(pin.style, { left: `${50 + 50 * at.x}%`, top: `${50 - 50 * at.y}%` });

@@ -1,11 +1,17 @@
-// A user's own game, in which a ball falls from a height that the level's size gives. Its one button has a
-// bug: it does something else in WebAssembly.
+// A user's own game, in which a ball falls from a height that the level's size gives. Both of its buttons
+// have bugs in WebAssembly: the first does something else there, and the second crashes.
 #include <idem.h>
+
+#include <stdlib.h>
+
+int resize, replay_world; // the glue uses these names too
 
 #ifdef __wasm__
 #define WIND IDEM_VEC2(1, -10)
+#define CRASHES true
 #else
 #define WIND IDEM_VEC2(2, -10)
+#define CRASHES false
 #endif
 
 static idem_status start(void *context, idem_world *world, const idem_setup *setup, idem_error *error) {
@@ -19,7 +25,11 @@ static idem_status start(void *context, idem_world *world, const idem_setup *set
 
 static idem_status run_tick(void *context, idem_world *world, const idem_tick *tick, idem_error *error) {
     (void)context, (void)error;
-    idem_status status = *(const uint8_t *)tick->inputs ? idem_world2_set_gravity(world, WIND) : IDEM_OK;
+    uint8_t button = *(const uint8_t *)tick->inputs;
+    if (button == 2 && CRASHES) {
+        abort();
+    }
+    idem_status status = button == 1 ? idem_world2_set_gravity(world, WIND) : IDEM_OK;
     return status == IDEM_OK ? idem_world_step(world) : status;
 }
 

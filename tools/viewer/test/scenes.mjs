@@ -220,6 +220,41 @@ export const scenes = {
             body("marble", [9e5 - 1, 0.1, 0], { type: "ball", radius: 0.1 }),
         ],
     },
+    /** Gravity is along +y, as in a game in pixels. Then the crate jumps 900 km, to between two floats. */
+    screen: {
+        dimensions: 2,
+        ticks: 1,
+        gravity: [0, 10],
+        bodies: [
+            body("post", [0.8, 0.4], { type: "box", half_extents: [0.1, 0.1] }, { gravity_scale: 0 }),
+            body("crate", [0, 0], { type: "box", half_extents: [0.1, 0.1] }, { gravity_scale: 0 }),
+        ],
+        actions: [{ tick: 0, do: "set_pose", body: "crate", position: [900000.43, 0] }],
+    },
+    zUp: {
+        dimensions: 3,
+        ticks: 1,
+        gravity: [0, 0, -10],
+        bodies: [
+            body("low", [0, 0, 0], { type: "ball", radius: 0.5 }),
+            body("high", [0, 0, 2], { type: "ball", radius: 0.5 }),
+        ],
+    },
+    /** A wall of bricks, with holes at these places. */
+    wall: (/** @type {number[][]} */ ...holes) => ({
+        dimensions: 2,
+        ticks: 2,
+        bodies: [
+            body("wall", [0, 0], { ...bricks(2), size: [512, 64], solid: [{ min: [0, 0], size: [512, 64] }] }, fixed),
+        ],
+        actions: holes.map((position) => ({
+            tick: 1,
+            do: "carve",
+            body: "wall",
+            position,
+            shape: { type: "ball", radius: 0.3 },
+        })),
+    }),
     ropes2: ropes(2),
     ropes3: ropes(3),
     /** A crate slides at 1 m/s beside one that stands still. */

@@ -185,6 +185,28 @@ test("a scene 900 km out is framed without its stray, with its floor, sensor and
     await user.click("#show-contacts");
 });
 
+test("gravity points down the screen, and a body that is followed 900 km stays in the middle", async () => {
+    await user.open(record("z-up", scenes.zUp).path);
+    const upright = await user.look("z-up");
+    const [low, high] = [upright.find(hued(HUES[0])), upright.find(hued(HUES[1]))];
+    assertNear(high.x, low.x, 5, "the higher ball's x");
+    assert.ok(high.bottom < low.top);
+
+    await user.open(record("screen", scenes.screen).path);
+    const picture = await user.look("screen");
+    const [crate, post] = [picture.find(CRATE), picture.find(POST)];
+    assert.ok(post.x > crate.x);
+    assertNear(post.y - crate.y, (post.x - crate.x) / 2, 1.5, "how far below the post is");
+    await choose(crate, "crate");
+    await user.click("#follow");
+    await user.scrub(1);
+    await user.click("#follow");
+    await page.keyboard.press("Escape");
+    await user.see("#body-name", "No body chosen");
+    const followed = (await user.look("screen-followed")).find(CRATE);
+    assertNear(followed.x, (await user.stageBox()).width / 2, 1.5, "the followed crate's x");
+});
+
 for (const name of /** @type {const} */ (["ropes2", "ropes3"])) {
     test(`rods, particles and joints are seen in ${scenes[name].dimensions}D`, async () => {
         await user.open(record(name, scenes[name]).path);
@@ -241,6 +263,26 @@ test("a second replay is a ghost, and the first difference is that of `idem diff
 
     await user.click(".is-ghost button");
     await user.see(".is-ghost h3", "slide.idr");
+});
+
+test("a difference in terrain alone names its body, and is marked where it is", async () => {
+    await user.open(record("wall", scenes.wall()).path, record("holed", scenes.wall([13, 1])).path);
+    await user.see("#difference", "assets[0].hash (wall)");
+    await page.keyboard.press("End");
+    await user.reach(2);
+    const hole = (await user.look("holed")).find(GHOST);
+    const [pin, stage] = [await page.locator("#pin").boundingBox(), await user.stageBox()];
+    assertNear((pin?.x ?? NaN) + (pin?.width ?? NaN) / 2 - stage.x, hole.x, 5, "the pin's x");
+});
+
+test("the keys still work after the mouse has chosen a speed", async () => {
+    await user.open(slide.path);
+    await page.focus("#speed");
+    await page.dispatchEvent("#speed", "pointerdown");
+    await page.selectOption("#speed", "2");
+    await page.keyboard.press("ArrowRight");
+    await user.reach(1);
+    assert.equal(await page.inputValue("#speed"), "2");
 });
 
 test("a snapshot is sound, steps on, and is compared at its own tick", async () => {
@@ -360,9 +402,9 @@ test("the empty page offers samples that play, and has the licences", async () =
 
 test("a user's own game asks for its levels, plays through them, and shows where it drifts", async () => {
     await user.visit("drift.html");
-    await user.drop("body", `${scratch}/calm.run`, `${scratch}/low.level`);
+    await user.drop("body", `${scratch}/calm.run`, `${scratch}/higher.level`, save("other.level", "Not this one."));
     await user.see("#problem", /calm.run .* needs the level .* Drop that file here too/);
-    await user.open(`${scratch}/higher.level`);
+    await user.open(`${scratch}/low.level`);
     assert.match(await user.text(".verdict"), new RegExp(`match\\s+60 ticks .* ${driftHash}`));
     await user.scrub(30);
     await user.click("#forward");
@@ -373,11 +415,25 @@ test("a user's own game asks for its levels, plays through them, and shows where
     assert.match(await user.text(".verdict"), /stop matching at tick 20 of level 1/);
 });
 
-test("a delta asks for its base", async () => {
+test("a game that crashes is shown up to that tick", async () => {
+    await user.open(`${scratch}/crash.run`);
+    assert.match(await user.text(".verdict"), /cannot go on at tick 20 of level 1\s+The game or the engine crashed/);
+    await page.keyboard.press("End");
+    await user.reach(19);
+    await page.keyboard.press("Home");
+    await user.reach(0);
+});
+
+test("a delta asks for its base, which another may share", async () => {
     await user.drop("body", `${scratch}/delta.ids`);
     await user.see("#problem", "needs the snapshot that it was saved from");
     await user.open(`${scratch}/base.ids`);
     assert.equal(await user.text("#hash"), driftHash);
+
+    await user.drop("#drop-compare", save("twin.ids", readFileSync(`${scratch}/delta.ids`)), `${scratch}/base.ids`);
+    await user.see(".is-ghost h3", "twin.ids");
+    await user.click(".is-ghost button");
+    await user.see(".is-ghost h3", "delta.ids");
 });
 
 // The page's clock is a false one from here on, so no real time is judged.
