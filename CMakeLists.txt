@@ -18,12 +18,14 @@ endif()
 file(GLOB_RECURSE idem_sources CONFIGURE_DEPENDS src/*.c)
 add_library(idem ${idem_sources})
 add_library(idem::idem ALIAS idem)
-target_include_directories(idem PUBLIC include PRIVATE src)
+# Before the parent's folders, which may have a core/error.h of their own.
+target_include_directories(idem BEFORE PUBLIC include PRIVATE src)
 set_target_properties(idem PROPERTIES
     C_STANDARD 17 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF C_VISIBILITY_PRESET hidden
     POSITION_INDEPENDENT_CODE ON # a game is often a shared library itself
     UNITY_BUILD OFF              # files reuse the names of static functions
-    DEFINE_SYMBOL "" VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    SOVERSION 0                  # whatever the version: no release breaks a program
+    DEFINE_SYMBOL "" VERSION ${PROJECT_VERSION})
 
 include(tools/package/compilers.cmake)
 include(tools/package/dependencies.cmake)

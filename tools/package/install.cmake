@@ -19,6 +19,9 @@ else()
     set(SHARED_FILE $<TARGET_SONAME_FILE_NAME:idem>)
 endif()
 
+file(RELATIVE_PATH lib_to_prefix "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_PREFIX}")
+set(LIBRARY $<TARGET_FILE_BASE_NAME:idem>) # with any CMAKE_DEBUG_POSTFIX
+set(PREFIX "\${pcfiledir}/../${lib_to_prefix}")
 set(LIBDIR "\${pcfiledir}/..")
 set(INCLUDEDIR "\${libdir}/${LIB_TO_INCLUDE}")
 string(REPLACE ";" " " link_flags "${idem_needs}")

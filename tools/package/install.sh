@@ -23,14 +23,23 @@ relative() (
     printf '%s\n' "$up${to#"$from"}"
 )
 
-for_pkg_config() {
+escaped() {
     printf '%s\n' "$1" | sed 's/[ #"'\'']/\\&/g'
+}
+
+# A folder under the prefix is named from it, for `pkg-config --define-prefix`.
+for_pkg_config() {
+    case $1 in
+    "$PREFIX"/*) printf '%s\n' "\${prefix}$(escaped "${1#"$PREFIX"}")" ;;
+    *) escaped "$1" ;;
+    esac
 }
 
 # Prints a template, with each @NAME@ replaced by that variable.
 fill_in() {
     lib_to_include=$(relative "$LIBDIR" "$INCLUDEDIR")
-    LIB_TO_INCLUDE=$lib_to_include LIBDIR=$(for_pkg_config "$LIBDIR") INCLUDEDIR=$(for_pkg_config "$INCLUDEDIR") \
+    pc_prefix=$(escaped "$PREFIX") pc_lib=$(for_pkg_config "$LIBDIR") pc_include=$(for_pkg_config "$INCLUDEDIR")
+    LIB_TO_INCLUDE=$lib_to_include PREFIX=$pc_prefix LIBDIR=$pc_lib INCLUDEDIR=$pc_include LIBRARY=idem \
         SHARED_FILE=${SHARED_LINKS%% *} STATIC_FILE=libidem.a NEEDS='threads;zstd' IMPORT_FILE='' PUBLIC_LIBS='' awk '{
             for (done = ""; match($0, /@[A-Z_]+@/); $0 = substr($0, RSTART + RLENGTH))
                 done = done substr($0, 1, RSTART - 1) ENVIRON[substr($0, RSTART + 1, RLENGTH - 2)]

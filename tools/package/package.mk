@@ -8,7 +8,8 @@ MANDIR ?= $(PREFIX)/share/man
 ABI_BASELINE ?= tools/package/abi/$(shell uname -m)
 
 VERSION := $(shell sed -n 's/^.define IDEM_VERSION "\(.*\)"/\1/p' include/idem/base.h)
-MAJOR := $(firstword $(subst ., ,$(VERSION)))
+# It does not follow the version, since no release breaks a program.
+SOVERSION := 0
 TARGET_MACROS := $(shell $(CC) $(CFLAGS) -dM -E -x c /dev/null 2>/dev/null | \
                      awk '$$2 ~ /^__(ELF|APPLE|SIZEOF_POINTER)__$$/ { print $$2 "=" $$3 }')
 
@@ -16,13 +17,13 @@ TARGET_MACROS := $(shell $(CC) $(CFLAGS) -dM -E -x c /dev/null 2>/dev/null | \
 ifneq ($(filter __APPLE__=%,$(TARGET_MACROS)),)
 LIBRARY_FLAGS := -fPIC -fvisibility=hidden
 SHARED_FILE := libidem.$(VERSION).dylib
-SHARED_LINKS := libidem.$(MAJOR).dylib libidem.dylib
-SHARED_FLAGS := -dynamiclib -install_name $(call quote,$(LIBDIR)/libidem.$(MAJOR).dylib) -current_version $(VERSION)
+SHARED_LINKS := libidem.$(SOVERSION).dylib libidem.dylib
+SHARED_FLAGS := -dynamiclib -install_name $(call quote,$(LIBDIR)/libidem.$(SOVERSION).dylib) -current_version $(VERSION)
 else ifneq ($(filter __ELF__=%,$(TARGET_MACROS)),)
 LIBRARY_FLAGS := -fPIC -fvisibility=hidden -fno-semantic-interposition
 SHARED_FILE := libidem.so.$(VERSION)
-SHARED_LINKS := libidem.so.$(MAJOR) libidem.so
-SHARED_FLAGS := -shared -Wl,-soname,libidem.so.$(MAJOR),--version-script=tools/package/exports.map
+SHARED_LINKS := libidem.so.$(SOVERSION) libidem.so
+SHARED_FLAGS := -shared -Wl,-soname,libidem.so.$(SOVERSION),--version-script=tools/package/exports.map
 endif
 SHARED_LIBRARY := $(addprefix $(BUILD)/,$(SHARED_FILE))
 TARBALL := $(BUILD)/idem-$(VERSION).tar.gz
@@ -39,7 +40,7 @@ $(BUILD)/stamps/shared: FORCE
 $(SHARED_LIBRARY): $(LIBRARY_OBJECTS) tools/package/exports.map $(BUILD)/stamps/library $(BUILD)/stamps/shared
 	$(call quiet,LINK) $(LINK) $(SHARED_FLAGS) $(LIBRARY_OBJECTS) $(LIBRARY_LIBS) -o $@
 
-INSTALLER = $(foreach name,BUILD DESTDIR BINDIR LIBDIR INCLUDEDIR MANDIR VERSION SHARED_FILE SHARED_LINKS, \
+INSTALLER = $(foreach name,BUILD DESTDIR PREFIX BINDIR LIBDIR INCLUDEDIR MANDIR VERSION SHARED_FILE SHARED_LINKS, \
                 $(name)=$(call quote,$($(name)))) PRIVATE_LIBS=$(call quote,$(strip $(LIBRARY_LIBS))) \
             POINTER_SIZE=$(patsubst __SIZEOF_POINTER__=%,%,$(filter __SIZEOF_POINTER__=%,$(TARGET_MACROS))) \
             tools/package/install.sh

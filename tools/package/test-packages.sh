@@ -5,9 +5,9 @@
 set -eu
 
 tarball=$(realpath "${1:?usage: test-packages.sh TARBALL VERSION}") version=${2:?usage: test-packages.sh TARBALL VERSION}
-major=${version%%.*}
+next_major=$((${version%%.*} + 1)).0.0
 work=$(mktemp -d)
-source=$work/idem-$version
+source="$work/sources: new/idem-$version"
 consumer=$source/tools/package/consumer
 unset MAKEFLAGS MAKELEVEL BUILD PREFIX DESTDIR BINDIR LIBDIR INCLUDEDIR MANDIR
 export CFLAGS=-O0 CXXFLAGS=-O0 CMAKE_GENERATOR=Ninja CMAKE_BUILD_PARALLEL_LEVEL="${JOBS:-2}" LC_ALL=C
@@ -35,7 +35,7 @@ fail() {
 play() {
     for program in "$1/game-c" "$1/game-cpp"; do
         linked=static
-        if readelf -d "$program" | grep -qF "[libidem.so.$major]"; then linked=shared; fi
+        if readelf -d "$program" | grep -qF '[libidem.so.0]'; then linked=shared; fi
         [ $linked = "$2" ] || fail "$program has the $linked library"
         printed=$("$program")
         case $printed in "$version 60 "*) ;; *) fail "$program printed $printed" ;; esac
@@ -68,7 +68,7 @@ with_find_package() {
 }
 
 refuses_later_versions() {
-    for later in "$version.1" $((major + 1)); do
+    for later in "$version.1" "$next_major"; do
         if find_in "$1" -DVERSION="$later" 2>refusal; then fail "version $later was found"; fi
         grep 'compatible' refusal
     done
@@ -76,7 +76,7 @@ refuses_later_versions() {
 
 # The shared library exports the headers' functions and nothing else. The static one has no name that could clash.
 exports_the_api() {
-    readelf -d "$1/lib/libidem.so" | grep -F "soname: [libidem.so.$major]"
+    readelf -d "$1/lib/libidem.so" | grep -F "soname: [libidem.so.0]"
     cat "$1"/include/idem/*.h | tr '\n' ' ' | grep -oE 'IDEM_API [a-z][^(;#]*\(' | grep -oE 'idem_\w+\($' |
         tr -d '(' | sort -u >declared
     nm -D --defined-only --format=just-symbols "$1/lib/libidem.so" | sort | diff declared -
@@ -92,7 +92,8 @@ make_in_source() {
 
 # Staged, and then moved to its prefix as a package manager would.
 install_tarball() {
-    tar -xzf "$tarball"
+    mkdir "$(dirname "$source")"
+    tar -xzf "$tarball" -C "$(dirname "$source")"
     git -c init.defaultBranch=main init -q --bare repository
     set -- git --git-dir repository --work-tree "$source" -c user.name=Test -c user.email=test@localhost
     "$@" add --all --force
@@ -113,6 +114,24 @@ runs_the_tool() {
     if grep -r '@[A-Z_]*@' "$made/share" "$made/lib/cmake" "$made/lib/pkgconfig"; then fail "a template is not filled in"; fi
 }
 
+# What was built against this release runs with a later one, and still finds it.
+serves_from_a_later_release() {
+    with_pkg_config "$made" shared
+    mv "$made" away
+    make_in_source install-library PREFIX="$made" VERSION="$next_major"
+    play . shared
+    with_find_package "$made" shared
+    rm -r "$made"
+    mv away "$made"
+}
+
+moves() {
+    cp -R "$made" moved
+    PKG_CONFIG_PATH=$work/moved/lib/pkgconfig pkg-config --define-prefix --cflags --libs idem |
+        grep -F -- "-I$work/moved/include -L$work/moved/lib -lidem"
+    with_find_package "$work/moved" shared
+}
+
 uninstall() {
     : >"$made/include/other.h"
     make_in_source uninstall PREFIX="$made"
@@ -120,14 +139,21 @@ uninstall() {
     [ "$left" = "$made/include/other.h" ] || fail "it left: $left"
 }
 
-# The second call only links, since both libraries have the same objects. Usage: fetch static|shared ON|OFF
+# The second call only links, since both libraries have the same objects. Usage: fetch static|shared ON|OFF BUILD_TYPE
 fetch() {
     cmake -S "$consumer" -B fetched -DREPOSITORY="file://$work/repository" -DVERSION="$version" \
-        -DBUILD_SHARED_LIBS="$2" -DIDEM_INSTALL=ON -DCMAKE_INSTALL_LIBDIR=lib
+        -DBUILD_SHARED_LIBS="$2" -DIDEM_INSTALL=ON -DCMAKE_INSTALL_LIBDIR=lib \
+        -DCMAKE_BUILD_TYPE="$3" -DCMAKE_C_FLAGS_DEBUG= -DCMAKE_CXX_FLAGS_DEBUG=
     cmake --build fetched
     play fetched "$1"
     cmake --install fetched --prefix "$work/before-moving"
     mv before-moving "$1"
+}
+
+replays() {
+    for recording in features2d terrain2d joints3d; do
+        fetched/replay <"$source/tests/recordings/$recording.idr"
+    done
 }
 
 exec 3>&1
@@ -144,11 +170,14 @@ step "  pkg-config, static" with_pkg_config "$made" static --static
 step "  find_package, shared" with_find_package "$made" shared
 step "  find_package, static" with_find_package "$made" static -DIDEM_STATIC=ON
 step "  find_package, later versions" refuses_later_versions "$made"
+step "  moved to another prefix" moves
+step "  replaced by a later release" serves_from_a_later_release
 step "make uninstall" uninstall
-step "FetchContent from a git URL and cmake --install, static" fetch static OFF
+step "FetchContent from a git URL and cmake --install, static" fetch static OFF Debug
+step "  the recordings, under the parent's flags" replays
 step "  pkg-config" with_pkg_config "$work/static" static
 step "  find_package" with_find_package "$work/static" static
-step "FetchContent from a git URL and cmake --install, shared" fetch shared ON
+step "FetchContent from a git URL and cmake --install, shared" fetch shared ON None
 step "  exports" exports_the_api "$work/shared"
 step "  pkg-config" with_pkg_config "$work/shared" shared
 step "  find_package" with_find_package "$work/shared" shared
