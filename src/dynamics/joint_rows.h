@@ -115,9 +115,9 @@ struct joint_run {
     uint32_t first, count;
 };
 
-// How a jointed body lies, as the substeps turn it: {rotor, rates' mantissas and the axis that its spin frame
-// does not follow, rates' shifts, 0} in 3D, and {cosine, sine, mantissa, shift} in 2D. A rate takes a spin in
-// the lanes to a substep's turn as Q2.29, which in 3D is halved.
+// How a jointed body lies, as the substeps turn it: {rotor, rates' mantissas and its twist axis, rates'
+// shifts and how far its spin frame follows a twist, as Q7.24} in 3D, and {cosine, sine, mantissa, shift} in
+// 2D. A rate takes a spin in the lanes to a substep's turn as Q2.29, which in 3D is halved.
 #define ATTITUDE_WORDS(dimensions) ((dimensions) == 2 ? 4U : 12U)
 #define MAX_SUBSTEP_TURN FX_RATIO(9, 5) // radians, about each axis
 #define FRAME_STAYS 3                   // in place of an axis

@@ -2,8 +2,9 @@
 // kernel.h.
 //
 // A body's spin frame turns with it, or a thin rod that swings would come to spin about an axis that it no
-// longer has. It does not follow the twist axis, about which the body is most alike: a rolling wheel's
-// contacts keep the frame of the step's start.
+// longer has. About the twist axis, around which the body is most alike, the frame turns at the rate of
+// nutation, which gives the gyroscopic torque in each substep. But contacts and a torque keep the frame of
+// the step's start, so a body that has either, such as a rolling wheel, does not twist its frame at all.
 #ifndef IDEM_DYNAMICS_KERNEL_ATTITUDES_H
 #define IDEM_DYNAMICS_KERNEL_ATTITUDES_H
 
@@ -115,7 +116,7 @@ ALWAYS_INLINE void jointed_offsets(const struct solver_job *job, uint32_t first,
 #if DIM == 3
 // Returns the whole turn, and turns the frames by the part that they follow.
 static struct rotor turn_frames(const struct solver_job *job, uint32_t first, const lane turn[3],
-                                lane twist_axis) {
+                                lane twist_axis, lane twist_ratio) {
     uint32_t offsets[LANE_COUNT];
     lane words[FRAME_WORDS(3)];
     jointed_offsets(job, first, FRAME_WORDS(3), offsets);
@@ -126,9 +127,10 @@ static struct rotor turn_frames(const struct solver_job *job, uint32_t first, co
         FOR_UP_TO (i, 3) {
             frame.of[axis][i] = words[4 * axis + i];
         }
-        lane follows = lane_and(lane_greater(lane_of(FRAME_STAYS), twist_axis),
-                                lane_is_positive(lane_abs(lane_sub(twist_axis, lane_of(axis)))));
-        parts[0][axis] = lane_and(follows, turn[axis]);
+        lane swings = lane_is_positive(lane_abs(lane_sub(twist_axis, lane_of(axis))));
+        lane twist = lane_limit(lane_mul(turn[axis], twist_ratio, ARM_BITS), lane_of(MAX_ROTOR_TURN));
+        parts[0][axis] =
+            lane_and(lane_greater(lane_of(FRAME_STAYS), twist_axis), lane_select(swings, turn[axis], twist));
         parts[1][axis] = lane_sub(turn[axis], parts[0][axis]);
     }
     struct rotor turns[2];
@@ -168,7 +170,7 @@ static void turn_jointed_bodies(const struct solver_job *job, uint32_t first_gro
 #if DIM == 2
         struct rotor turned = rotor_of_turn(turn);
 #else
-        struct rotor turned = turn_frames(job, first, turn, words[7]);
+        struct rotor turned = turn_frames(job, first, turn, words[7], words[11]);
 #endif
         struct rotor before = rotor_from(words);
         struct rotor after = rotor_mul(&turned, &before);

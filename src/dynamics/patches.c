@@ -1,7 +1,9 @@
 // Packs manifolds into the patches and loads that the kernels read, and carries their impulses over.
 #include "dynamics/pairs.h"
+#include "dynamics/swirl.h"
 
-#define SAME_WAY (FX_ONE / 2) // a contact whose normal has turned further starts cold
+#define SAME_WAY (FX_ONE / 2)      // a contact whose normal has turned further starts cold
+#define MAX_HALF_TURN (FX_ONE / 8) // in a tick: what turns faster is a roller or a bat, and carries nothing
 
 void idm_read_contact(const idem_world *world, uint32_t contact, struct patch3 *patch, struct load3 *load) {
     if (world->dimensions == 3) {
@@ -74,9 +76,9 @@ ALWAYS_INLINE void anchor_to_lanes(int dimensions, const struct figure *figure, 
     }
 }
 
-// Of b's surface from a's, were the bodies still.
-static int32_t surface_speed(const idem_world *world, const struct pair_frame *frame, idem_vec3 tangent) {
-    idem_fx speed = 0;
+// Of b's surface from a's, were the bodies still; `speed` is added.
+static int32_t surface_speed(const idem_world *world, const struct pair_frame *frame, idem_vec3 tangent,
+                             idem_fx speed) {
     for (int side = 0; side < 2; side++) {
         uint32_t shape = pair_at(world, frame->pair)->shapes[side];
         if (form_at(world, shape)->conveyor) {
@@ -139,7 +141,7 @@ static bool write_patch2(idem_world *world, uint32_t contact, const struct pair_
     }
     carry_impulses(manifold, patch->point_count, patch->ids, load->impulses, 2);
     direction_to_lanes(2, out->normal, patch->normal);
-    patch->surface_speed = surface_speed(world, frame, vec3_from2(vec2_left(vec3_xy(out->normal))));
+    patch->surface_speed = surface_speed(world, frame, vec3_from2(vec2_left(vec3_xy(out->normal))), 0);
     patch->point_count = manifold->point_count;
     patch->feature = manifold->feature;
     memset(patch->anchors, 0, sizeof patch->anchors);
@@ -192,14 +194,38 @@ static idem_fx find_centre(const struct tuning *tuning, const struct laid_out *o
     return radius;
 }
 
+// A row keeps its direction for a tick, so friction would take a crate along the tangent of a turntable, and
+// in time off it. This bends the velocity of a kinematic body's surface onto the chord.
+static void follow_turntable(const idem_world *world, const uint32_t bodies[2], const idem_vec3 anchors[2],
+                             const idem_vec3 tangents[2], idem_fx speeds[2]) {
+    int side = is_dynamic(world, bodies[0]) ? 1 : 0;
+    if (!is_awake(world, bodies[side])) {
+        return;
+    }
+    idem_vec3 spin = motion3_at(world, bodies[side])->angular_velocity;
+    idem_vec3 half_turn = vec3_scale(spin, FX_ONE / 2 / world->tuning.tick_rate);
+    if (vec3_largest(half_turn) <= MAX_HALF_TURN) {
+        idem_vec3 bend = vec3_cross(half_turn, swirl_velocity(spin, anchors[side]));
+        for (int i = 0; i < 2; i++) {
+            speeds[i] = side == 0 ? -vec3_dot(bend, tangents[i]) : vec3_dot(bend, tangents[i]);
+        }
+    }
+}
+
 static void write_friction3(idem_world *world, uint32_t contact, const struct pair_frame *frame,
                             const struct laid_out *out, struct patch3 *patch) {
     idem_vec3 tangent = follow_tangent(out->normal, direction_from_lanes(patch->tangent));
     direction_to_lanes(3, tangent, patch->tangent);
-    patch->surface_speed[0] = surface_speed(world, frame, tangent);
-    patch->surface_speed[1] = surface_speed(world, frame, vec3_cross(out->normal, tangent));
     idem_vec3 centre[2];
-    idm_set_twist(world, coupling_at(world, contact), find_centre(&world->tuning, out, centre), patch);
+    const struct coupling *coupling = coupling_at(world, contact);
+    idm_set_twist(world, coupling, find_centre(&world->tuning, out, centre), patch);
+    const idem_vec3 tangents[2] = {tangent, vec3_cross(out->normal, tangent)};
+    idem_fx speeds[2] = {0, 0};
+    if (coupling->backing == AGAINST_FIXED && out->manifold->point_count > 1) { // a ball is not carried
+        follow_turntable(world, coupling->bodies, centre, tangents, speeds);
+    }
+    patch->surface_speed[0] = surface_speed(world, frame, tangents[0], speeds[0]);
+    patch->surface_speed[1] = surface_speed(world, frame, tangents[1], speeds[1]);
     anchor_to_lanes(3, out->figures[0], centre[0], patch->centre[0]);
     anchor_to_lanes(3, out->figures[1], centre[1], patch->centre[1]);
 }

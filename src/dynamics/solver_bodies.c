@@ -92,6 +92,16 @@ static void set_rate(const idem_world *world, const struct figure *figure, const
         (int32_t)fx_min(times_power_of_two(product, (int)fx_max(exponent + 30 - *shift, -62)), INT32_MAX);
 }
 
+// How far the spin frame turns about the twist axis for each turn of the body: see kernel_attitudes.h.
+static int32_t twist_ratio(const idem_world *world, const struct mover *mover) {
+    uint32_t body = mover->body;
+    if (body_links_at(world, body)->contact_count > 0 || !vec3_is_zero(mover->spin_gain)) {
+        return 0;
+    }
+    idem_fx ratio = body_at(world, body)->gyroscopic ? figure_at(world, body)->inertia_ratios[1] : FX_ONE;
+    return (int32_t)fx_round_shift(ratio, 32 - ARM_BITS);
+}
+
 static void load_attitude(const idem_world *world, const struct mover *mover,
                           const struct spin_frame *frame) {
     const struct figure *figure = figure_at(world, mover->body);
@@ -107,7 +117,7 @@ static void load_attitude(const idem_world *world, const struct mover *mover,
     }
     bool is_locked = (body_at(world, mover->body)->locks & IDEM_LOCK_ROTATION) != 0;
     words[7] = figure->isotropic || is_locked ? FRAME_STAYS : (int32_t)figure->twist_axis;
-    words[11] = 0;
+    words[11] = words[7] == FRAME_STAYS ? 0 : twist_ratio(world, mover);
 }
 
 idem_quat idm_solved_rotation(const idem_world *world, const struct mover *mover) {

@@ -2,14 +2,17 @@
 //
 // The free rigid body is split into motions that can each be followed exactly (McLachlan 1993, Reich 1994): a
 // turn about the angular momentum, and twists about two principal axes. That keeps the angular momentum, is
-// exact for a body with an axis of symmetry, and holds at any rate of spin.
+// exact for a body with an axis of symmetry, and is stable at any rate of spin.
 #include "dynamics/spin.h"
+
+#define SLOW_NUTATION (FX_ONE / 4) // radians a tick, at which a precession is off by half a percent
 
 // Parts are in this order: the axis after the twist axis, the reference axis, the twist axis.
 struct tumbler {
     const struct figure *figure;
     idem_fx spin[3];
     idem_quat twist; // all the twists so far, in the principal frame
+    bool has_contacts;
 };
 
 static int principal_axis(const struct figure *figure, int part) {
@@ -35,10 +38,20 @@ static idem_quat twist_about(const struct figure *figure, int part, idem_rot2 ha
     return (idem_quat){axis.x, axis.y, axis.z, half.cos};
 }
 
+// With contacts, the solver swings the twist axis in a line and knows no gyroscopic torque. Were the spin
+// then to nutate by the true angle, a fast top would precess too slowly, or backwards. The angle of the
+// implicit midpoint rule gives the true rate of precession at any spin.
+static idem_fx twist_angle(const struct tumbler *tumbler, int part, idem_fx turn) {
+    idem_fx angle = fx_mul(turn, FX_ONE - tumbler->figure->inertia_ratios[part / 2]);
+    idem_fx nutation = turn - angle;
+    bool is_held_back = part == 2 && tumbler->has_contacts && fx_abs(nutation) > SLOW_NUTATION;
+    return is_held_back ? turn - 2 * idem_fx_atan2(nutation, FX_INT(2)) : angle;
+}
+
 // The body twists about its first or last axis, so the momentum about the other two turns back within it.
 static void twist(struct tumbler *tumbler, int part, idem_fx turn) {
     const idem_fx *ratios = tumbler->figure->inertia_ratios;
-    idem_fx angle = fx_mul(turn, FX_ONE - ratios[part / 2]);
+    idem_fx angle = twist_angle(tumbler, part, turn);
     if (angle == 0) {
         return;
     }
@@ -109,7 +122,7 @@ idem_fx idm_tumble(const idem_world *world, uint32_t body, struct motion *motion
         motion->pose.rotation.spatial = solved ? *solved : turned_by(3, &motion->pose.rotation, turn).spatial;
         return rim_travel(figure, local_turn);
     }
-    struct tumbler tumbler = {figure, {0}, QUAT_IDENTITY};
+    struct tumbler tumbler = {figure, {0}, QUAT_IDENTITY, body_links_at(world, body)->contact_count > 0};
     split(figure, mat3_unapply(&axes, motion->spin), tumbler.spin);
     idem_fx twist_turn = vec3_at(local_turn, (int)figure->twist_axis);
     idem_vec3 twisted = precess(&tumbler, twist_turn, world->tuning.tick_time);
@@ -119,7 +132,7 @@ idem_fx idm_tumble(const idem_world *world, uint32_t body, struct motion *motion
                                   join(figure, tumbler.spin[0], tumbler.spin[1], tumbler.spin[2]));
         return rim_travel(figure, local_turn);
     }
-    if (body_links_at(world, body)->contact_count > 0) {
+    if (tumbler.has_contacts) {
         // The solver took the twist axis to swing in a line, so a fast wheel's must do just that.
         twisted = join(figure, 0, 0, twist_turn);
         tumbler.twist = twist_about(figure, 2, idem_rot2_from_angle(twist_turn / 2));
@@ -160,7 +173,7 @@ idem_vec3 idm_carry_spin(const idem_world *world, uint32_t body, idem_quat from,
     idem_fx before[3];
     split(figure, mat3_unapply(&old_axes, spin), before);
     idem_vec3 across = mat3_apply(&old_axes, join(figure, before[0], before[1], 0));
-    struct tumbler tumbler = {figure, {0}, QUAT_IDENTITY};
+    struct tumbler tumbler = {figure, {0}, QUAT_IDENTITY, false};
     split(figure, mat3_unapply(&new_axes, across), tumbler.spin);
     tumbler.spin[2] = before[2];
     forbid_gain(&tumbler, before);

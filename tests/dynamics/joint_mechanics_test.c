@@ -314,3 +314,40 @@ static void top(lab *t) {
 Test(joints, a_gyroscope_precesses) {
     lab_test(3, top);
 }
+
+static void fast_top(lab *t) {
+    const double spins[] = {40, 100, 200};
+    EACH (i, spins) {
+        RESET(t);
+        lab_note("%g rad/s", spins[i]);
+        double rate = 10 * 0.25 / (0.125 * spins[i]);
+        idem_body disc = DYNAMIC(t, CYLINDER(0.5, 0.05, .turn = {PI / 2, 0, 0}), .at = {0, 0, 0.25},
+                                 .velocity = {0.25 * rate}, .spin = {0, rate, spins[i]});
+        JOINT(t, BALL, WORLD, disc);
+        lab_run(t, 120);
+        vec at = lab_position(t, disc);
+        NEAR(atan2(at.x, at.z), 2 * rate, 0.02 * rate);
+        NEAR(at.y, 0, 0.003);
+    }
+}
+
+Test(joints, a_fast_gyroscope_precesses_as_truly_and_does_not_sink) {
+    lab_test(3, fast_top);
+}
+
+static void skew_rotors(lab *t) {
+    const lab_shape rotors[] = {BOX(0.5, 0.49, 0.48), BOX(0.2, 0.5, 0.2), BOX(0.5, 0.1, 0.3)};
+    const vec turn = {0.5, 0.6, 0};
+    EACH (i, rotors) {
+        RESET(t);
+        lab_note("rotor %zu", i);
+        idem_body rotor = DYNAMIC(t, rotors[i], .turn = turn, .spin = {0, 0, 10}, .no_gyroscope = i == 2);
+        JOINT(t, HINGE, WORLD, rotor);
+        lab_run(t, 180);
+        NEAR_VEC(lab_spin(t, rotor), V(0, 0, 10), 0.2);
+    }
+}
+
+Test(joints, a_rotor_keeps_its_speed_about_an_axis_that_is_not_principal) {
+    lab_test(3, skew_rotors);
+}

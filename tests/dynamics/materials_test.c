@@ -134,6 +134,49 @@ Test(materials, friction_stops_a_twist) {
     lab_test(3, twists);
 }
 
+static void turntable(lab *t) {
+    for (int crate_is_first = 0; crate_is_first < 2; crate_is_first++) {
+        RESET(t);
+        idem_body crate = {0};
+        for (int i = 0; i < 2; i++) {
+            if (i == crate_is_first) {
+                KINEMATIC(t, BOX(6, 1, 6), .at = {0, -1}, .spin = {0, 1, 0});
+            } else {
+                crate =
+                    DYNAMIC(t, BOX(0.3, 0.2, 0.3), .at = {3, 0.2}, .velocity = {0, 0, -3}, .spin = {0, 1, 0});
+            }
+        }
+        lab_run(t, 600);
+        NEAR_VEC(lab_position(t, crate), V(3 * cos(10), 0.2, -3 * sin(10)), 0.02);
+    }
+}
+
+Test(materials, a_crate_keeps_its_place_on_a_turntable) {
+    lab_test(3, turntable);
+}
+
+// Without friction it precesses at m g l / I ω, whatever its tilt.
+static void top_on_ice(lab *t) {
+    const double spins[] = {60, 100, 150};
+    EACH (i, spins) {
+        RESET(t);
+        lab_note("%g rad/s", spins[i]);
+        FLOOR(t, .friction = 0);
+        vec tilt = {0.3, 0, 0}, axis = vec_turn(V(0, 1, 0), tilt);
+        idem_body top = DYNAMIC(t, CYLINDER(0.5, 0.03), .at = {0, 0.02 + 0.3 * axis.y}, .turn = tilt,
+                                .spin = vec_scale(axis, spins[i]));
+        lab_attach(t, top, BALL(0.02, .offset = {0, -0.3}, .density = 1e-3));
+        lab_run(t, 120);
+        axis = vec_turn(V(0, 1, 0), lab_read(t, top).turn);
+        double wanted = 2 * 10 * 0.3 / (0.125 * spins[i]);
+        NEAR(atan2(axis.x, axis.z), wanted, 0.1 * wanted);
+    }
+}
+
+Test(materials, a_fast_top_on_ice_precesses) {
+    lab_test(3, top_on_ice);
+}
+
 TestInBoth(materials, a_bounce_returns_the_larger_restitution_squared) {
     const double cases[][3] = {{0.5, 2, 60}, {0.9, 8, 60}, {1, 3, 120}, {0.7, 20, 30}};
     EACH (i, cases) {
