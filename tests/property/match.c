@@ -171,6 +171,9 @@ uint64_t match_play(const struct match *match, idem_world *world, int turn, bool
         if (strict) {
             cr_assert_eq(status, IDEM_OK, "%s", idem_world_error(world)->message);
             require_valid(match, world, turn, "a step");
+            const char *stale = stale_cache(world);
+            cr_assert_null(stale, "%dD seed %" PRIu64 ", turn %d: %s is stale", match->dimensions,
+                           match->seed, turn, stale);
         }
         return status;
     }

@@ -97,8 +97,12 @@ static inline idem_status status_of_creation(const idem_world *world, uint32_t g
 }
 
 // Returns a digest of the statuses and handles that the turn got. When `strict`, it also asserts after every
-// move that the world is valid, and that a refusal gave a reason and left the hash alone.
+// move that the world is valid, and that a refusal gave a reason and left the hash alone; and after a step,
+// that no cache is stale.
 uint64_t match_play(const struct match *match, idem_world *world, int turn, bool strict);
+
+// Names a cache that a load would make otherwise, or returns null (caches.c).
+const char *stale_cache(const idem_world *world);
 
 // ---- Observing (observe.c): digests of what a game can read
 
