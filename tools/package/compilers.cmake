@@ -26,6 +26,11 @@ elseif(WIN32 AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
     endif()
 endif()
 
+# A parent's warnings are meant for its own code, and may be errors.
+if(NOT PROJECT_IS_TOP_LEVEL)
+    target_compile_options(idem PRIVATE $<IF:$<BOOL:${MSVC}>,/WX-,-w>)
+endif()
+
 if(BUILD_SHARED_LIBS AND WIN32)
     target_compile_definitions(idem PRIVATE IDEM_BUILDING_DLL)
 elseif(BUILD_SHARED_LIBS AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")

@@ -2,9 +2,9 @@
 cmake_minimum_required(VERSION 3.21)
 project(game LANGUAGES C CXX)
 
-# Idem inherits these, and must give the same results.
+# Idem inherits these, and must still build and give the same results.
 include_directories(include)
-add_compile_options(-ffast-math -funsigned-char)
+add_compile_options(-ffast-math -funsigned-char -Wall -Wextra -Wpedantic -Werror)
 set(CMAKE_C_STANDARD 99)
 set(CMAKE_DEBUG_POSTFIX -debug)
 
