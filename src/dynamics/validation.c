@@ -39,10 +39,10 @@ static idem_status check_body(const idem_world *world, uint32_t index, idem_erro
 // Whatever a tree finds is taken to be near, so that the way from one to the other fits a number. A box
 // that passes goes on passing: a body that moves stays within it, or gets a new one.
 static bool is_near_body(const idem_world *world, const struct grid_box *box, uint32_t body) {
-    idem_vec3 centre = body_pose(world, body).position;
+    idem_vec3 origin = idm_body_placement(world, body).position; // which a change of mass leaves in place
     int64_t reach = metres(&world->tuning, MAX_BOX_REACH) >> grid_shift(world);
     for (int axis = 0; axis < world->dimensions; axis++) {
-        int64_t middle = i64_floor_shift(vec3_at(centre, axis), grid_shift(world));
+        int64_t middle = i64_floor_shift(vec3_at(origin, axis), grid_shift(world));
         if (box->high[axis] < middle - reach || box->low[axis] > middle + reach ||
             (int64_t)box->high[axis] - box->low[axis] > 2 * reach) {
             return false;

@@ -86,6 +86,15 @@ TestInBoth(forged_state, a_box_far_from_its_body_is_refused) {
     expect_refusal(t, "far from its body");
 }
 
+TestInBoth(forged_state, a_box_that_is_just_near_enough_stays_so_when_the_centre_of_mass_moves) {
+    idem_body body = DYNAMIC(t, BALL(1));
+    struct grid_box *box = edit_fat_box(t->world, lab_shape_of(t, body).index);
+    box->low[0] = box->high[0] = 35900 << GRID_BITS;
+    load_with_spin(t, NULL, 0);
+    lab_attach(t, body, BALL(1, .offset = {-400}));
+    load_with_spin(t, NULL, 0);
+}
+
 TestInBoth(forged_state, a_pair_of_shapes_that_are_a_world_apart_is_refused) {
     RESET(t, .units_per_metre = M, WEIGHTLESS);
     vec corner = {999000 * M, 999000 * M, 999000 * M};
