@@ -4,6 +4,7 @@
 #include "dynamics/host_limits.h"
 #include "dynamics/pairs.h"
 #include "dynamics/seams.h"
+#include "dynamics/sinking.h"
 #include "dynamics/step.h"
 #include "dynamics/swirl.h"
 #include "dynamics/team.h"
@@ -173,12 +174,6 @@ static idem_status renew_or_defer(idem_world *world, struct renewal *renewal) {
                : scratch_append(world, &world->scratch->deferred_pairs, renewal, renewal_size(renewal));
 }
 
-// The smallest inner radius of a pair's convex shapes.
-static idem_fx thinnest(const struct form *a, const struct form *b) {
-    return a->inner_radius == 0 || b->inner_radius == 0 ? a->inner_radius + b->inner_radius
-                                                        : fx_min(a->inner_radius, b->inner_radius);
-}
-
 // A body that is being forced into something static is swept, however slowly it goes.
 static idem_status note_pressed(idem_world *world, const struct form *const forms[2],
                                 const struct manifold_set *set) {
@@ -194,28 +189,10 @@ static idem_status note_pressed(idem_world *world, const struct form *const form
     return IDEM_OK;
 }
 
-// Four points cannot hold a body exactly on a finely curved surface: as it rocks, it sinks a little where it
-// had none. Pushing it out again would feed the rocking for ever, so so small an overlap is left as it is.
-static void forgive_sinking(const idem_world *world, uint32_t pair, idem_fx most, struct manifold_set *set) {
-    int32_t known = 0;
-    FOR_EACH_CONTACT (contact, world, pair) {
-        const int32_t *gaps =
-            world->dimensions == 2 ? load2_at(world, contact)->gaps : load3_at(world, contact)->gaps;
-        for (int i = 0; i < 2 * (world->dimensions - 1); i++) {
-            known = gaps[i] < known ? gaps[i] : known;
-        }
-    }
-    idem_fx deepest = gap_to_distance(&world->tuning, known);
-    for (int i = 0; i < set->count; i++) {
-        struct manifold *manifold = &set->manifolds[i];
-        for (int j = 0; j < manifold->point_count && least_separation(manifold) > -most; j++) {
-            manifold->points[j].separation = fx_max(manifold->points[j].separation, deepest);
-        }
-    }
-}
+enum finding { PLAIN, ON_RAMP, BURIED };
 
-// Returns whether it is held, being buried.
-static bool find_manifolds(idem_world *world, const struct form *const forms[2], struct renewal *renewal) {
+static enum finding find_manifolds(idem_world *world, const struct form *const forms[2],
+                                   struct renewal *renewal) {
     int dimensions = world->dimensions;
     struct pair_frame *frame = &renewal->frame;
     struct manifold_set *set = &renewal->set;
@@ -249,11 +226,10 @@ static bool find_manifolds(idem_world *world, const struct form *const forms[2],
             set->count = 0;
             set->clearance = 0;
         }
-    } else if (has_contacts(world, frame->pair)) {
-        forgive_sinking(world, frame->pair, fx_min(world->tuning.slop / 2, thinnest(forms[0], forms[1]) / 32),
-                        set);
+    } else if (has_contacts(world, frame->pair) && idm_undo_sinking(world, frame, set) && !is_buried) {
+        return ON_RAMP;
     }
-    return is_buried;
+    return is_buried ? BURIED : PLAIN;
 }
 
 // Sets `will_have_contacts`, since they may be yet to be made.
@@ -266,7 +242,7 @@ static idem_status collide_pair(idem_world *world, uint32_t pair, const struct s
     struct renewal renewal; // too large to zero for every pair
     renewal.frame.pair = pair;
     const struct manifold_set *set = &renewal.set;
-    bool is_buried = find_manifolds(world, forms, &renewal);
+    enum finding finding = find_manifolds(world, forms, &renewal);
     *will_have_contacts = set->count > 0;
     size_t pressed_before = world->scratch->pressed.size;
     if (set->count > 0 || has_contacts(world, pair) || (record->flags & PAIR_TOUCHING)) {
@@ -280,7 +256,8 @@ static idem_status collide_pair(idem_world *world, uint32_t pair, const struct s
         (!vec3_is_zero(set->lead) || is_loose_field(forms[0]) || is_loose_field(forms[1]))) {
         allowance = fx_min(allowance, field_allowance(tuning));
     }
-    allowance = is_buried ? 2 * tuning->slop : allowance; // every fresh hold gives a little
+    allowance = finding == ON_RAMP ? fx_min(allowance, ramp_allowance(tuning)) : allowance;
+    allowance = finding == BURIED ? 2 * tuning->slop : allowance; // every fresh hold gives a little
     set_up_to_date(world, pair, stance, world->scratch->pressed.size == pressed_before ? allowance : 0);
     return IDEM_OK;
 }
