@@ -109,6 +109,21 @@ Test(scene_joint, joined_bodies_begin_asleep_only_if_all_are_told_to) {
               json_is_true(kit_at(trace, "0.bodies.b.awake")));
 }
 
+Test(scene_joint, bodies_that_are_joined_to_a_sleeper_keep_their_motion) {
+    IN_BOTH_DIMENSIONS(d) {
+        char members[512];
+        snprintf(members, sizeof members,
+                 "'ticks':1,'bodies':[{'name':'a','awake':false},{'name':'b','velocity':<3,0,0>},"
+                 "{'name':'c','velocity':<0,4,0>,'angular_velocity':%s}],"
+                 "'joints':[{'type':'hinge','a':'a','b':'b'},{'type':'hinge','a':'b','b':'c'}]",
+                 d == 2 ? "5" : "[0,0,5]");
+        json_t *bodies = kit_at(kit_trace(d, members), "0.bodies");
+        cr_expect_eq(kit_number(bodies, "b.velocity.0"), 3);
+        cr_expect_eq(kit_number(bodies, "c.velocity.1"), 4);
+        cr_expect_eq(kit_number(bodies, d == 2 ? "c.angular_velocity" : "c.angular_velocity.2"), 5);
+    }
+}
+
 Test(scene_joint, mistakes_are_refused_at_their_place) {
     static const char *const cases[][2] = {
         {JOINT("'type':'hing'"), "joints[0].type: unknown joint type \"hing\"; did you mean \"hinge\"?"},

@@ -204,35 +204,53 @@ static void make_joint(stage *at, node place) {
         names_add(&at->scene->names, NAME_JOINT, name, TARGET_OF(made));
 }
 
-static bool is_asleep(const idem_world *world, idem_body body) {
-    either_body now = either_body_read(world, body);
-    return now.def.type == IDEM_DYNAMIC && now.def.enabled && !now.def.awake;
+static bool is_asleep(const idem_body3_def *body) {
+    return body->type == IDEM_DYNAMIC && body->enabled && !body->awake;
+}
+
+// Falling asleep took its motion.
+static void wake_as_it_was(idem_world *world, idem_body body, const idem_body3_def *was) {
+    idem_body_set_awake(world, body, true);
+    if (is_flat(world)) {
+        idem_body2_set_velocity(world, body, xy(was->velocity));
+        idem_body2_set_angular_velocity(world, body, was->angular_velocity.z);
+    } else {
+        idem_body3_set_velocity(world, body, was->velocity);
+        idem_body3_set_angular_velocity(world, body, was->angular_velocity);
+    }
 }
 
 // A joint wakes its bodies, but those that the scene has asleep stay so, unless one that is awake is joined
-// to them.
-static void keep_asleep(stage *at, const idem_body *bodies, const bool *slept, size_t count) {
+// to them. Putting one to sleep takes all that are joined to it along.
+static void keep_asleep(idem_world *world, const idem_body *bodies, const idem_body3_def *before,
+                        size_t count) {
     for (size_t i = 0; i < count; i++) {
-        if (slept[i])
-            idem_body_set_awake(at->world, bodies[i], false);
+        if (is_asleep(&before[i]))
+            idem_body_set_awake(world, bodies[i], false);
+    }
+    bool *was_taken_along = allocate_zeroed(count, sizeof *was_taken_along);
+    for (size_t i = 0; i < count; i++) {
+        either_body now = either_body_read(world, bodies[i]);
+        was_taken_along[i] = !is_asleep(&before[i]) && is_asleep(&now.def);
     }
     for (size_t i = 0; i < count; i++) {
-        if (!slept[i] && is_asleep(at->world, bodies[i]))
-            idem_body_set_awake(at->world, bodies[i], true);
+        if (was_taken_along[i])
+            wake_as_it_was(world, bodies[i], &before[i]);
     }
+    free(was_taken_along);
 }
 
 void make_joints(stage *at, node joints) {
     size_t count = 0;
     idem_body *bodies = at->world && list_length(joints) > 0 ? bodies_of(at->world, &count) : NULL;
-    bool *slept = allocate_zeroed(count, sizeof *slept);
+    idem_body3_def *before = allocate_zeroed(count, sizeof *before);
     for (size_t i = 0; i < count; i++)
-        slept[i] = is_asleep(at->world, bodies[i]);
+        before[i] = either_body_read(at->world, bodies[i]).def;
     for (size_t i = 0; i < list_length(joints); i++)
         make_joint(at, list_item(&joints, i));
-    keep_asleep(at, bodies, slept, count);
+    keep_asleep(at->world, bodies, before, count);
     free(bodies);
-    free(slept);
+    free(before);
 }
 
 // ---- Actions
