@@ -171,7 +171,7 @@ static void add_facet(void *context, const struct part *facet) {
     idem_vec3 corners[3];
     for (int i = 0; i < 3; i++) {
         corners[i] =
-            i < around->world->dimensions
+            i < 2 || around->world->dimensions == 3
                 ? vec3_add(obstacle->pose.position, out_of_obstacle(obstacle, facet->geometry.corners[i]))
                 : corners[0];
     }

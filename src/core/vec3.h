@@ -82,8 +82,8 @@ ALWAYS_INLINE idem_vec3 vec3_scale(idem_vec3 a, idem_fx factor) {
     return (idem_vec3){fx_mul(a.x, factor), fx_mul(a.y, factor), fx_mul(a.z, factor)};
 }
 
-ALWAYS_INLINE idem_vec3 vec3_advance(idem_vec3 from, idem_vec3 unit, idem_fx distance) {
-    return vec3_add(from, vec3_scale(unit, distance));
+ALWAYS_INLINE idem_vec3 vec3_advance(idem_vec3 from, idem_vec3 direction, idem_fx distance) {
+    return vec3_add(from, vec3_scale(direction, distance));
 }
 
 ALWAYS_INLINE wide vec3_dot_wide(idem_vec3 a, idem_vec3 b) {

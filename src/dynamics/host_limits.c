@@ -19,12 +19,7 @@
 #define LOOSE_SAMPLE_WEIGHT 16 // a load weighs a loose field, which costs far more than checking a fixed one
 
 idem_status idm_check_limits(const idem_limits *given, idem_error *error) {
-    for (size_t i = 0; i < COUNT_OF(given->reserved); i++) {
-        if (given->reserved[i] != 0) {
-            return FAIL(error, IDEM_INVALID, "limits.reserved is not all 0");
-        }
-    }
-    return IDEM_OK;
+    return idm_require_zeros(given->reserved, COUNT_OF(given->reserved), "limits", error);
 }
 
 static uint32_t count_in_force(uint32_t given, uint32_t usual, uint32_t own) {

@@ -36,11 +36,6 @@ static struct motion motion_of(const idem_world *world, uint32_t body) {
     return body == NO_INDEX ? (struct motion){.turned = 0} : read_motion(world, body);
 }
 
-static idem_vec3 velocity_at(const struct motion *motion, idem_vec3 point) {
-    return idem_vec3_add(motion->velocity,
-                         idem_vec3_cross(motion->spin, vec3_sub(point, motion->pose.position)));
-}
-
 static void measure_travel(const idem_world *world, const struct joint *joint, const struct pose frames[2],
                            idem_joint_reading *reading) {
     struct motion a = motion_of(world, joint->bodies[0]);
@@ -52,7 +47,8 @@ static void measure_travel(const idem_world *world, const struct joint *joint, c
                               : rotate(world->dimensions, &frames[0].rotation, (idem_vec3){FX_ONE, 0, 0});
     reading->travel = is_distance ? idem_vec3_length(apart) : idem_vec3_dot(apart, direction);
     reading->speed = idem_vec3_dot(
-        idem_vec3_sub(velocity_at(&b, frames[1].position), velocity_at(&a, frames[1].position)), direction);
+        idem_vec3_sub(point_velocity(&b, frames[1].position), point_velocity(&a, frames[1].position)),
+        direction);
     idem_vec3 z = {0, 0, FX_ONE};
     reading->angular_speed = vec3_dot(vec3_sub(b.spin, a.spin),
                                       world->dimensions == 2 ? z : quat_apply(frames[0].rotation.spatial, z));

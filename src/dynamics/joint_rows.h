@@ -2,6 +2,7 @@
 #ifndef IDEM_DYNAMICS_JOINT_ROWS_H
 #define IDEM_DYNAMICS_JOINT_ROWS_H
 
+#include "core/prefetch.h"
 #include "dynamics/tuning.h"
 
 #define MAX_JOINT_ROWS 8
@@ -12,11 +13,7 @@
 // Thousands of joints outgrow the processor's nearer caches, so each loop over them asks for its next ahead.
 ALWAYS_INLINE void fetch_ahead(const void *memory, size_t size) {
     for (size_t at = 0; at < size; at += 64) {
-#ifdef __GNUC__
-        __builtin_prefetch((const char *)memory + at);
-#else
-        (void)memory;
-#endif
+        prefetch(memory, at);
     }
 }
 

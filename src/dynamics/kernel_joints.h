@@ -129,7 +129,7 @@ static void store_joints(const struct solver_job *job, const struct joint_run *r
     lane words[MAX_JOINT_ROWS];
     for (ptrdiff_t part = 0; part < PART_COUNT; part++) {
         for (int i = 0; i < IMPULSE_WORDS; i++) {
-            words[i] = i < batch->plan.count ? batch->rows[i].impulses[part] : lane_of(0);
+            words[i] = i < JOINT_ROWS && i < batch->plan.count ? batch->rows[i].impulses[part] : lane_of(0);
         }
         scatter_words(load + part * MAX_JOINT_ROWS, offsets, words, IMPULSE_WORDS);
     }

@@ -33,6 +33,12 @@ ALWAYS_INLINE struct motion read_motion(const idem_world *world, uint32_t body) 
                            0,         m->velocity,    m->angular_velocity};
 }
 
+// Of a point of the body, in the world's frame. It saturates.
+static inline idem_vec3 point_velocity(const struct motion *motion, idem_vec3 point) {
+    return idem_vec3_add(motion->velocity,
+                         idem_vec3_cross(motion->spin, vec3_sub(point, motion->pose.position)));
+}
+
 ALWAYS_INLINE void write_motion(idem_world *world, uint32_t body, const struct motion *m) {
     if (world->dimensions == 2) {
         *edit_motion2(world, body) =

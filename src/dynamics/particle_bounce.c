@@ -154,19 +154,20 @@ static void bounce(struct leg *leg, struct hop *hop) {
         // It stays down, so the surface also bears the second half of gravity, with what grip is left.
         idem_vec3 slower = rubbed(sliding, friction, given);
         if (falling > 0 && rising <= 0) {
-            idem_vec3 later = vec3_step(slower, vec3_beside(hop->gain, normal), FX_ONE / 2);
+            idem_vec3 later = vec3_advance(slower, vec3_beside(hop->gain, normal), FX_ONE / 2);
             hop->gain = vec3_times(vec3_sub(rubbed(later, friction, falling / 2), slower), 2);
         }
         sliding = slower;
     }
-    hop->velocity = limit_speed(tuning, vec3_step(vec3_add(surface, sliding), normal, rising + given));
+    hop->velocity = limit_speed(tuning, vec3_advance(vec3_add(surface, sliding), normal, rising + given));
     hop->touches = true;
     hop->is_carried |= !vec3_is_zero(surface);
 
     // It leaves by a hair's breadth, and being pushed out of an overlap gives it no speed.
     leg->way = vec3_during(hop->velocity, leg->time);
     idem_fx leaving = vec3_dot(normal, vec3_sub(leg->way, vec3_during(impact->surface_velocity, leg->time)));
-    leg->way = vec3_step(leg->way, normal, fx_max(fx_max(impact->depth, 0) + tuning->slop / 64 - leaving, 0));
+    leg->way =
+        vec3_advance(leg->way, normal, fx_max(fx_max(impact->depth, 0) + tuning->slop / 64 - leaving, 0));
 }
 
 idem_status idm_bounce_particle(const struct lookout *lookout, struct hop *hop, int kinds) {
@@ -190,7 +191,7 @@ idem_status idm_bounce_particle(const struct lookout *lookout, struct hop *hop, 
             hop->position = hop->is_buried ? hop->position : end;
             return IDEM_OK;
         }
-        hop->position = vec3_step(hop->position, leg.way, leg.first.fraction);
+        hop->position = vec3_advance(hop->position, leg.way, leg.first.fraction);
         leg.time -= fx_mul(leg.time, leg.first.fraction);
         bounce(&leg, hop);
     }

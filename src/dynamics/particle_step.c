@@ -117,7 +117,7 @@ static struct hop hop_of(struct particle_job *job, uint32_t index) {
     }
     idem_vec3 gain = job->fall.gain;
     if (job->fall.kept != FX_ONE) {
-        gain = vec3_step(gain, flight->velocity, job->fall.kept - FX_ONE);
+        gain = vec3_advance(gain, flight->velocity, job->fall.kept - FX_ONE);
     }
     return (struct hop){spec,
                         particle->radius,

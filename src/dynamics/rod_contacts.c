@@ -110,8 +110,9 @@ static void meet_part(void *context, const struct part *part) {
         return;
     }
     meet_ends(meeting, part);
-    idem_fx run = vec3_dot(meeting->direction, vec3_sub(vec3_step(found.point, found.normal, found.distance),
-                                                        meeting->ends[0].position));
+    idem_fx run =
+        vec3_dot(meeting->direction, vec3_sub(vec3_advance(found.point, found.normal, found.distance),
+                                              meeting->ends[0].position));
     idem_fx along = fx_div_sat(run, 2 * meeting->capsule.half_length);
     bool is_pierced = found.distance + meeting->ball.radius <= tuning->slop / 64;
     bool has_exempt_end = meeting->is_exempt[0] || meeting->is_exempt[1];
@@ -264,7 +265,7 @@ static idem_status meet_shape(const struct rod_job *job, int segment, uint32_t s
     idem_vec3 a = meeting.ends[0].position;
     idem_vec3 b = meeting.ends[1].position;
     meeting.direction = unrotate(dimensions, &meeting.frame.rotation, node->direction);
-    meeting.middle = (struct pose){vec3_step(a, vec3_sub(b, a), FX_ONE / 2),
+    meeting.middle = (struct pose){vec3_advance(a, vec3_sub(b, a), FX_ONE / 2),
                                    rotation_along(dimensions, meeting.direction)};
     meeting.ball = (struct geometry){.kind = IDEM_BALL, .radius = radius};
     meeting.capsule = (struct geometry){

@@ -91,7 +91,7 @@ static idem_vec3 lever_of(const struct puppet *puppet, int axis, idem_vec3 arm) 
 
 idem_vec3 idm_puppet_response(const struct puppet *puppet, idem_vec3 arm, idem_vec3 push) {
     idem_vec3 unlocked = without_locked(push, puppet->locks);
-    idem_vec3 response = vec3_step(unlocked, vec3_sub(push, unlocked), LEAST_MOBILITY);
+    idem_vec3 response = vec3_advance(unlocked, vec3_sub(push, unlocked), LEAST_MOBILITY);
     for (int axis = 0; axis < 3; axis++) {
         idem_vec3 lever = lever_of(puppet, axis, arm);
         response = idem_vec3_add(response, idem_vec3_scale(lever, vec3_dot(lever, push)));
@@ -130,7 +130,7 @@ void idm_push_puppet(const struct rod_job *job, struct puppet *puppet, idem_vec3
     for (int axis = 0; axis < 3; axis++) {
         if (puppet->gyrations[axis] != 0) {
             idem_fx about = fx_div_sat(vec3_dot(lever_of(puppet, axis, arm), push), puppet->gyrations[axis]);
-            turn = vec3_step(turn, puppet->axes[axis], fx_clamp(about, -most_turn, most_turn));
+            turn = vec3_advance(turn, puppet->axes[axis], fx_clamp(about, -most_turn, most_turn));
         }
     }
     idem_vec3 stride = vec3_add(puppet->stride, without_locked(push, puppet->locks));

@@ -17,7 +17,7 @@ static struct band_span segment_span(int segment, idem_fx first, idem_fx second)
 }
 
 static idem_vec3 blend(idem_vec3 a, idem_vec3 b, idem_fx along) {
-    return vec3_step(a, vec3_sub(b, a), along);
+    return vec3_advance(a, vec3_sub(b, a), along);
 }
 
 static idem_fx as_load(idem_fx stiffness, idem_fx stretch, idem_fx length) {
@@ -41,7 +41,7 @@ static void aim_tie(const struct rod_job *job, struct node *node) {
             idem_vec3 earlier = node->yields[other].direction;
             idem_fx overlap =
                 fx_div_sat(vec3_dot(direction, responses[other]), vec3_dot(earlier, responses[other]));
-            direction = vec3_step(direction, earlier, -fx_clamp(overlap, -FX_INT(4096), FX_INT(4096)));
+            direction = vec3_advance(direction, earlier, -fx_clamp(overlap, -FX_INT(4096), FX_INT(4096)));
         }
         direction = idem_vec3_normalize(direction);
         responses[axis] = idm_puppet_response(puppet, node->arm, direction);
@@ -90,7 +90,7 @@ static void pull_on_body(const struct rod_job *job, struct node *node) {
     for (int axis = 0; axis < job->world->dimensions; axis++) {
         const struct yielding *yielding = &node->yields[axis];
         idem_fx lead = vec3_dot(yielding->direction, vec3_sub(next_stride(node), node->aim));
-        pull = vec3_step(pull, yielding->direction, fx_mul(lead, yielding->share));
+        pull = vec3_advance(pull, yielding->direction, fx_mul(lead, yielding->share));
     }
     pull = vec3_within(pull, job->max_stride);
     idm_push_puppet(job, puppet_at(job, node->puppet), node->arm, vec3_sub(pull, node->pull));
@@ -132,7 +132,7 @@ static void add_segment(const struct rod_job *job, struct band *band, int segmen
                                    vec3_sub(node[1].stride, node->stride));
         idm_band_add_springs(
             band, &node->bend, node->bend_stiffness,
-            vec3_step(vec3_scale(before, node->bend.weights[0]), after, node->bend.weights[2]));
+            vec3_advance(vec3_scale(before, node->bend.weights[0]), after, node->bend.weights[2]));
     }
 }
 
@@ -288,7 +288,7 @@ static idem_fx press_on_body(const struct rod_job *job, const struct node *node,
         for (int i = 1; i < job->world->dimensions; i++) {
             const struct yielding *yielding = &contact->yields[i];
             idem_fx slip = vec3_dot(yielding->direction, slip_of(node, contact));
-            push = vec3_step(push, yielding->direction, fx_mul(slip, yielding->share));
+            push = vec3_advance(push, yielding->direction, fx_mul(slip, yielding->share));
         }
         idm_push_puppet(job, puppet_at(job, contact->puppet), contact->arm,
                         vec3_within(push, job->max_stride));
@@ -308,7 +308,8 @@ static void keep_out(const struct rod_job *job, struct node *node, const struct 
                           is_held(node + 1) ? 0 : contact->along};
     idem_fx sum = fx_max(fx_mul(weights[0], weights[0]) + fx_mul(weights[1], weights[1]), FX_ONE / 16);
     for (int end = 0; end < 2; end++) {
-        idem_vec3 change = vec3_step(node[end].change, contact->normal, fx_mul_div(depth, weights[end], sum));
+        idem_vec3 change =
+            vec3_advance(node[end].change, contact->normal, fx_mul_div(depth, weights[end], sum));
         node[end].change = vec3_within(change, 2 * job->max_stride);
     }
 }

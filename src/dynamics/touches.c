@@ -179,8 +179,7 @@ static bool is_first_landing(const idem_world *world, uint32_t own_end, idem_vec
 
 static idem_vec3 velocity_at(const idem_world *world, uint32_t body, idem_vec3 point) {
     struct motion motion = read_motion(world, body);
-    return idem_vec3_add(motion.velocity,
-                         idem_vec3_cross(motion.spin, vec3_sub(point, motion.pose.position)));
+    return point_velocity(&motion, point);
 }
 
 // It must have been falling itself: what is bumped from below has not landed.

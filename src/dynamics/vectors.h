@@ -8,10 +8,6 @@ ALWAYS_INLINE idem_vec3 vec3_unit(int axis) {
     return (idem_vec3){axis == 0 ? FX_ONE : 0, axis == 1 ? FX_ONE : 0, axis == 2 ? FX_ONE : 0};
 }
 
-ALWAYS_INLINE idem_vec3 vec3_step(idem_vec3 from, idem_vec3 direction, idem_fx distance) {
-    return vec3_add(from, vec3_scale(direction, distance));
-}
-
 ALWAYS_INLINE idem_vec3 vec3_times(idem_vec3 v, int64_t whole) {
     return (idem_vec3){v.x * whole, v.y * whole, v.z * whole};
 }
@@ -31,7 +27,7 @@ ALWAYS_INLINE idem_vec3 vec3_during(idem_vec3 rate, int64_t time) {
 
 // What is at right angles to a unit vector.
 ALWAYS_INLINE idem_vec3 vec3_beside(idem_vec3 v, idem_vec3 unit) {
-    return vec3_step(v, unit, -vec3_dot(v, unit));
+    return vec3_advance(v, unit, -vec3_dot(v, unit));
 }
 
 ALWAYS_INLINE bool vec3_is_longer(idem_vec3 v, idem_fx length) {

@@ -38,7 +38,7 @@ static void offer_piece(void *context, const struct piece *piece) {
 }
 
 // From a point, it goes to a little under the nearest surface.
-static void offer_ball_near(const struct core_search *search, const struct field *field, idem_vec3 point,
+static void offer_ball_near(const struct core_search *search, const struct sdf *field, idem_vec3 point,
                             idem_fx depth) {
     idem_fx value;
     idem_vec3 gradient;
@@ -47,7 +47,7 @@ static void offer_ball_near(const struct core_search *search, const struct field
     offer_ball(search, point, fx_min(-idm_field_distance(field, point) / field->steepness, depth));
 }
 
-static void offer_balls(const struct core_search *search, const struct field *field) {
+static void offer_balls(const struct core_search *search, const struct sdf *field) {
     idem_fx thickness = field->mass.inner_radius;
     idem_vec3 sides = vec3_sub(field->extent.high, field->extent.low);
     idem_fx stride = fx_max(thickness, vec3_largest(sides) / MOST_BALLS_A_SIDE + 1);

@@ -62,7 +62,7 @@ static idem_status check_counts(int dimensions, const int64_t counts[3], bool lo
     return IDEM_OK;
 }
 
-static idem_status settle_extent(struct field *field, idem_error *error) {
+static idem_status settle_extent(struct sdf *field, idem_error *error) {
     const struct chunk_tree *tree = &field->tree;
     TRY(idm_field_check_point(tree->dimensions, field->origin, "min", error));
     for (int axis = 0; axis < tree->dimensions; axis++) {
@@ -76,8 +76,7 @@ static idem_status settle_extent(struct field *field, idem_error *error) {
     return IDEM_OK;
 }
 
-idem_status idm_field_settle(struct field *field, int dimensions, const int64_t counts[3],
-                             idem_error *error) {
+idem_status idm_field_settle(struct sdf *field, int dimensions, const int64_t counts[3], idem_error *error) {
     TRY(idm_field_check_cell_size(field->cell_size, error));
     TRY(check_counts(dimensions, counts, field->loose, error));
     if (field->band < MIN_BAND || field->band > MAX_BAND) {
@@ -97,14 +96,14 @@ idem_status idm_field_settle(struct field *field, int dimensions, const int64_t 
     return settle_extent(field, error);
 }
 
-static idem_status read_root(const idem_asset *asset, struct field *field, idem_error *error) {
+static idem_status read_root(const idem_asset *asset, struct sdf *field, idem_error *error) {
     const unsigned char *bytes = asset->bytes;
     int dimensions = asset->type->dimensions;
     if (asset->size != ROOT_SIZE || asset->child_count > 1 || bytes[LOOSE_AT] > 1 ||
         (dimensions == 2 && load_i64(bytes + ORIGIN_AT + 16) != 0)) {
         return FAIL(error, IDEM_INVALID, "a field has a bad header");
     }
-    *field = (struct field){
+    *field = (struct sdf){
         .cell_size = load_i64(bytes + CELL_SIZE_AT),
         .origin = {load_i64(bytes + ORIGIN_AT), load_i64(bytes + ORIGIN_AT + 8),
                    load_i64(bytes + ORIGIN_AT + 16)},
@@ -124,7 +123,7 @@ static idem_status read_root(const idem_asset *asset, struct field *field, idem_
 }
 
 static idem_status derive_field(idem_asset *asset, idem_error *error) {
-    struct field field;
+    struct sdf field;
     TRY(read_root(asset, &field, error));
     if (field.loose) {
         idm_field_mass(&field, &field.mass);
@@ -132,7 +131,7 @@ static idem_status derive_field(idem_asset *asset, idem_error *error) {
     if (field.loose && field.tree.dimensions == 2) {
         return idm_field_derive_pieces(&field, asset, error);
     }
-    struct field *kept = idm_allocate(&asset->allocator, sizeof *kept);
+    struct sdf *kept = idm_allocate(&asset->allocator, sizeof *kept);
     if (!kept) {
         return FAIL_MEMORY(error);
     }
@@ -145,8 +144,8 @@ static idem_status derive_field(idem_asset *asset, idem_error *error) {
 const struct asset_type idm_field2_asset = {ASSET_FIELD2, "2D field", 2, IDEM_FIELD, derive_field};
 const struct asset_type idm_field3_asset = {ASSET_FIELD3, "3D field", 3, IDEM_FIELD, derive_field};
 
-idem_status idm_field_create(const struct field *settings, const idem_allocator *allocator,
-                             idem_asset **field, idem_error *error) {
+idem_status idm_field_create(const struct sdf *settings, const idem_allocator *allocator, idem_asset **field,
+                             idem_error *error) {
     const struct chunk_tree *tree = &settings->tree;
     unsigned char bytes[ROOT_SIZE];
     for (size_t axis = 0; axis < 3; axis++) {
@@ -173,7 +172,7 @@ idem_status idm_require_field(const idem_asset *field, idem_error *error) {
 idem_status idem_field_read(const idem_asset *field, idem_field_info *info, idem_error *error) {
     TRY(idm_require_field(field, error));
     TRY(require(info, "info", error));
-    const struct field *root = field_of(field);
+    const struct sdf *root = field_of(field);
     *info = (idem_field_info){.dimensions = (uint32_t)root->tree.dimensions,
                               .cell_size = root->cell_size,
                               .min = root->extent.low,

@@ -1,4 +1,4 @@
-// What a world needs of distance fields: their asset types, edits and rolling. Its `struct field` is another.
+// What a world needs of distance fields: their asset types, edits and rolling. Its `struct sdf` is another.
 #ifndef IDEM_TERRAIN_FIELD_ASSETS_H
 #define IDEM_TERRAIN_FIELD_ASSETS_H
 

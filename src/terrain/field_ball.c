@@ -12,7 +12,7 @@ struct touch {
 };
 
 struct ball {
-    const struct field *field;
+    const struct sdf *field;
     struct pose centre;
     idem_fx reach, slop;
     idem_vec3 lead;
@@ -56,7 +56,7 @@ static void note_touch(struct ball *ball, struct touch touch) {
 
 static void touch_cell(void *context, const struct field_cell *cell) {
     struct ball *ball = context;
-    const struct field *field = ball->field;
+    const struct sdf *field = ball->field;
     int dimensions = field->tree.dimensions;
     idem_vec3 low = field_sample_point(field, cell->at[0], cell->at[1], cell->at[2]);
     idem_vec3 diagonal = {field->cell_size, field->cell_size, field->cell_size};
@@ -84,7 +84,7 @@ static void touch_cell(void *context, const struct field_cell *cell) {
 }
 
 // Whether a touch is on the border of a facet from which the surface goes on towards the ball.
-static bool is_ghost(const struct field *field, const struct touch *touch) {
+static bool is_ghost(const struct sdf *field, const struct touch *touch) {
     const struct separation *separation = &touch->separation;
     idem_fx facing = vec3_dot(separation->normal, touch->facet_normal), look = field->cell_size / 8;
     if (facing > FX_ONE - FX_ONE / 256) {
@@ -120,7 +120,7 @@ static idem_vec3 smooth_normal(const struct ball *ball, const struct separation 
     return is_smooth(normal, touch->normal) ? normal : touch->normal;
 }
 
-void idm_field_collide_ball(const struct field *field, idem_vec3 centre, idem_fx radius, uint32_t id,
+void idm_field_collide_ball(const struct sdf *field, idem_vec3 centre, idem_fx radius, uint32_t id,
                             struct manifold_set *set) {
     struct ball ball = {.field = field,
                         .centre = pose_identity(set->dimensions),

@@ -6,7 +6,7 @@
 #define LEAF_SIDE 8 // cells, whose samples are read at once
 #define LEAF_ROWS ((LEAF_SIDE + 1) * (LEAF_SIDE + 1))
 
-struct cell_box idm_field_cells_in(const struct field *field, struct bounds bounds) {
+struct cell_box idm_field_cells_in(const struct sdf *field, struct bounds bounds) {
     idem_fx rounding = FX_ONE / 1024;
     idem_vec3 low = field_place(field, field_nearest_in_extent(field, bounds.low));
     idem_vec3 high = field_place(field, field_nearest_in_extent(field, bounds.high));
@@ -22,7 +22,7 @@ struct cell_box idm_field_cells_in(const struct field *field, struct bounds boun
     return box;
 }
 
-static struct cell_box samples_of(const struct field *field, struct cell_box cells) {
+static struct cell_box samples_of(const struct sdf *field, struct cell_box cells) {
     for (int axis = 0; axis < field->tree.dimensions; axis++) {
         cells.high[axis]++;
     }
@@ -30,7 +30,7 @@ static struct cell_box samples_of(const struct field *field, struct cell_box cel
 }
 
 struct survey {
-    const struct field *field;
+    const struct sdf *field;
     struct cell_box samples;
     uint64_t inside;
 };
@@ -48,7 +48,7 @@ static bool survey_block(void *context, const struct placed_block *placed) {
 }
 
 // By whole chunks, without reading a sample.
-static bool is_all_one_side(const struct field *field, struct cell_box cells) {
+static bool is_all_one_side(const struct sdf *field, struct cell_box cells) {
     struct survey survey = {field, samples_of(field, cells), 0};
     return idm_chunks_visit(&field->tree, &survey.samples, survey_block, &survey) &&
            (survey.inside == 0 || survey.inside == cell_box_volume(&survey.samples));
@@ -60,7 +60,7 @@ struct leaf {
     uint32_t inside[LEAF_ROWS]; // a bit for each sample of a row
 };
 
-static void read_leaf(const struct field *field, struct cell_box cells, struct leaf *leaf) {
+static void read_leaf(const struct sdf *field, struct cell_box cells, struct leaf *leaf) {
     leaf->samples = samples_of(field, cells);
     memset(leaf->inside, 0, sizeof leaf->inside);
     idm_chunks_values(&field->tree, &leaf->samples, leaf->values);
@@ -75,7 +75,7 @@ static void read_leaf(const struct field *field, struct cell_box cells, struct l
     }
 }
 
-static void search_row(const struct field *field, const struct leaf *leaf, int32_t y, int32_t z,
+static void search_row(const struct sdf *field, const struct leaf *leaf, int32_t y, int32_t z,
                        const struct field_search *search) {
     const int32_t *low = leaf->samples.low;
     int32_t width = cell_box_side(&leaf->samples, 0), height = cell_box_side(&leaf->samples, 1);
@@ -98,7 +98,7 @@ static void search_row(const struct field *field, const struct leaf *leaf, int32
     }
 }
 
-static void search_leaf(const struct field *field, struct cell_box box, const struct field_search *search) {
+static void search_leaf(const struct sdf *field, struct cell_box box, const struct field_search *search) {
     struct leaf leaf; // too large to zero
     read_leaf(field, box, &leaf);
     for (int32_t z = box.low[2]; z < box.high[2]; z++) {
@@ -108,7 +108,7 @@ static void search_leaf(const struct field *field, struct cell_box box, const st
     }
 }
 
-static bool is_admitted(const struct field *field, struct cell_box box, const struct field_search *search) {
+static bool is_admitted(const struct sdf *field, struct cell_box box, const struct field_search *search) {
     if (!search->admits) {
         return true;
     }
@@ -118,7 +118,7 @@ static bool is_admitted(const struct field *field, struct cell_box box, const st
     return search->admits(search->context, &bounds);
 }
 
-void idm_field_search(const struct field *field, struct cell_box box, const struct field_search *search) {
+void idm_field_search(const struct sdf *field, struct cell_box box, const struct field_search *search) {
     struct cell_box stack[48]; // a box is halved at most 14 times along each axis
     int32_t leaf_side = search->admits ? LEAF_SIDE / 4 * 3 : LEAF_SIDE;
     stack[0] = box;

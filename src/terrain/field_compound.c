@@ -8,7 +8,7 @@
 #define LEAN (FX_ONE / 64) // how far a normal may lean out of a ridge's fan
 
 struct compound_meeting {
-    const struct field *field;
+    const struct sdf *field;
     const struct geometry *other;
     struct convex frame; // the other's pose
     struct field_patches patches;
@@ -34,8 +34,8 @@ static struct bounds reach_in_other(const struct compound_meeting *meeting, cons
 
 struct field_pass {
     struct compound_meeting *meeting;
-    const struct field *source, *target; // of the vertices
-    bool is_reversed;                    // whether the source is the other
+    const struct sdf *source, *target; // of the vertices
+    bool is_reversed;                  // whether the source is the other
 };
 
 static idem_vec3 in_target(const struct field_pass *pass, idem_vec3 point) {
@@ -80,7 +80,7 @@ static void meet_vertices(void *context, const struct field_cell *cell) {
 }
 
 static void meet_field(struct compound_meeting *meeting, const struct pose *pose) {
-    const struct field *other = field_of(meeting->other->asset);
+    const struct sdf *other = field_of(meeting->other->asset);
     struct field_pass passes[2] = {{meeting, meeting->field, other, false},
                                    {meeting, other, meeting->field, true}};
     struct cell_box cells[2] = {field_all_cells(meeting->field),
@@ -145,7 +145,7 @@ static bool is_over_facet(void *context, const struct bounds *bounds) {
 
 // A vertex behind the facet has come through it only if the solid reaches up to it.
 static bool has_come_through(const struct facet *facet, idem_vec3 point, idem_fx height) {
-    const struct field *field = facet->meeting->field;
+    const struct sdf *field = facet->meeting->field;
     return height > -facet->meeting->patches.set->slop ||
            idm_field_level(field, vec3_advance(point, facet->normal, -height)) <=
                fx_max(height, -field->cell_size) / 4;
@@ -153,7 +153,7 @@ static bool has_come_through(const struct facet *facet, idem_vec3 point, idem_fx
 
 static void press_vertices(void *context, const struct field_cell *cell) {
     const struct facet *facet = context;
-    const struct field *field = facet->meeting->field;
+    const struct sdf *field = facet->meeting->field;
     idem_vec3 direction = vec3_negate(facet->normal);
     struct field_vertex vertices[3];
     for (int i = idm_cell_vertices(field, cell, vertices); i-- > 0;) {
@@ -173,7 +173,7 @@ static void press_vertices(void *context, const struct field_cell *cell) {
 static void meet_face(void *context, const struct part *part) {
     struct facet facet;
     if (place_facet(context, part, &facet)) {
-        const struct field *field = facet.meeting->field;
+        const struct sdf *field = facet.meeting->field;
         struct bounds near =
             field_bounds_around(field, bounds_of_triangle(facet.corners), facet.meeting->patches.set->margin);
         idem_vec3 back = vec3_scale(facet.normal, -facet.depth);

@@ -11,7 +11,7 @@ struct stride {
     int in, out; // sides
 };
 
-static void step(const struct field *field, struct stride *stride, bool forwards) {
+static void step(const struct sdf *field, struct stride *stride, bool forwards) {
     int side = forwards ? stride->out : stride->in;
     stride->cell.at[(side + 1) % 2] += side == 1 || side == 2 ? 1 : -1;
     idm_field_read_cell(field, &stride->cell);
@@ -24,7 +24,7 @@ static void step(const struct field *field, struct stride *stride, bool forwards
 }
 
 // The next point of the contour that is unlike an end of the stride, or `otherwise` for a mere speck.
-static idem_vec2 ghost_of(const struct field *field, struct stride stride, bool forwards, idem_vec2 end,
+static idem_vec2 ghost_of(const struct sdf *field, struct stride stride, bool forwards, idem_vec2 end,
                           idem_vec2 otherwise) {
     for (int i = 0; i <= MAX_EMPTY_SEGMENTS; i++) {
         step(field, &stride, forwards);
@@ -38,14 +38,14 @@ static idem_vec2 ghost_of(const struct field *field, struct stride stride, bool 
 }
 
 struct contour_meeting {
-    const struct field *field;
+    const struct sdf *field;
     struct polygon polygon;
     struct manifold_set *set;
 };
 
 static void meet_cell(void *context, const struct field_cell *cell) {
     const struct contour_meeting *meeting = context;
-    const struct field *field = meeting->field;
+    const struct sdf *field = meeting->field;
     uint64_t next_feature = field_cell_feature(field, cell->at);
     for (int side = 0; side < 4; side++) {
         int way_out = field_cell_exit(cell, side);
@@ -68,7 +68,7 @@ static void meet_cell(void *context, const struct field_cell *cell) {
 
 void idm_field2_collide(const struct geometry *terrain, const struct geometry *convex,
                         const struct pose *pose, struct manifold_set *set) {
-    const struct field *field = field_of(terrain->asset);
+    const struct sdf *field = field_of(terrain->asset);
     struct place place = place_of(pose);
     if (vec2_largest(place.position) > FAR_APART) {
         return;

@@ -8,7 +8,7 @@
 #define FIRST_EDGE_ID 256
 
 struct convex_meeting {
-    const struct field *field;
+    const struct sdf *field;
     struct convex convex;
     const struct hull *hull; // of a box too; null for round shapes
     struct field_patches patches;
@@ -239,7 +239,7 @@ static void meet_vertices(void *context, const struct field_cell *cell) {
 
 void idm_field3_collide(const struct geometry *terrain, const struct geometry *convex,
                         const struct pose *pose, struct manifold_set *set) {
-    const struct field *field = field_of(terrain->asset);
+    const struct sdf *field = field_of(terrain->asset);
     if (vec3_largest(pose->position) > FAR_APART) {
         return;
     }

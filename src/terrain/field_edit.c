@@ -9,7 +9,7 @@
 #define MAX_FINE_CELLS (1 << 22) // across a brush whose rounding is lost in that of the samples
 
 struct painter {
-    const struct field *field;
+    const struct sdf *field;
     const struct field_source *source;
     const idem_allocator *allocator;
     struct cell_box box; // of the samples that may change
@@ -20,18 +20,18 @@ struct painter {
 };
 
 // From a distance in cells.
-static int32_t to_sample(const struct field *field, idem_fx cells, bool is_inside) {
+static int32_t to_sample(const struct sdf *field, idem_fx cells, bool is_inside) {
     int32_t size = (int32_t)fx_min(fx_abs(cells) / (FX_ONE / SAMPLE_CELL) | 1, field->limit);
     return is_inside ? -size : size;
 }
 
 // By how many whole cells a distance surely passes the band; negative if it does not.
-static int64_t cells_to_spare(const struct field *field, idem_fx cells) {
+static int64_t cells_to_spare(const struct sdf *field, idem_fx cells) {
     return fx_abs(cells) / FX_ONE - field->band - 1;
 }
 
 static void sample_row(const struct painter *painter, int32_t at[3], int32_t end, int32_t *samples) {
-    const struct field *field = painter->field;
+    const struct sdf *field = painter->field;
     const struct field_source *source = painter->source;
     while (at[0] < end) {
         idem_fx distance =
@@ -62,7 +62,7 @@ static void sample_box(const struct painter *painter, const struct cell_box *box
 // Combines the stored values of a row, which is a box, with the solid's samples.
 static void combine_row(struct painter *painter, struct cell_box row, const int32_t *samples,
                         uint32_t *values) {
-    const struct field *field = painter->field;
+    const struct sdf *field = painter->field;
     int32_t limit = field->limit, count = cell_box_side(&row, 0), first = count, last = -1;
     int64_t reach = SURFACE_REACH * field_steepest_step(field);
     for (int32_t i = 0; i < count; i++) {
@@ -105,7 +105,7 @@ static idem_status paint_chunk(void *context, const struct placed_block *placed,
 
 // -1 if all of a box is deeper in the solid than the band, 1 if it is as far outside, and 0 if in doubt.
 static int side_of_band(const struct painter *painter, const struct cell_box *box) {
-    const struct field *field = painter->field;
+    const struct sdf *field = painter->field;
     const struct field_source *source = painter->source;
     if (!source->is_bound) {
         return 0;
@@ -148,7 +148,7 @@ static enum block_fate survey_block(void *context, const struct placed_block *pl
 }
 
 // The caller releases the top block of `*painted`.
-static idem_status paint(struct painter *painter, struct field *painted, idem_error *error) {
+static idem_status paint(struct painter *painter, struct sdf *painted, idem_error *error) {
     *painted = *painter->field;
     return idm_chunks_edit(&painter->field->tree, &painter->box,
                            &(struct chunk_editor){survey_block, paint_chunk, painter}, painter->allocator,
@@ -157,7 +157,7 @@ static idem_status paint(struct painter *painter, struct field *painted, idem_er
 
 // ---- Building ----
 
-idem_status idm_field_build(const struct field *empty, const struct field_source *source,
+idem_status idm_field_build(const struct sdf *empty, const struct field_source *source,
                             const idem_allocator *allocator, idem_asset **field, idem_error *error) {
     TRY(require(field, "field", error));
     struct painter painter = {.field = empty,
@@ -165,7 +165,7 @@ idem_status idm_field_build(const struct field *empty, const struct field_source
                               .allocator = allocator,
                               .box = cell_box_of_size(empty->tree.size),
                               .fill = true};
-    struct field built;
+    struct sdf built;
     TRY(paint(&painter, &built, error));
     built.steepness = source->is_bound ? 1 : idm_field_measure_steepness(&built);
     idem_status status = idm_field_create(&built, allocator, field, error);
@@ -180,12 +180,12 @@ idem_fx idm_brush_source(const void *brush, const int32_t at[3], idem_vec3 point
     return idm_brush_distance(brush, point) - FIELD_SEAM;
 }
 
-bool idm_is_brush_coarse(const struct field *field, const struct brush *brush) {
+bool idm_is_brush_coarse(const struct sdf *field, const struct brush *brush) {
     return vec3_largest(vec3_sub(brush->bounds.high, brush->bounds.low)) / MAX_FINE_CELLS > field->cell_size;
 }
 
 // The samples within the band of a brush's bounds.
-static struct cell_box samples_near(const struct field *field, const struct bounds *bounds) {
+static struct cell_box samples_near(const struct sdf *field, const struct bounds *bounds) {
     idem_vec3 low = field_place(field, bounds->low), high = field_place(field, bounds->high);
     int64_t margin = field->band + 2;
     struct cell_box box;
@@ -197,7 +197,7 @@ static struct cell_box samples_near(const struct field *field, const struct boun
 }
 
 static struct bounds bounds_of_change(const struct painter *painter, const struct brush *brush) {
-    const struct field *field = painter->field;
+    const struct sdf *field = painter->field;
     const int32_t *low = painter->surface.low, *high = painter->surface.high;
     if (cell_box_is_empty(&painter->surface)) {
         idem_vec3 point = field_nearest_in_extent(field, brush->bounds.low);
@@ -211,7 +211,7 @@ static struct bounds bounds_of_change(const struct painter *painter, const struc
 idem_status idm_field_edit(const idem_asset *field, const struct brush *brush, bool fill,
                            const idem_allocator *allocator, idem_asset **edited, struct field_change *change,
                            idem_error *error) {
-    const struct field *before = field_of(field);
+    const struct sdf *before = field_of(field);
     if (before->loose) {
         return FAIL(error, IDEM_INVALID, "a loose field cannot be dug or filled");
     }
@@ -221,7 +221,7 @@ idem_status idm_field_edit(const idem_asset *field, const struct brush *brush, b
                               .allocator = allocator,
                               .box = samples_near(before, &brush->bounds),
                               .fill = fill};
-    struct field after;
+    struct sdf after;
     TRY(paint(&painter, &after, error));
     idem_status status = IDEM_OK;
     if (painter.changed > 0) {

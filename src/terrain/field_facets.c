@@ -7,7 +7,7 @@
 
 #define EDGE_CODES 24 // 8 × the axis, plus the lower corner
 
-idem_vec3 idm_field_crossing(const struct field *field, const struct field_cell *cell, int from, int to) {
+idem_vec3 idm_field_crossing(const struct sdf *field, const struct field_cell *cell, int from, int to) {
     int low = from & to, high = from | to, axis = (from ^ to) >> 1;
     int32_t at[3] = {cell->at[0] + (low & 1), cell->at[1] + (low >> 1 & 1), cell->at[2] + (low >> 2)};
     idem_fx offset = at[axis] < 0 ? field->cell_size : 0; // where the lattice's side closes the solid
@@ -86,8 +86,7 @@ static uint32_t link_edges(const struct field_cell *cell, int next[EDGE_CODES]) 
     return crossed;
 }
 
-static void cube_facets(const struct field *field, const struct field_cell *cell,
-                        struct cell_facets *facets) {
+static void cube_facets(const struct sdf *field, const struct field_cell *cell, struct cell_facets *facets) {
     int next[EDGE_CODES] = {0};
     for (uint32_t crossed = link_edges(cell, next); crossed != 0;) {
         idem_vec3 loop[12];
@@ -100,7 +99,7 @@ static void cube_facets(const struct field *field, const struct field_cell *cell
     }
 }
 
-void idm_cell_facets(const struct field *field, const struct field_cell *cell, struct cell_facets *facets) {
+void idm_cell_facets(const struct sdf *field, const struct field_cell *cell, struct cell_facets *facets) {
     facets->count = 0;
     if (field->tree.dimensions == 3) {
         cube_facets(field, cell, facets);
@@ -124,7 +123,7 @@ idem_vec3 idm_facet_normal(int dimensions, const idem_vec3 corners[3]) {
 // ---- Parts ----
 
 struct part_visit {
-    const struct field *field;
+    const struct sdf *field;
     const struct box_cast *cast; // may be null
     part_visitor *visit;
     void *context;
@@ -168,12 +167,11 @@ static void visit_parts_of_cell(void *context, const struct field_cell *cell) {
     }
 }
 
-void idm_field_visit_parts(const struct field *field, struct cell_box box, part_visitor *visit,
-                           void *context) {
+void idm_field_visit_parts(const struct sdf *field, struct cell_box box, part_visitor *visit, void *context) {
     field_visit_cells(field, box, visit_parts_of_cell, &(struct part_visit){field, NULL, visit, context});
 }
 
-void idm_field_cast_parts(const struct field *field, const struct box_cast *cast, part_visitor *visit,
+void idm_field_cast_parts(const struct sdf *field, const struct box_cast *cast, part_visitor *visit,
                           void *context) {
     struct bounds swept = {idem_vec3_add(cast->bounds.low, vec3_min(cast->translation, VEC3_ZERO)),
                            idem_vec3_add(cast->bounds.high, vec3_max(cast->translation, VEC3_ZERO))};

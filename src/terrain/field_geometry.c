@@ -39,7 +39,7 @@ static void draw_part(void *context, const struct part *part) {
 }
 
 static void outline(const struct geometry *terrain, line_visitor *visit, void *context) {
-    const struct field *field = field_of(terrain->asset);
+    const struct sdf *field = field_of(terrain->asset);
     idm_field_visit_parts(field, field_all_cells(field), draw_part,
                           &(struct line_visit){field->tree.dimensions, visit, context});
 }
@@ -50,7 +50,7 @@ static void mass(const struct geometry *terrain, struct mass_properties *propert
 
 static void visit_pieces(const struct geometry *terrain, const struct bounds *near, piece_visitor *visit,
                          void *context) {
-    const struct field *field = field_of(terrain->asset);
+    const struct sdf *field = field_of(terrain->asset);
     for (uint32_t i = 0; i < field->piece_count; i++) {
         const struct field_piece *piece = &field->pieces[i];
         if (piece->bounds.low.x <= near->high.x && piece->bounds.high.x >= near->low.x &&
@@ -73,7 +73,7 @@ const struct terrain_functions idm_field3_terrain = {SHARED_FIELD_FUNCTIONS, .co
 // ---- Chunks, x fastest ----
 
 // The cells whose lowest corner is in a chunk, and the ring before those. False if there is no such chunk.
-static bool cells_of_chunk(const struct field *field, uint32_t chunk, struct cell_box *cells) {
+static bool cells_of_chunk(const struct sdf *field, uint32_t chunk, struct cell_box *cells) {
     int32_t side = chunk_side(field->tree.dimensions);
     *cells = field_all_cells(field);
     for (int axis = 0; axis < field->tree.dimensions; axis++) {
@@ -118,7 +118,7 @@ uint64_t idem_field_chunk_hash(const idem_asset *field, uint32_t chunk) {
     if (!asset_is_field(field) || !cells_of_chunk(field_of(field), chunk, &cells)) {
         return 0;
     }
-    const struct field *root = field_of(field);
+    const struct sdf *root = field_of(field);
     const idem_fx settings[] = {root->cell_size, root->origin.x, root->origin.y, root->origin.z,
                                 root->limit,     cells.high[0],  cells.high[1],  cells.high[2]};
     uint64_t hash = 0;

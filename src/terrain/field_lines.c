@@ -13,11 +13,11 @@
 #define DOUBT FX_RATIO(1, 3)
 
 // A level above which a point is surely beyond the margin.
-static idem_fx level_in_reach(const struct field *field, idem_fx margin) {
+static idem_fx level_in_reach(const struct sdf *field, idem_fx margin) {
     return fx_mul_sat(margin + fx_mul(field->cell_size, DOUBT), FX_INT(field->steepness));
 }
 
-static bool touch_along(const struct field *field, idem_vec3 point, struct field_probe probe, idem_fx margin,
+static bool touch_along(const struct sdf *field, idem_vec3 point, struct field_probe probe, idem_fx margin,
                         uint32_t id, struct field_touch *touch) {
     idem_fx gap = probe.distance;
     if (gap > margin || vec3_is_zero(probe.normal)) {
@@ -30,7 +30,7 @@ static bool touch_along(const struct field *field, idem_vec3 point, struct field
     return true;
 }
 
-bool idm_field_touch_point(const struct field *field, idem_vec3 point, const struct manifold_set *set,
+bool idm_field_touch_point(const struct sdf *field, idem_vec3 point, const struct manifold_set *set,
                            uint32_t id, struct field_touch *touch) {
     return idm_field_level(field, point) <= level_in_reach(field, set->margin) &&
            touch_along(field, point,
@@ -39,7 +39,7 @@ bool idm_field_touch_point(const struct field *field, idem_vec3 point, const str
 }
 
 struct walk {
-    const struct field *field;
+    const struct sdf *field;
     const struct field_line *line;
     idem_vec3 way; // of unit length
     idem_fx length, step;
@@ -166,7 +166,7 @@ static bool touch_step(struct walk walk, idem_fx along, const idem_fx levels[3],
 
 // How far the cell at a point is from planar, which bounds how far its facets are from its level.
 static idem_fx twist_at(const struct walk *walk, idem_vec3 point) {
-    const struct field *field = walk->field;
+    const struct sdf *field = walk->field;
     struct field_cell cell = {0};
     field_read_cell_at(field, field_nearest_in_extent(field, point), &cell);
     const int32_t *c = cell.corners;
@@ -269,7 +269,7 @@ static void touch_facets(struct walk walk, int64_t index, idem_fx twist, field_t
     }
 }
 
-void idm_field_touch_line(const struct field *field, const struct field_line *line,
+void idm_field_touch_line(const struct sdf *field, const struct field_line *line,
                           const struct manifold_set *set, field_touch_visitor *visit, void *context) {
     idem_vec3 span = vec3_sub(line->to, line->from);
     struct walk walk = {field, line, idem_vec3_normalize(span), vec3_length(span), 0, set, false};

@@ -30,15 +30,15 @@ idem_status idm_field_read_def(const idem_field_def *given, int dimensions, idem
     return idm_field_check_cell_size(def->cell_size, error);
 }
 
-static struct field settings_of(const idem_field_def *def, idem_vec3 origin) {
-    return (struct field){.cell_size = def->cell_size,
-                          .origin = origin,
-                          .band = def->band,
-                          .steepness = 1,
-                          .loose = def->loose};
+static struct sdf settings_of(const idem_field_def *def, idem_vec3 origin) {
+    return (struct sdf){.cell_size = def->cell_size,
+                        .origin = origin,
+                        .band = def->band,
+                        .steepness = 1,
+                        .loose = def->loose};
 }
 
-idem_status idm_field_lay_out(const idem_field_def *def, const struct bounds *fit, struct field *field,
+idem_status idm_field_lay_out(const idem_field_def *def, const struct bounds *fit, struct sdf *field,
                               idem_error *error) {
     struct bounds extent = {def->min, def->max};
     if (fit && vec3_is_zero(def->min) && vec3_is_zero(def->max)) {
@@ -84,7 +84,7 @@ idem_status idem_field_from_function(const idem_field_def *def, idem_field_funct
     if (!function) {
         return FAIL(error, IDEM_INVALID, "function is null");
     }
-    struct field empty;
+    struct sdf empty;
     TRY(idm_field_lay_out(&settings, NULL, &empty, error));
     struct callback callback = {function, context};
     return idm_field_build(&empty, &(struct field_source){.distance = call_function, .context = &callback},
@@ -112,7 +112,7 @@ idem_status idem_field_from_samples(const idem_field_def *def, const idem_fx *sa
     TRY(require_allocator(allocator, "allocator", error));
     TRY(require(samples, "samples", error));
     TRY(require(counts, "counts", error));
-    struct field empty = settings_of(&settings, settings.min);
+    struct sdf empty = settings_of(&settings, settings.min);
     TRY(idm_field_settle(&empty, (int)settings.dimensions, (const int64_t[]){counts[0], counts[1], counts[2]},
                          error));
     struct sample_array array = {samples, cell_box_of_size(empty.tree.size)};
@@ -131,7 +131,7 @@ idem_status idem_field_from_polygon(const idem_field_def *def, const idem_vec2 *
     struct brush polygon;
     struct pose unmoved = pose_identity(2);
     TRY(idm_brush_from_polygon(&polygon, points, count, &unmoved, error));
-    struct field empty;
+    struct sdf empty;
     TRY(idm_field_lay_out(&settings, &polygon.bounds, &empty, error));
     struct field_source source = {.distance = idm_brush_source,
                                   .context = &polygon,

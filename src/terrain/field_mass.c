@@ -5,7 +5,7 @@
 
 // Each simplex weighs its determinant.
 struct moments {
-    const struct field *field;
+    const struct sdf *field;
     wide weight;
     wide first[3];     // (d + 1) × the mean of each coordinate
     wide second[3][3]; // (d + 1)(d + 2) × the mean of each product
@@ -48,7 +48,7 @@ static void add_cell(void *context, const struct field_cell *cell) {
 }
 
 // A sum that has the unit of a length to some power, in the field's units.
-static scaled in_units(const struct field *field, wide sum, int power, int divisor) {
+static scaled in_units(const struct sdf *field, wide sum, int power, int divisor) {
     scaled value = idm_scaled_from_wide(sum, -PLACE_BITS * power);
     for (int i = 0; i < power; i++) {
         value = scaled_times(value, field->cell_size);
@@ -57,7 +57,7 @@ static scaled in_units(const struct field *field, wide sum, int power, int divis
 }
 
 static void set_mass(const struct moments *sums, struct mass_properties *mass) {
-    const struct field *field = sums->field;
+    const struct sdf *field = sums->field;
     int d = field->tree.dimensions;
     scaled weight = in_units(field, sums->weight, d, 1), mean[3];
     for (int i = 0; i < 3; i++) {
@@ -84,14 +84,14 @@ static void set_mass(const struct moments *sums, struct mass_properties *mass) {
 // ---- The ball inside ----
 
 struct deepest {
-    const struct field *field;
+    const struct sdf *field;
     idem_vec3 centroid, point;
     idem_fx depth;
 };
 
 // Of equally deep samples, the nearest to the centroid.
 static void consider_sample(struct deepest *best, const int32_t at[3], int64_t sample) {
-    const struct field *field = best->field;
+    const struct sdf *field = best->field;
     idem_fx depth = -sample_in_cells(sample);
     for (int axis = 0; axis < field->tree.dimensions; axis++) {
         depth = fx_min(depth, FX_INT(fx_min(at[axis], field->tree.size[axis] - 1 - at[axis])));
@@ -107,7 +107,7 @@ static void consider_sample(struct deepest *best, const int32_t at[3], int64_t s
     }
 }
 
-static idem_vec3 inner_centre(const struct field *field, idem_vec3 centroid) {
+static idem_vec3 inner_centre(const struct sdf *field, idem_vec3 centroid) {
     struct deepest best = {field, centroid, centroid, 0};
     const int32_t *size = field->tree.size;
     for (int32_t z = 0; z < size[2]; z++) {
@@ -122,7 +122,7 @@ static idem_vec3 inner_centre(const struct field *field, idem_vec3 centroid) {
 }
 
 struct clearance {
-    const struct field *field;
+    const struct sdf *field;
     struct pose centre;
     idem_fx radius;
 };
@@ -139,7 +139,7 @@ static void shrink_to_part(void *context, const struct part *part) {
     ball->radius = fx_min(ball->radius, separation.distance);
 }
 
-void idm_field_mass(const struct field *field, struct mass_properties *mass) {
+void idm_field_mass(const struct sdf *field, struct mass_properties *mass) {
     struct moments sums = {.field = field};
     field_visit_cells(field, field_all_cells(field), add_cell, &sums);
     *mass = (struct mass_properties){0};

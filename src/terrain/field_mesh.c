@@ -290,12 +290,12 @@ static idem_status find_bounds(const struct mesh_input *mesh, struct bounds *bou
     return IDEM_OK;
 }
 
-static idem_vec3 snap(const struct field *field, idem_vec3 point) {
+static idem_vec3 snap(const struct sdf *field, idem_vec3 point) {
     idem_vec3 place = field_place(field, point);
     return vec3_scale(place, SNAP_CELL);
 }
 
-static idem_status bake(const struct field *empty, const struct mesh_input *mesh,
+static idem_status bake(const struct sdf *empty, const struct mesh_input *mesh,
                         const idem_allocator *allocator, idem_asset **field, idem_error *error) {
     size_t count = mesh->triangle_count;
     size_t size = mesh->vertex_count * sizeof(idem_vec3) +
@@ -336,7 +336,7 @@ idem_status idem_field_from_mesh(const idem_field_def *def, const idem_vec3 *ver
     struct bounds bounds;
     TRY(find_bounds(&mesh, &bounds, error));
     TRY(idm_check_closed_mesh(&mesh, &bounds, allocator, error));
-    struct field empty;
+    struct sdf empty;
     TRY(idm_field_lay_out(&settings, &bounds, &empty, error));
     if (fx_max(vec3_largest(snap(&empty, bounds.low)), vec3_largest(snap(&empty, bounds.high))) >=
         SNAP_RANGE) {

@@ -20,7 +20,7 @@ void idm_patches_add(struct field_patches *patches, const struct field_touch *to
                   patches->set);
 }
 
-int idm_cell_vertices(const struct field *field, const struct field_cell *cell,
+int idm_cell_vertices(const struct sdf *field, const struct field_cell *cell,
                       struct field_vertex vertices[3]) {
     int count = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -33,7 +33,7 @@ int idm_cell_vertices(const struct field *field, const struct field_cell *cell,
 }
 
 // The cell's own gradient, unless the cell is in the ring.
-static idem_vec3 rough_normal(const struct field *field, const struct field_vertex *vertex) {
+static idem_vec3 rough_normal(const struct sdf *field, const struct field_vertex *vertex) {
     const struct field_cell *cell = vertex->cell;
     for (int i = 0; i < 3; i++) {
         int axis = (vertex->axis + i) % 3;
@@ -48,7 +48,7 @@ static idem_vec3 rough_normal(const struct field *field, const struct field_vert
 }
 
 // It looks a little way uphill, square to the direction.
-enum vertex_role idm_point_role(const struct field *field, idem_vec3 point, idem_vec3 normal,
+enum vertex_role idm_point_role(const struct sdf *field, idem_vec3 point, idem_vec3 normal,
                                 idem_vec3 direction) {
     idem_fx facing = vec3_dot(normal, direction);
     if (facing < FACING) {
@@ -62,7 +62,7 @@ enum vertex_role idm_point_role(const struct field *field, idem_vec3 point, idem
     return idm_field_level(field, beside) >= -field->cell_size / 512 ? VERTEX_BEARS : VERTEX_SPARE;
 }
 
-enum vertex_role idm_vertex_role(const struct field *field, const struct field_vertex *vertex,
+enum vertex_role idm_vertex_role(const struct sdf *field, const struct field_vertex *vertex,
                                  idem_vec3 direction) {
     idem_vec3 normal = rough_normal(field, vertex);
     idem_fx facing = vec3_dot(normal, direction);
@@ -74,7 +74,7 @@ enum vertex_role idm_vertex_role(const struct field *field, const struct field_v
     return idm_point_role(field, vertex->point, normal, direction);
 }
 
-struct field_touch idm_vertex_touch(const struct field *field, const struct field_vertex *vertex,
+struct field_touch idm_vertex_touch(const struct sdf *field, const struct field_vertex *vertex,
                                     idem_vec3 direction, idem_fx separation) {
     uint64_t feature = field_cell_feature(field, vertex->cell->at);
     uint32_t id = (uint32_t)scramble(feature, (uint64_t)vertex->axis);

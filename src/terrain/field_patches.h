@@ -39,7 +39,7 @@ struct field_vertex {
 };
 
 // Returns how many of the three edges from the cell's lowest corner have one.
-int idm_cell_vertices(const struct field *field, const struct field_cell *cell,
+int idm_cell_vertices(const struct sdf *field, const struct field_cell *cell,
                       struct field_vertex vertices[3]);
 
 enum vertex_role {
@@ -49,14 +49,14 @@ enum vertex_role {
 };
 
 // Towards something that lies along a unit direction.
-enum vertex_role idm_vertex_role(const struct field *field, const struct field_vertex *vertex,
+enum vertex_role idm_vertex_role(const struct sdf *field, const struct field_vertex *vertex,
                                  idem_vec3 direction);
 
 // The same of any point of the surface, which has this normal.
-enum vertex_role idm_point_role(const struct field *field, idem_vec3 point, idem_vec3 normal,
+enum vertex_role idm_point_role(const struct sdf *field, idem_vec3 point, idem_vec3 normal,
                                 idem_vec3 direction);
 
-struct field_touch idm_vertex_touch(const struct field *field, const struct field_vertex *vertex,
+struct field_touch idm_vertex_touch(const struct sdf *field, const struct field_vertex *vertex,
                                     idem_vec3 direction, idem_fx separation);
 
 // A spare counts only if another vertex bears on the same face, or if nothing else is as deep.
@@ -64,7 +64,7 @@ void idm_patches_add_vertex(struct field_patches *patches, const struct field_to
                             enum vertex_role role, bool is_on_flat_face);
 
 // Returns false if the point is beyond the margin.
-bool idm_field_touch_point(const struct field *field, idem_vec3 point, const struct manifold_set *set,
+bool idm_field_touch_point(const struct sdf *field, idem_vec3 point, const struct manifold_set *set,
                            uint32_t id, struct field_touch *touch);
 
 // A straight edge, or the side of something round about it.
@@ -78,7 +78,7 @@ struct field_line {
 typedef void field_touch_visitor(void *context, const struct field_touch *touch);
 
 // Finds where, between its ends, a line dips to the surface or leaves it.
-void idm_field_touch_line(const struct field *field, const struct field_line *line,
+void idm_field_touch_line(const struct sdf *field, const struct field_line *line,
                           const struct manifold_set *set, field_touch_visitor *visit, void *context);
 
 #endif

@@ -16,7 +16,7 @@ struct tile {
 };
 
 struct tiling {
-    const struct field *field;
+    const struct sdf *field;
     const idem_allocator *allocator;
     struct buffer tiles, points; // the points are those of the box in hand
     const struct hull2 *hull;    // and this is their hull
@@ -60,7 +60,7 @@ static void check_on_hull(void *context, const struct part *part) {
 }
 
 // Facets that all lie along a hull may as well face into it, as the two walls of a gap do.
-static bool is_hollow(const struct field *field, const struct hull2 *hull) {
+static bool is_hollow(const struct sdf *field, const struct hull2 *hull) {
     idem_vec3 centroid = hull->mass.centroid;
     return idm_field_level(field, centroid) > field->cell_size >> DENT_SHIFT &&
            !idm_field_contains(field, centroid);
@@ -130,7 +130,7 @@ static void keep(struct tiling *tiling, idem_asset *hull, uint64_t feature) {
 
 // A cell that is not convex has two solid corners that are apart.
 static void tile_corners(struct tiling *tiling, const int32_t at[3]) {
-    const struct field *field = tiling->field;
+    const struct sdf *field = tiling->field;
     struct field_cell cell = {.at = {at[0], at[1], 0}};
     idm_field_read_cell(field, &cell);
     for (int side = 0; side < 4; side++) {
@@ -209,12 +209,12 @@ static void copy_tile(const struct tile *tile, struct field_piece *piece, struct
 }
 
 static idem_status gather_tiles(const struct tiling *tiling, idem_asset *asset, idem_error *error) {
-    size_t count = tile_count(tiling), hulls_at = sizeof(struct field) + count * sizeof(struct field_piece);
+    size_t count = tile_count(tiling), hulls_at = sizeof(struct sdf) + count * sizeof(struct field_piece);
     size_t size = hulls_at;
     for (size_t i = 0; i < count; i++) {
         size += tile_at(tiling, i)->hull->derived_size;
     }
-    struct field *field = idm_allocate_zeroed(tiling->allocator, size);
+    struct sdf *field = idm_allocate_zeroed(tiling->allocator, size);
     if (!field) {
         return FAIL_MEMORY(error);
     }
@@ -231,7 +231,7 @@ static idem_status gather_tiles(const struct tiling *tiling, idem_asset *asset, 
     return IDEM_OK;
 }
 
-idem_status idm_field_derive_pieces(const struct field *field, idem_asset *asset, idem_error *error) {
+idem_status idm_field_derive_pieces(const struct sdf *field, idem_asset *asset, idem_error *error) {
     struct tiling tiling = {.field = field, .allocator = &asset->allocator};
     idem_status status = tile_field(&tiling, error);
     if (status == IDEM_OK) {

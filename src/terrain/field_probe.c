@@ -2,7 +2,7 @@
 #include "terrain/field_surface.h"
 
 // From a point of the lattice to the nearest of its sides.
-static struct field_probe nearest_side(const struct field *field, idem_vec3 point) {
+static struct field_probe nearest_side(const struct sdf *field, idem_vec3 point) {
     struct field_probe best = {-IDEM_FX_MAX, VEC3_ZERO};
     for (int side = 0; side < 2 * field->tree.dimensions; side++) {
         int axis = side / 2;
@@ -16,7 +16,7 @@ static struct field_probe nearest_side(const struct field *field, idem_vec3 poin
     return best;
 }
 
-idem_fx idm_field_level(const struct field *field, idem_vec3 point) {
+idem_fx idm_field_level(const struct sdf *field, idem_vec3 point) {
     idem_vec3 nearest = field_nearest_in_extent(field, point), beyond = vec3_sub(point, nearest);
     struct field_cell cell;
     idem_vec3 within = field_read_cell_at(field, nearest, &cell);
@@ -27,14 +27,14 @@ idem_fx idm_field_level(const struct field *field, idem_vec3 point) {
     return level > 0 ? level : fx_max(level, nearest_side(field, point).distance);
 }
 
-bool idm_field_is_clear(const struct field *field, idem_vec3 point, idem_fx distance) {
+bool idm_field_is_clear(const struct sdf *field, idem_vec3 point, idem_fx distance) {
     idem_fx steepest = sample_in_cells(field_steepest_step(field)) / 4 * 7; // along a diagonal
     return idm_field_level(field, point) > fx_mul_sat(distance, steepest);
 }
 
 // The second difference along the cell's edge from a corner: the milder of those at the edge's two ends, as
 // in Harten's minmod limiter. So a crease at one end does not bend the flat ground at the other.
-static int64_t bend_of_edge(const struct field *field, const struct field_cell *cell, int corner, int axis) {
+static int64_t bend_of_edge(const struct sdf *field, const struct field_cell *cell, int corner, int axis) {
     int32_t at[3] = {cell->at[0] + (corner & 1), cell->at[1] + (corner >> 1 & 1),
                      cell->at[2] + (corner >> 2)};
     if (at[axis] < 1 || at[axis] + 2 >= field->tree.size[axis]) {
@@ -48,7 +48,7 @@ static int64_t bend_of_edge(const struct field *field, const struct field_cell *
     return before > 0 ? fx_clamp(after, 0, before) : fx_clamp(after, before, 0);
 }
 
-static idem_fx smooth_slope(const struct field *field, const struct field_cell *cell, idem_vec3 within,
+static idem_fx smooth_slope(const struct sdf *field, const struct field_cell *cell, idem_vec3 within,
                             int axis) {
     idem_fx slope = 0;
     for (int corner = 0; corner < 1 << field->tree.dimensions; corner++) {
@@ -67,7 +67,7 @@ static idem_fx smooth_slope(const struct field *field, const struct field_cell *
     return slope;
 }
 
-static struct field_probe probe_lattice(const struct field *field, idem_vec3 point) {
+static struct field_probe probe_lattice(const struct sdf *field, idem_vec3 point) {
     struct field_cell cell;
     idem_vec3 within = field_read_cell_at(field, point, &cell);
     idem_vec3 gradient = {smooth_slope(field, &cell, within, 0), smooth_slope(field, &cell, within, 1),
@@ -78,7 +78,7 @@ static struct field_probe probe_lattice(const struct field *field, idem_vec3 poi
     return (struct field_probe){fx_mul(fx_clamp(cells, -band, band), field->cell_size), normal};
 }
 
-struct field_probe idm_field_probe(const struct field *field, idem_vec3 point) {
+struct field_probe idm_field_probe(const struct sdf *field, idem_vec3 point) {
     idem_vec3 nearest = field_nearest_in_extent(field, point), beyond = vec3_sub(point, nearest);
     struct field_probe probe = probe_lattice(field, nearest);
     if (!vec3_is_zero(beyond)) {
@@ -89,7 +89,7 @@ struct field_probe idm_field_probe(const struct field *field, idem_vec3 point) {
     return side.distance > probe.distance ? side : probe;
 }
 
-struct field_probe idm_field_probe_ahead(const struct field *field, idem_vec3 point, idem_vec3 lead) {
+struct field_probe idm_field_probe_ahead(const struct sdf *field, idem_vec3 point, idem_vec3 lead) {
     struct field_probe probe = idm_field_probe(field, point);
     idem_vec3 along = vec3_sub(lead, vec3_scale(probe.normal, vec3_dot(lead, probe.normal)));
     if (!vec3_is_zero(along)) {

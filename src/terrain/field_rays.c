@@ -4,7 +4,7 @@
 #define SAME_DEPTH 16 // raw units, which cover the rounding of a hit
 
 struct shot {
-    const struct field *field;
+    const struct sdf *field;
     idem_vec3 origin, way;
     int axis; // along which it goes farthest
     bool has_hit;
@@ -13,7 +13,7 @@ struct shot {
     int crossings; // of the last cell's facets, where two that share an edge count as one
 };
 
-static struct shot aim(const struct field *field, idem_vec3 origin, idem_vec3 way) {
+static struct shot aim(const struct sdf *field, idem_vec3 origin, idem_vec3 way) {
     return (struct shot){.field = field, .origin = origin, .way = way, .axis = vec3_dominant_axis(way)};
 }
 
@@ -54,7 +54,7 @@ static void shoot_between(struct shot *shot, idem_vec3 from, idem_vec3 to) {
 }
 
 // The facets between a point and the cell's surest corner tell whether they are on the same side.
-bool idm_field_contains(const struct field *field, idem_vec3 point) {
+bool idm_field_contains(const struct sdf *field, idem_vec3 point) {
     if (!vec3_equal(field_nearest_in_extent(field, point), point)) {
         return false;
     }
@@ -77,7 +77,7 @@ bool idm_field_contains(const struct field *field, idem_vec3 point) {
     return (out.has_hit && out.depth == 0) || (cell.corners[surest] < 0) + back.crossings > out.crossings;
 }
 
-struct field_probe idm_field_settle_probe(const struct field *field, idem_vec3 point,
+struct field_probe idm_field_settle_probe(const struct sdf *field, idem_vec3 point,
                                           struct field_probe probe) {
     idem_vec3 doubt = vec3_scale(probe.normal, field->cell_size / 3);
     idem_vec3 foot = vec3_sub(point, vec3_scale(probe.normal, probe.distance));
@@ -113,7 +113,7 @@ static bool clip(const struct shot *shot, struct bounds bounds, idem_fx *enter, 
 
 // How far the shot is known to be clear, from a point at some depth.
 static idem_fx clear_depth(const struct shot *shot, idem_vec3 point, idem_fx depth, idem_vec3 slope) {
-    const struct field *field = shot->field;
+    const struct sdf *field = shot->field;
     struct field_cell cell = {0};
     idem_vec3 within = field_read_cell_at(field, field_nearest_in_extent(field, point), &cell);
     // Counted along the axes, the corners of every cell on the way must stay nearer than the field's value.
@@ -159,7 +159,7 @@ static void trace(struct shot *shot, idem_fx enter, idem_fx leave) {
 
 bool idm_field_ray(const struct geometry *terrain, idem_vec3 origin, idem_vec3 translation,
                    struct ray_hit *hit) {
-    const struct field *field = field_of(terrain->asset);
+    const struct sdf *field = field_of(terrain->asset);
     struct shot shot = aim(field, origin, translation);
     idem_fx enter, leave;
     if (vec3_is_zero(translation) ||

@@ -10,7 +10,7 @@
 
 struct rounding {
     const struct field_rolling *rolling;
-    const struct field *field;
+    const struct sdf *field;
     idem_vec3 centre, half_turn, normal; // in the field's frame, as is all here
 };
 

@@ -4,7 +4,7 @@
 #include "core/arguments.h"
 #include "core/error.h"
 
-void idm_field_read_cell(const struct field *field, struct field_cell *cell) {
+void idm_field_read_cell(const struct sdf *field, struct field_cell *cell) {
     const struct chunk_tree *tree = &field->tree;
     const int32_t *at = cell->at;
     int dimensions = tree->dimensions, count = dimensions == 2 ? 4 : 8;
@@ -25,7 +25,7 @@ void idm_field_read_cell(const struct field *field, struct field_cell *cell) {
     }
 }
 
-idem_vec3 idm_field_locate(const struct field *field, idem_vec3 place, int32_t at[3]) {
+idem_vec3 idm_field_locate(const struct sdf *field, idem_vec3 place, int32_t at[3]) {
     idem_fx within[3];
     for (int axis = 0; axis < 3; axis++) {
         int32_t last = field->tree.size[axis] - 1;
@@ -72,7 +72,7 @@ struct reading {
     idem_fx value;
 };
 
-static void read_near(const struct field *field, idem_vec3 point, struct reading *reading) {
+static void read_near(const struct sdf *field, idem_vec3 point, struct reading *reading) {
     idem_vec3 nearest = field_nearest_in_extent(field, point);
     reading->beyond = (idem_vec3){fx_add_sat(point.x, -nearest.x), fx_add_sat(point.y, -nearest.y),
                                   field->tree.dimensions == 2 ? 0 : fx_add_sat(point.z, -nearest.z)};
@@ -87,7 +87,7 @@ static idem_vec3 gradient_along_side(const struct reading *reading) {
     return (idem_vec3){beyond.x == 0 ? own.x : 0, beyond.y == 0 ? own.y : 0, beyond.z == 0 ? own.z : 0};
 }
 
-void idm_field_sample(const struct field *field, idem_vec3 point, idem_fx *value, idem_vec3 *gradient) {
+void idm_field_sample(const struct sdf *field, idem_vec3 point, idem_fx *value, idem_vec3 *gradient) {
     struct reading reading;
     read_near(field, point, &reading);
     bool is_within = vec3_is_zero(reading.beyond);
@@ -110,13 +110,13 @@ idem_status idem_field_sample(const idem_asset *field, idem_vec3 point, idem_fx 
 }
 
 // How far a point within the lattice is from the nearest side.
-static idem_fx side_depth(const struct field *field, idem_vec3 point) {
+static idem_fx side_depth(const struct sdf *field, idem_vec3 point) {
     idem_vec3 depths = vec3_min(vec3_sub(point, field->extent.low), vec3_sub(field->extent.high, point));
     return fx_min(fx_min(depths.x, depths.y), field->tree.dimensions == 2 ? depths.y : depths.z);
 }
 
 // Beyond the lattice the two distances add at a right angle, which never overstates the way to the solid.
-idem_fx idm_field_distance(const struct field *field, idem_vec3 point) {
+idem_fx idm_field_distance(const struct sdf *field, idem_vec3 point) {
     struct reading reading;
     read_near(field, point, &reading);
     if (vec3_is_zero(reading.beyond)) {

@@ -177,7 +177,7 @@ idem_status idem_field_create(const idem_field_def *def, const idem_field_node *
     TRY(idm_field_read_def(def, 0, &settings, error));
     TRY(require_allocator(allocator, "allocator", error));
     TRY(require(solid, "solid", error));
-    struct field empty;
+    struct sdf empty;
     TRY(idm_field_lay_out(&settings, NULL, &empty, error));
     struct compiler compiler = {
         .dimensions = (int)settings.dimensions, .allocator = allocator, .error = error};

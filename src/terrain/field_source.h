@@ -24,19 +24,19 @@ struct field_source {
 idem_fx idm_brush_source(const void *brush, const int32_t at[3], idem_vec3 point);
 
 // Whether a brush is so large that the rounding of its distances may make the field steeper.
-bool idm_is_brush_coarse(const struct field *field, const struct brush *brush);
+bool idm_is_brush_coarse(const struct sdf *field, const struct brush *brush);
 
 // Reads a def, for a maker of the given dimensions, or of either if that is 0.
 idem_status idm_field_read_def(const idem_field_def *given, int dimensions, idem_field_def *def,
                                idem_error *error);
 
 // The settings of an empty field. `fit`, unless it is null, stands in for a `min` and `max` of zero.
-idem_status idm_field_lay_out(const idem_field_def *def, const struct bounds *fit, struct field *field,
+idem_status idm_field_lay_out(const idem_field_def *def, const struct bounds *fit, struct sdf *field,
                               idem_error *error);
 
-uint32_t idm_field_measure_steepness(const struct field *field);
+uint32_t idm_field_measure_steepness(const struct sdf *field);
 
-idem_status idm_field_build(const struct field *empty, const struct field_source *source,
+idem_status idm_field_build(const struct sdf *empty, const struct field_source *source,
                             const idem_allocator *allocator, idem_asset **field, idem_error *error);
 
 #endif

@@ -57,13 +57,13 @@ static int64_t steepest_step(const struct chunk_tree *tree) {
     return steepest;
 }
 
-uint32_t idm_field_measure_steepness(const struct field *field) {
+uint32_t idm_field_measure_steepness(const struct sdf *field) {
     return (uint32_t)fx_max((steepest_step(&field->tree) - SAMPLE_ROUNDING + SAMPLE_CELL - 1) / SAMPLE_CELL,
                             1);
 }
 
 idem_status idm_field_check_steepness(const idem_asset *asset, idem_error *error) {
-    const struct field *field = asset_is_field(asset) ? field_of(asset) : NULL;
+    const struct sdf *field = asset_is_field(asset) ? field_of(asset) : NULL;
     if (field && steepest_step(&field->tree) > field_steepest_step(field) + LEEWAY) {
         return FAIL(error, IDEM_DAMAGED, "a field's samples change faster than its steepness of %" PRIu32,
                     field->steepness);

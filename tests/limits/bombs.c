@@ -120,7 +120,7 @@ static void tile(struct chunk_tree *tree) {
 
 struct tape terrain_bomb(int dimensions, int level, int fields, bool are_loose) {
     idem_asset *noise = chunk_of_noise(dimensions);
-    struct field field = *field_of(noise);
+    struct sdf field = *field_of(noise);
     idem_asset_retain(field.tree.top.asset);
     while (field.tree.level < level) {
         tile(&field.tree);

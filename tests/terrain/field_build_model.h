@@ -146,12 +146,12 @@ static inline double value_at(const idem_asset *field, real3 point) {
     return real(value);
 }
 
-static inline size_t sample_count(const struct field *field) {
+static inline size_t sample_count(const struct sdf *field) {
     return (size_t)field->tree.size[0] * field->tree.size[1] * field->tree.size[2];
 }
 
 // The sample at an index, x fastest, and where it is.
-static inline int32_t sample_at(const struct field *field, size_t index, real3 *point) {
+static inline int32_t sample_at(const struct sdf *field, size_t index, real3 *point) {
     const int32_t *size = field->tree.size;
     int32_t x = (int32_t)(index % size[0]), y = (int32_t)(index / size[0] % size[1]),
             z = (int32_t)(index / size[0] / size[1]);
@@ -164,7 +164,7 @@ typedef double reference(const void *context, real3 point);
 // Every `stride`th sample is the reference's distance, cut off at the band, to 2^-14 of a cell.
 static inline void compare_samples(const idem_asset *asset, reference *distance, const void *context,
                                    size_t stride) {
-    const struct field *field = field_of(asset);
+    const struct sdf *field = field_of(asset);
     for (size_t i = 0; i < sample_count(field); i += stride) {
         real3 point;
         double cells = (double)sample_at(field, i, &point) / SAMPLE_CELL;

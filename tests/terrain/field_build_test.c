@@ -163,7 +163,7 @@ Test(field_build, the_largest_cost_only_their_surface) {
 // ---- Sampling ----
 
 // The documented value, from the stored samples.
-static double interpolate(const struct field *field, real3 point) {
+static double interpolate(const struct sdf *field, real3 point) {
     real3 low = to_real(field->extent.low), high = to_real(field->extent.high);
     real3 nearest = {clamp(point.x, low.x, high.x), clamp(point.y, low.y, high.y),
                      clamp(point.z, low.z, high.z)};
@@ -312,7 +312,7 @@ static bool loads(const idem_asset *root, const unsigned char *bytes, size_t siz
         MUST(error.status == IDEM_INVALID || error.status == IDEM_LIMIT, "%s", error.message);
         return false;
     }
-    const struct field *field = field_of(loaded);
+    const struct sdf *field = field_of(loaded);
     MUST(fabs(value_at(loaded, to_real(field->origin))) <= field->band * real(field->cell_size),
          "beyond the band");
     struct brush brush;

@@ -210,7 +210,7 @@ Test(field_edit, the_longest_polygon_cuts_as_truly_as_a_short_one) {
 }
 
 static idem_status make_crater(const void *ground, const idem_allocator *allocator, idem_asset **field) {
-    const struct field *root = field_of(ground);
+    const struct sdf *root = field_of(ground);
     struct brush brush = brush_at(root->tree.dimensions, idem_ball(3 * root->cell_size), (real3){0});
     struct field_change change;
     return idm_field_edit(ground, &brush, false, allocator, field, &change, &error);
