@@ -27,6 +27,7 @@ static inline void require_at(int holds, const char *file, int line, ...) {
 #define cr_assert(holds, ...) require_at(!!(holds), __FILE__, __LINE__, ##__VA_ARGS__)
 #define cr_assert_fail(...) cr_assert(0, __VA_ARGS__)
 #define cr_assert_not(value, ...) cr_assert(!(value), ##__VA_ARGS__)
+#define cr_assert_null cr_assert_not
 #define cr_assert_eq(a, b, ...) cr_assert((a) == (b), ##__VA_ARGS__)
 #define cr_assert_leq(a, b, ...) cr_assert((a) <= (b), ##__VA_ARGS__)
 #define cr_expect cr_assert
