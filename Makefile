@@ -21,6 +21,7 @@ TOOL_OBJECTS := $(call objects,$(TOOL_SOURCES))
 TEST_OBJECTS := $(call objects,$(sort $(wildcard $(TESTS)) $(TEST_HELPERS))) \
                 $(filter-out %/main.o,$(TOOL_OBJECTS)) $(call objects,tools/bench/engine.c tools/bench/quality.c) \
                 $(call objects,examples/common/rules.c $(wildcard $(addprefix examples/*/,start.c game.c bot.c)))
+ANSWER_OBJECTS := $(call objects,$(filter-out %_test.c,$(sort $(wildcard tests/frozen/*.c))))
 RACE_OBJECTS := $(call objects,tools/threads/main.c $(addprefix tests/dynamics/,threads_test.c lab.c lab_calls.c rig.c))
 
 INCLUDES := -Iinclude -Isrc -Itools
@@ -77,7 +78,7 @@ test-checked: ## the tests with IDEM_CHECKED, ASan and UBSan
 run-tests: export ASAN_OPTIONS := abort_on_error=1:$(ASAN_OPTIONS)
 run-tests: export UBSAN_OPTIONS := abort_on_error=1:print_stacktrace=1:$(UBSAN_OPTIONS)
 run-tests: $(BUILD)/tests $(if $(TOOL_SOURCES),$(BUILD)/idem)
-	IDEM_TOOL=$(abspath $(BUILD)/idem) $(BUILD)/tests --jobs $$((2 * $(JOBS))) $(ARGS)
+	IDEM_TOOL=$(call quote,$(abspath $(BUILD)/idem)) $(BUILD)/tests --jobs $$((2 * $(JOBS))) $(ARGS)
 
 test-long: ## a million ticks of each example game and of scenes at the ends of the ranges, checked
 	@IDEM_SOAK=1 $(MAKE) --no-print-directory test-checked TESTS='tests/long/*.c'

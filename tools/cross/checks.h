@@ -6,6 +6,12 @@
 #include "idem/recording.h"
 #include "idem/state.h"
 
+#ifdef IDEM_EMULATE_AVX512
+#define LANES IDEM_LANES_SCALAR // ten times as fast as the emulated ones
+#else
+#define LANES IDEM_LANES_BEST
+#endif
+
 enum { PASSED = 0, FAILED = 1, NOT_TRIED = 2 };
 
 // `lanes` is the name of a lane set, or "all".

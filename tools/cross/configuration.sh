@@ -108,6 +108,10 @@ check() {
     case $flags in
     *IDEM_EMULATE_AVX512*) grep -q '^avx512' "$folder/results" || return 1 ;;
     esac
+    for answers in tests/frozen/*/answers.txt; do
+        run frozen "${answers%/*}" || return 1
+    done
+    summary="$summary; frozen sets"
     if [ "$runner" != node ]; then
         run threads || return 1
         summary="$summary; threads"

@@ -10,12 +10,6 @@
 
 enum { TICKS_ONWARD = 20, LINE = 17 };
 
-#ifdef IDEM_EMULATE_AVX512
-#define LANES IDEM_LANES_SCALAR // ten times as fast as the emulated ones
-#else
-#define LANES IDEM_LANES_BEST
-#endif
-
 typedef struct path {
     char text[1024];
 } path;

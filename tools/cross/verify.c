@@ -1,5 +1,6 @@
 // The program that `make test-cross` builds for every target: its command line and its files.
 #include "checks.h"
+#include "frozen/answers.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,6 +39,9 @@ int main(int count, char **arguments) {
     if (count == 2 && strcmp(arguments[1], "threads") == 0) {
         return check_threads();
     }
+    if (count == 3 && strcmp(arguments[1], "frozen") == 0) {
+        return check_frozen_set(arguments[2], LANES) == 0 ? PASSED : FAILED;
+    }
     if (count > 3 && strcmp(arguments[1], "play") == 0) {
         return check_recordings(arguments[2], count - 3, arguments + 3);
     }
@@ -49,6 +53,7 @@ int main(int count, char **arguments) {
     }
     (void)fputs("Usage: verify play LANES|all RECORDING...\n"
                 "       verify save|load FOLDER RECORDING...\n"
+                "       verify frozen FOLDER\n"
                 "       verify threads\n",
                 stderr);
     return NOT_TRIED;

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Builds the library in each configuration below. Each verifies the committed recordings, runs the pool's threads
-# and saves snapshots; then each loads the snapshots of all.
+# Builds the library in each configuration below. Each verifies the committed recordings and frozen sets, runs the
+# pool's threads and saves snapshots; then each loads the snapshots of all.
 # Usage: test-cross.sh BUILD_FOLDER [WORD...]    (only the configurations with one of the words in their name)
 set -eu
 
