@@ -89,7 +89,7 @@ check() {
 }
 
 if [ "$action" = record ]; then
-    describe "$scratch/now"
+    if [ -f "$baseline.abi" ]; then check; else describe "$scratch/now"; fi
     mkdir -p "$(dirname "$baseline")"
     cp "$scratch/now.abi" "$baseline.abi"
     cp "$scratch/now.constants" "$baseline.constants"

@@ -63,4 +63,8 @@ expect 1 'a field in the middle of a def' 's/int second;/long middle; &/'
 expect 1 'a field in the padding at the end of a def' 's/char last;/& char more;/'
 expect 1 'growth of a struct that does not carry its size' 's/int shape;/& int more;/'
 expect 1 'a changed constant' 's/IDEM_FLAG = 1/IDEM_FLAG = 2/'
+if "$abi" record library.so include baseline >report 2>&1; then
+    echo "error: abi.sh recorded a break over its baseline" >&2
+    status=1
+fi
 exit $status
