@@ -7,7 +7,7 @@
 
 #include <zstd.h>
 
-enum { MOST_IN_BLOCK = 1 << 17, FRAME_PACKET = 3, PACKET_HEAD_SIZE = 28, LINKED_SIZE = 20 };
+enum { MOST_IN_BLOCK = 1 << 17, PACKET_HEAD_SIZE = 28, LINKED_SIZE = 20 };
 
 static void append_frame(struct bytes *out, struct bytes content) {
     enum { ONE_SEGMENT_OF_STATED_SIZE = 0xA0 };
