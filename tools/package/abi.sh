@@ -1,6 +1,6 @@
 #!/bin/sh
 # Records a shared library's ABI, or checks it against a record: BASELINE.abi, which is libabigail's, and
-# BASELINE.constants, since flags and kinds that are passed as integers are in no function's type.
+# BASELINE.constants, since macros, and flags and kinds that are passed as integers, are in no function's type.
 # Usage: abi.sh record|check LIBRARY HEADER_FOLDER BASELINE
 set -eu
 
@@ -15,13 +15,25 @@ give_up() {
     exit 2
 }
 
-# Every enumerator and its value.
-list_constants() {
-    find "$headers" -name '*.h' | sed 's/.*/#include "&"/' |
-        ${CC:-cc} -I. -I"$headers" -g -fno-eliminate-unused-debug-types -c -x c - -o "$scratch/headers.o"
+compile_headers() {
+    find "$headers" -name '*.h' | sed 's/.*/#include "&"/' | ${CC:-cc} -I. -I"$headers" "$@" -x c -
+}
+
+list_enumerators() {
+    compile_headers -g -fno-eliminate-unused-debug-types -c -o "$scratch/headers.o"
     readelf --debug-dump=info "$scratch/headers.o" | awk '
         /DW_AT_name/ { name = $NF }
-        /DW_AT_const_value/ && name ~ /^IDEM_/ { print name, $NF }' | sort
+        /DW_AT_const_value/ && name ~ /^IDEM_/ { print name, $NF }'
+}
+
+# Their text without its spaces. Empty ones, and the versions that a release raises, are left out.
+list_macros() {
+    compile_headers -E -dM | awk '
+        $2 ~ /^IDEM_/ && $2 !~ /^IDEM_((FORMAT_|PROTOCOL_)?VERSION|REVISION)$/ && NF > 2 {
+            text = ""
+            for (i = 3; i <= NF; i++) text = text $i
+            print $2, text
+        }'
 }
 
 # abidw tells public headers by their base names, so it takes src/dynamics/world.h for include/idem/world.h. This
@@ -46,7 +58,9 @@ describe() {
         --out-file "$scratch/whole.abi" "$library"
     hide_private_structs "$scratch/whole.abi" >"$1.abi"
     grep -q '<function-decl' "$1.abi" || give_up "$library has no debugging information: build it with -g"
-    list_constants >"$1.constants"
+    list_enumerators >"$scratch/constants"
+    list_macros >>"$scratch/constants"
+    sort "$scratch/constants" >"$1.constants"
 }
 
 # A struct that begins with its size may gain members past its old end. They are cut off here, and abidiff must

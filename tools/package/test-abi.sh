@@ -10,6 +10,9 @@ mkdir include src
 status=0
 
 cat >header <<'END'
+#define IDEM_VERSION "0.1.0"
+#define IDEM_MOST 12
+#define IDEM_BIT(n) (1 << (n))
 enum { IDEM_FLAG = 1 };
 typedef struct idem_world idem_world;
 typedef struct idem_vec { int x; int y; } idem_vec;
@@ -53,6 +56,7 @@ expect 0 'no change' ''
 expect 0 'a def that grows at its end' "$grow"
 expect 0 'a new function' 's/.*idem_spare.*/& int idem_new(void);/; s/\(return 0; }\).*/\1 int idem_new(void) { return 1; }/'
 expect 0 'a new constant' 's/IDEM_FLAG = 1/&, IDEM_OTHER = 2/'
+expect 0 'a new version' 's/0\.1\.0/0.2.0/'
 expect 0 'a change to a private struct' 's/int secret;/long other; &/'
 expect 1 'a removed function' '/idem_spare/d'
 expect 1 'a new parameter' 's/idem_spare(void)/idem_spare(int how)/'
@@ -62,6 +66,8 @@ expect 1 'a moved field in a struct within a def that grows' "s/int x; int y;/in
 expect 1 'a field in the middle of a def' 's/int second;/long middle; &/'
 expect 1 'a field in the padding at the end of a def' 's/char last;/& char more;/'
 expect 1 'growth of a struct that does not carry its size' 's/int shape;/& int more;/'
+expect 1 'a changed macro' 's/IDEM_MOST 12/IDEM_MOST 16/'
+expect 1 'a changed macro with a parameter' 's/(1 <</(2 <</'
 expect 1 'a changed constant' 's/IDEM_FLAG = 1/IDEM_FLAG = 2/'
 if "$abi" record library.so include baseline >report 2>&1; then
     echo "error: abi.sh recorded a break over its baseline" >&2
