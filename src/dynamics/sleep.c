@@ -153,7 +153,11 @@ static uint32_t find_root(struct island_node *nodes, uint32_t node) {
     return node;
 }
 
+// The contact may have been destroyed since it was solved. It is then zero, or past the table's end.
 static bool is_conveying(const idem_world *world, uint32_t contact) {
+    if (contact >= table_of(world, TABLE_CONTACTS)->count) {
+        return false;
+    }
     if (world->dimensions == 2) {
         return patch2_at(world, contact)->surface_speed != 0;
     }

@@ -138,3 +138,22 @@ TestInBoth(forged_state, a_lasting_contact_with_a_loose_grid_that_is_emptied) {
     cr_expect_eq(idem_world_hash(twin), idem_world_hash(t->world));
     idem_world_destroy(twin);
 }
+
+// The crate's box is fitted anew and misses the floor's, which destroys a contact that was just solved.
+TestInBoth(forged_state, boxes_that_part_in_the_step_in_which_a_body_falls_asleep) {
+    bool has_happened = false;
+    for (int ticks = 25; ticks < 35; ticks++) {
+        RESET(t, WEIGHTLESS);
+        idem_body floor = FLOOR(t), crate = DYNAMIC(t, CUBE(0.5), .at = {0, 0.515});
+        lab_run(t, ticks);
+        struct grid_box *low = edit_fat_box(t->world, lab_shape_of(t, floor).index);
+        low->high[1] = low->low[1];
+        *edit_fat_box(t->world, lab_shape_of(t, crate).index) = *low;
+        load_with_spin(t, NULL, 0);
+        bool was_solved = lab_awake(t, crate) && table_of(t->world, TABLE_CONTACTS)->count == 1;
+        lab_run(t, 1);
+        has_happened |= was_solved && !lab_awake(t, crate) && table_of(t->world, TABLE_CONTACTS)->count == 0;
+        go_on(t);
+    }
+    cr_expect(has_happened);
+}
