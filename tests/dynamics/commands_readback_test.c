@@ -158,27 +158,9 @@ TestEachDimension(reading_back, shapes) {
 }
 
 TestEachDimension(reading_back, the_world) {
-    idem_world_def def = {sizeof def,
-                          d,
-                          1,
-                          144,
-                          7,
-                          false,
-                          vector(d, 100),
-                          below(1000),
-                          below(9),
-                          below(9),
-                          77,
-                          11,
-                          12,
-                          13,
-                          14,
-                          15,
-                          16,
-                          17,
-                          IDEM_LANES_SCALAR,
-                          {0},
-                          {0}};
+    idem_world_def def = {
+        sizeof def, d,  1,  144, 7,  false, vector(d, 100),    below(1000), below(9), below(9), 77, 11,
+        12,         13, 14, 15,  16, 17,    IDEM_LANES_SCALAR, {0},         {0}};
     idem_world *world = world_from(def);
     for (int round = 0; round < 2; round++) {
         idem_world_def read = world_def_for(5 - d);
