@@ -101,6 +101,15 @@ export class User {
     }
 
     /**
+     * Cards move as verdicts and results fill them, so this waits for those, and for the button to stand still.
+     * @param {string} selector
+     */
+    async clickInCard(selector) {
+        await this.page.locator(".verdict.checking").last().waitFor({ state: "detached" });
+        await this.page.click(selector);
+    }
+
+    /**
      * @param {string} button
      * @param {string[]} paths
      */

@@ -244,7 +244,7 @@ test("a second replay is a ghost, and the first difference is that of `idem diff
     assert.equal((await user.look("ghost-40")).find(GHOST).count, 0);
     assert.ok(await page.isHidden("#pin"));
 
-    await user.click("#difference button");
+    await user.clickInCard("#difference button");
     await user.reach(41);
     await user.see("#body-name", "crate");
     assert.deepEqual(await user.field("velocity"), ["1", "0", "1", "1"]);
@@ -261,7 +261,7 @@ test("a second replay is a ghost, and the first difference is that of `idem diff
     const [pin, stage] = [await page.locator("#pin").boundingBox(), await user.stageBox()];
     assertNear((pin?.x ?? NaN) + (pin?.width ?? NaN) / 2 - stage.x, crate.x, 2, "the pin's x");
 
-    await user.click(".is-ghost button");
+    await user.clickInCard(".is-ghost button");
     await user.see(".is-ghost h3", "slide.idr");
 });
 
@@ -432,7 +432,7 @@ test("a delta asks for its base, which another may share", async () => {
 
     await user.drop("#drop-compare", save("twin.ids", readFileSync(`${scratch}/delta.ids`)), `${scratch}/base.ids`);
     await user.see(".is-ghost h3", "twin.ids");
-    await user.click(".is-ghost button");
+    await user.clickInCard(".is-ghost button");
     await user.see(".is-ghost h3", "delta.ids");
 });
 
