@@ -127,7 +127,7 @@ bool guard_process(uint64_t seconds, uint64_t mebibytes, failure *problem) {
     pthread_t watcher;
     int error = pthread_create(&watcher, NULL, keep_watch, &most);
     if (error != 0)
-        return fail(problem, EXIT_OVER_LIMIT, "cannot watch the limits on time and memory: %s",
+        return fail(problem, EXIT_BAD_INPUT, "cannot watch the limits on time and memory: %s",
                     strerror(error));
     pthread_detach(watcher);
     return true;
